@@ -1,0 +1,125 @@
+//! Nested square levels around a viewer, each with cells twice the size of the one inside.
+//!
+//! The meshes sit on the grid and move only when the clipmap snaps. What is drawn depends on the
+//! viewer's position alone: a level has fully become the next one before its mesh ends, wherever
+//! the viewer is between two snaps. Positions here are in cells of the finest level.
+
+mod mesh;
+mod pyramid;
+mod tiles;
+
+use glam::{DVec2, I64Vec2};
+
+pub use mesh::{Piece, PieceMesh};
+pub use pyramid::{Pyramid, TileKey};
+pub use tiles::{HeightBlocks, HeightTile, normal_tile, paint_tile};
+
+use crate::space::Span;
+
+/// Sixteen tiles a level then fill the 256 array layers that every GPU has.
+pub const MAX_LEVELS: usize = 16;
+
+/// Tile bounds are kept for blocks of an eighth of a level, which must start on even cells.
+pub const RESOLUTION_STEP: i64 = 16;
+
+/// How far from the viewer a level's normals are used, in tiles. `clipmap.gdshaderinc` agrees.
+pub const NORMAL_REACH: f64 = 1.2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    /// Cells across a level, a multiple of [`RESOLUTION_STEP`].
+    pub resolution: i64,
+    pub levels: usize,
+}
+
+impl Shape {
+    /// The fewest levels that show `view_cells` in every direction, or as many as there can be.
+    pub fn reaching(resolution: i64, view_cells: f64) -> Self {
+        let mut shape = Self {
+            resolution,
+            levels: 1,
+        };
+        while shape.levels < MAX_LEVELS && shape.reach() < view_cells {
+            shape.levels += 1;
+        }
+        shape
+    }
+
+    /// Ground is always drawn this far from the viewer.
+    pub fn reach(self) -> f64 {
+        // The shader drops the last level's triangles that reach past the end of its morph.
+        (self.morph(self.levels - 1).1 - 1.0) * spacing(self.levels - 1)
+    }
+
+    /// Cells from a level's centre to its edge.
+    pub fn half(self) -> i64 {
+        self.resolution / 2
+    }
+
+    /// How far the viewer may stray from the last snap, along either axis.
+    pub fn slack(self) -> f64 {
+        self.half() as f64 / 8.0
+    }
+
+    /// Normals reach twice as far as the mesh of the same level, so they need one level less.
+    pub fn normal_levels(self) -> usize {
+        (self.levels - 1).max(1)
+    }
+
+    /// The distances from the viewer, in the level's own cells, over which it becomes the next.
+    pub fn morph(self, level: usize) -> (f64, f64) {
+        let half = self.half() as f64;
+        let stray = self.slack() / spacing(level) + 1.0;
+        // The last two cells are spare: the shader folds the edge's odd vertices into them.
+        let end = half - stray - 2.0;
+        let hole = if level == 0 { 0.0 } else { half / 2.0 + stray };
+        (hole.max(end - half / 10.0), end)
+    }
+}
+
+/// Finest cells to one cell of `level`.
+pub fn spacing(level: usize) -> f64 {
+    (1_u32 << level) as f64
+}
+
+/// Where the levels lie from one snap to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    pub shape: Shape,
+    /// Where the viewer was at the snap.
+    pub snapped_at: DVec2,
+}
+
+impl Layout {
+    /// In the level's own cells. It is even, so that the level's edge lies on the next one's grid.
+    pub fn center(&self, level: usize) -> I64Vec2 {
+        (self.snapped_at / spacing(level + 1)).round().as_i64vec2() * 2
+    }
+
+    /// From a level's centre to that of the hole in it: at most one of its cells each way.
+    pub fn hole_offset(&self, level: usize) -> I64Vec2 {
+        match level {
+            0 => I64Vec2::ZERO,
+            _ => self.center(level - 1) / 2 - self.center(level),
+        }
+    }
+
+    /// All of a level's vertices, in its own cells.
+    pub fn vertices(&self, level: usize) -> Span {
+        Span::around(self.center(level), self.shape.half())
+    }
+
+    /// Where the shader puts a piece's vertices: around the hole, and cut off at the level's edge.
+    pub fn place(&self, level: usize, piece: Piece) -> Span {
+        let hole = self.center(level) + self.hole_offset(level);
+        let edge = self.vertices(level);
+        Span {
+            min: (hole + piece.0.min).max(edge.min),
+            max: (hole + piece.0.max).min(edge.max),
+        }
+    }
+
+    pub fn strayed(&self, viewer: DVec2) -> f64 {
+        (viewer - self.snapped_at).abs().max_element()
+    }
+}

@@ -1,0 +1,316 @@
+//! What people have done to the generated ground, and the order in which it counts: stamps, then
+//! brush edits, then paths, then the brush edits that were made on a path.
+
+use glam::DVec2;
+
+use super::features::Form;
+use super::paint::{Paint, UNPAINTED};
+use super::sculpt::Coat;
+use super::tile_tree::Summary;
+use super::{Aspect, BATCH, Blend, Features, Field, Grid, Layer, MAX_HEIGHT, Path, Sculpt, toward};
+use crate::space::{Area, Bounds};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edits {
+    pub sculpts: Vec<SculptLayer>,
+    pub stamps: Features,
+    pub paths: Features,
+    /// Makes heights and rays pass over the holes, for tools that must point at one.
+    pub holes_closed: bool,
+}
+
+/// The blend and the mask act on the height changes, where there are any.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SculptLayer {
+    pub sculpt: Sculpt,
+    pub blend: Blend,
+    pub mask: Option<Box<Layer>>,
+}
+
+impl SculptLayer {
+    fn apply(&self, coat: Coat, area: Area, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+        if !self.sculpt.any(area, |it| it.rise.low < it.rise.high) {
+            return;
+        }
+        let Some(mask) = &self.mask else {
+            return self.sculpt.rises(coat, xs, zs, |point, rise| {
+                heights[point] = self.blend.of(heights[point], rise);
+            });
+        };
+        let weights = &mut [0.0; BATCH][..heights.len()];
+        mask.as_mask(xs, zs, weights);
+        self.sculpt.rises(coat, xs, zs, |point, rise| {
+            let below = heights[point];
+            heights[point] = toward(below, self.blend.of(below, rise), weights[point]);
+        });
+    }
+
+    fn summary(&self) -> Summary {
+        let own = self.sculpt.tiles.summary();
+        let once = Summary::of_blend(self.blend, own.rise);
+        Summary {
+            // Each coat multiplies.
+            gain: once.gain * once.gain,
+            painted: own.painted,
+            holes: own.holes,
+            ..once
+        }
+    }
+}
+
+/// Holds all the points.
+fn area_of(xs: &[f64], zs: &[f64]) -> Area {
+    let range = |values: &[f64]| {
+        values
+            .iter()
+            .fold((f64::MAX, f64::MIN), |(low, high), &it| {
+                (
+                    if it < low { it } else { low },
+                    if it > high { it } else { high },
+                )
+            })
+    };
+    let (x, z) = (range(xs), range(zs));
+    Area {
+        min: DVec2::new(x.0, z.0),
+        max: DVec2::new(x.1, z.1),
+    }
+}
+
+impl Edits {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.sculpts.is_empty() && self.stamps.is_empty() && self.paths.is_empty()
+    }
+
+    fn sculpts(&self) -> impl Iterator<Item = &Sculpt> {
+        self.sculpts.iter().map(|layer| &layer.sculpt)
+    }
+
+    fn summary(&self) -> Summary {
+        let features = self.stamps.summary().upon(self.paths.summary());
+        let sculpts = self.sculpts.iter().map(SculptLayer::summary);
+        sculpts.fold(features, Summary::upon)
+    }
+
+    fn each_path(
+        &self,
+        xs: &[f64],
+        zs: &[f64],
+        mut found: impl FnMut(usize, DVec2, &Path, &[u32]),
+    ) {
+        self.paths.visit(xs, zs, |index, point, part| {
+            if let Form::Path(path) = &part.feature.form {
+                found(index, point, path, &part.pieces);
+            }
+        });
+    }
+
+    /// Changes at most `BATCH` heights.
+    pub(super) fn apply(&self, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+        let area = area_of(xs, zs);
+        if self.stamps.any(area, |_| true) {
+            self.stamps.visit(xs, zs, |index, point, part| {
+                if let Form::Stamp(stamp) = &part.feature.form {
+                    heights[index] = stamp.over(point, heights[index]);
+                }
+            });
+        }
+        for layer in &self.sculpts {
+            layer.apply(Coat::UnderPaths, area, xs, zs, heights);
+        }
+        if self.paths.any(area, |_| true) {
+            self.each_path(xs, zs, |index, point, path, pieces| {
+                heights[index] = path.over(pieces, point, heights[index]);
+            });
+        }
+        for layer in &self.sculpts {
+            if layer.sculpt.tiles.summary().over_paths {
+                layer.apply(Coat::OverPaths, area, xs, zs, heights);
+            }
+        }
+    }
+
+    /// Makes the heights at hole vertices NaN.
+    #[inline]
+    pub(super) fn open_holes(&self, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+        for sculpt in self.sculpts().filter(|_| !self.holes_closed) {
+            if sculpt.tiles.summary().holes && sculpt.any(area_of(xs, zs), |it| it.holes) {
+                sculpt.holes(xs, zs, |point| heights[point] = f32::NAN);
+            }
+        }
+    }
+
+    pub(super) fn bounds_over(&self, below: Bounds) -> Bounds {
+        if self.is_empty() {
+            return below;
+        }
+        let summary = self.summary();
+        let pulled = below.union(summary.level);
+        let mut ends = [
+            pulled.low + summary.rise.low,
+            pulled.high + summary.rise.high,
+        ];
+        if summary.gain > 0.0 {
+            let most = pulled.high.max(-pulled.low) + summary.rise.high - summary.rise.low;
+            ends = [-1.0, 1.0].map(|sign| sign * most * summary.gain.min(f32::MAX));
+        }
+        Bounds::of(ends.map(|end| end.clamp(-MAX_HEIGHT, MAX_HEIGHT)))
+    }
+
+    pub(super) fn changes_since(&self, older: &Self, aspect: Aspect, cell_size: f64) -> Vec<Area> {
+        let mut areas = Vec::new();
+        self.stamps.changes_since(&older.stamps, &mut areas);
+        self.paths.changes_since(&older.paths, &mut areas);
+        // The triangles around a vertex move with it.
+        areas.iter_mut().for_each(|it| *it = it.grown(cell_size));
+        let none = SculptLayer::default();
+        for index in 0..self.sculpts.len().max(older.sculpts.len()) {
+            let [new, old] = [self, older].map(|it| it.sculpts.get(index).unwrap_or(&none));
+            if (new.blend, &new.mask) == (old.blend, &old.mask) {
+                new.sculpt.changes_since(&old.sculpt, aspect, &mut areas);
+            } else {
+                new.sculpt.changes_since(&none.sculpt, aspect, &mut areas);
+                old.sculpt.changes_since(&none.sculpt, aspect, &mut areas);
+            }
+        }
+        joined(areas)
+    }
+}
+
+/// Joins neighbours in the list that overlap and fill most of their common rectangle.
+fn joined(areas: Vec<Area>) -> Vec<Area> {
+    let size = |area: Area| (area.max - area.min).element_product();
+    // Each with the size of its parts, or a slanting road would grow into one great square.
+    let mut kept: Vec<(Area, f64)> = Vec::new();
+    for mut area in areas {
+        let mut filled = size(area);
+        while let Some(last) = kept.pop_if(|&mut (last, parts)| {
+            last.overlaps(area) && size(last.union(area)) <= 1.3 * (parts + filled)
+        }) {
+            (area, filled) = (area.union(last.0), filled + last.1);
+        }
+        kept.push((area, filled));
+    }
+    kept.into_iter().map(|(area, _)| area).collect()
+}
+
+impl Field {
+    /// [`Self::sample_grid`] with NaN at hole vertices. One opens the six triangles around it.
+    pub fn sample_solid_grid(&self, grid: Grid) -> Vec<f32> {
+        self.map_grid(grid, 0.0, |xs, zs, out| self.sample_solid(xs, zs, out))
+    }
+
+    /// [`Self::sample`] with NaN where the nearest vertex is a hole.
+    #[inline]
+    pub(super) fn sample_solid(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+        self.sample(xs, zs, out);
+        self.edits.open_holes(xs, zs, out);
+    }
+
+    /// Which vertices of `grid` are holes, row by row. `None` if none is.
+    pub fn holes(&self, grid: Grid) -> Option<Vec<bool>> {
+        let area = self.grid_area(grid);
+        let holed = || (self.edits.sculpts()).filter(|sculpt| sculpt.any(area, |it| it.holes));
+        holed().next()?;
+        let holes = self.map_grid(grid, false, |xs, zs, out| {
+            holed().for_each(|sculpt| sculpt.holes(xs, zs, |point| out[point] = true));
+        });
+        holes.contains(&true).then_some(holes)
+    }
+
+    /// False if there is no hole in `area`. It samples nothing, so a hole nearby may count.
+    pub fn may_have_holes_in(&self, area: Area) -> bool {
+        (self.edits.sculpts()).any(|sculpt| sculpt.any(area, |it| it.holes))
+    }
+
+    /// Whether there is a hole anywhere.
+    pub fn has_holes(&self) -> bool {
+        self.edits.summary().holes
+    }
+
+    /// One more than the highest ground layer that is painted anywhere, or 0.
+    pub fn painted_layers(&self) -> usize {
+        self.edits.summary().painted.into()
+    }
+
+    /// The paint of brushes and paths at the vertex nearest to each point.
+    pub fn sample_paint(&self, xs: &[f64], zs: &[f64], out: &mut [Paint]) {
+        out.fill(UNPAINTED);
+        let points = xs.chunks(BATCH).zip(zs.chunks(BATCH));
+        for ((xs, zs), out) in points.zip(out.chunks_mut(BATCH)) {
+            if !self.may_be_painted(area_of(xs, zs).grown(self.cell_size)) {
+                continue;
+            }
+            let snapped = |values: &[f64]| {
+                let mut snapped = [0.0; BATCH];
+                for (snapped, value) in snapped.iter_mut().zip(values) {
+                    let vertex = crate::space::split(value / self.cell_size + 0.5).0;
+                    *snapped = vertex as f64 * self.cell_size;
+                }
+                snapped
+            };
+            let (xs, zs) = (&snapped(xs)[..out.len()], &snapped(zs)[..out.len()]);
+            for sculpt in self.edits.sculpts() {
+                sculpt.paint(Coat::UnderPaths, xs, zs, out);
+            }
+            self.edits.each_path(xs, zs, |index, point, path, pieces| {
+                path.paint(pieces, point, &mut out[index]);
+            });
+            for sculpt in self.edits.sculpts() {
+                if sculpt.tiles.summary().over_paths {
+                    sculpt.paint(Coat::OverPaths, xs, zs, out);
+                }
+            }
+        }
+    }
+
+    /// The paint of `grid`, row by row. `None` if it has none.
+    pub fn paint_grid(&self, grid: Grid) -> Option<Vec<Paint>> {
+        if !self.may_be_painted(self.grid_area(grid)) {
+            return None;
+        }
+        let paint = self.map_grid(grid, UNPAINTED, |xs, zs, out| {
+            self.sample_paint(xs, zs, out);
+        });
+        paint.iter().any(|it| *it != UNPAINTED).then_some(paint)
+    }
+
+    fn may_be_painted(&self, area: Area) -> bool {
+        let painted = |summary: &Summary| summary.painted > 0;
+        self.edits.paths.any(area, painted) || self.edits.sculpts().any(|it| it.any(area, painted))
+    }
+
+    /// How much paths have cleared the plants at each point, from 0 to 1.
+    pub fn clearing(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+        out.fill(0.0);
+        let paths = &self.edits.paths;
+        if !paths.is_empty() && paths.any(area_of(xs, zs), |it| it.clears) {
+            self.edits.each_path(xs, zs, |index, point, path, pieces| {
+                out[index] = out[index].max(path.clearing(pieces, point));
+            });
+        }
+    }
+
+    /// Which vertices of `grid` lie on a path or its shoulder. `None` if no path is near.
+    pub(super) fn paved(&self, grid: Grid) -> Option<Vec<bool>> {
+        self.edits
+            .paths
+            .any(self.grid_area(grid), |_| true)
+            .then(|| {
+                self.map_grid(grid, false, |xs, zs, out| {
+                    self.edits.each_path(xs, zs, |index, point, path, pieces| {
+                        out[index] |= path.reaches(pieces, point);
+                    });
+                })
+            })
+    }
+
+    fn grid_area(&self, grid: Grid) -> Area {
+        let size = glam::I64Vec2::new(grid.columns as i64, grid.rows as i64);
+        Area {
+            min: self.position(grid.first),
+            max: self.position(grid.first + (size - 1) * grid.stride),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Stamps or paths, indexed so that each costs only where it is.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, I64Vec2};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::tile_tree::{Summary, TileTree};
+use super::{Path, Stamp};
+use crate::space::Area;
+
+/// Metres across a bucket of the finest grid. Each further grid's are four times as wide.
+const BUCKET: f64 = 32.0;
+
+#[derive(Debug, PartialEq)]
+pub enum Form {
+    Stamp(Stamp),
+    Path(Path),
+}
+
+/// A stamp or a path, and its turn among those that it overlaps.
+#[derive(Debug, PartialEq)]
+pub struct Feature {
+    pub form: Form,
+    pub priority: i64,
+    /// Settles equal priorities, in a way that does not depend on which was added first.
+    pub position: DVec3,
+}
+
+impl Feature {
+    fn order(&self, other: &Self) -> Ordering {
+        let key = |it: &Self| (it.priority, it.position.y, it.position.x, it.position.z);
+        (key(self).partial_cmp(&key(other))).unwrap_or(Ordering::Equal)
+    }
+
+    fn piece(&self, piece: u32) -> Area {
+        match &self.form {
+            Form::Stamp(stamp) => stamp.area(),
+            Form::Path(path) => path.pieces()[piece as usize],
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        match &self.form {
+            Form::Stamp(stamp) => stamp.summary(),
+            Form::Path(path) => path.summary(),
+        }
+    }
+
+    /// The finest grid in which no piece spans over three buckets, and the pieces in each bucket.
+    fn buckets(&self) -> (usize, FxHashMap<I64Vec2, Vec<u32>>) {
+        let count = match &self.form {
+            Form::Stamp(_) => 1,
+            Form::Path(path) => path.pieces().len() as u32,
+        };
+        let size = |area: Area| (area.max - area.min).max_element();
+        let widest = (0..count).fold(0.0, |widest, piece| size(self.piece(piece)).max(widest));
+        let grid = (0..16).take_while(|&it| widest > 2.0 * side(it)).count();
+        let mut buckets = FxHashMap::<_, Vec<_>>::default();
+        for piece in 0..count {
+            for key in self.piece(piece).squares(side(grid)).iter() {
+                buckets.entry(key).or_default().push(piece);
+            }
+        }
+        (grid, buckets)
+    }
+}
+
+fn side(grid: usize) -> f64 {
+    BUCKET * (1_u64 << (2 * grid)) as f64
+}
+
+/// The pieces of a feature that reach into a bucket.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub feature: Arc<Feature>,
+    pub pieces: Arc<[u32]>,
+}
+
+/// A clone is cheap, and is never changed by later changes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Features {
+    /// The last is never empty. A bucket's parts are in order.
+    grids: Vec<TileTree<Vec<Part>>>,
+}
+
+impl Features {
+    pub fn is_empty(&self) -> bool {
+        self.grids.is_empty()
+    }
+
+    pub fn insert(&mut self, feature: &Arc<Feature>) {
+        self.change(feature, |parts, pieces| {
+            let at = parts.partition_point(|part| part.feature.order(feature).is_le());
+            let (feature, pieces) = (feature.clone(), pieces.into());
+            parts.insert(at, Part { feature, pieces });
+        });
+    }
+
+    pub fn remove(&mut self, feature: &Arc<Feature>) {
+        self.change(feature, |parts, _| {
+            parts.retain(|part| !Arc::ptr_eq(&part.feature, feature));
+        });
+    }
+
+    fn change(&mut self, feature: &Feature, change: impl Fn(&mut Vec<Part>, Vec<u32>)) {
+        let (grid, buckets) = feature.buckets();
+        (self.grids).resize_with(self.grids.len().max(grid + 1), TileTree::default);
+        for (key, pieces) in buckets {
+            let mut parts = self.grids[grid].get(key).cloned().unwrap_or_default();
+            change(&mut parts, pieces);
+            let summaries = parts.iter().map(|part| part.feature.summary());
+            let summary = summaries.reduce(Summary::upon);
+            self.grids[grid].set(key, summary.map(|summary| (parts, summary)));
+        }
+        while self.grids.pop_if(|grid| grid.is_empty()).is_some() {}
+    }
+
+    pub(super) fn summary(&self) -> Summary {
+        let grids = self.grids.iter().map(TileTree::summary);
+        grids.fold(Summary::NOTHING, Summary::upon)
+    }
+
+    /// Whether a bucket that reaches into `area` has what is `wanted`.
+    pub(super) fn any(&self, area: Area, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
+        let mut grids = self.grids.iter().enumerate();
+        grids.any(|(grid, tree)| !tree.is_empty() && tree.any(area.squares(side(grid)), wanted))
+    }
+
+    /// Calls `found` with each point's index and position, and in order each part that is near it.
+    pub(super) fn visit(&self, xs: &[f64], zs: &[f64], mut found: impl FnMut(usize, DVec2, &Part)) {
+        let Some(finest) = self.grids.iter().position(|grid| !grid.is_empty()) else {
+            return;
+        };
+        let (mut bucket, mut parts, mut merged) = (I64Vec2::MAX, &[][..], Vec::<&Part>::new());
+        for (index, (&x, &z)) in xs.iter().zip(zs).enumerate() {
+            let point = DVec2::new(x, z);
+            let key = Area::around(point, 0.0).squares(side(finest)).min;
+            if key != bucket {
+                (bucket, parts) = (key, &[]);
+                merged.clear();
+                let grids = self.grids[finest..].iter().zip(0_u32..);
+                for more in grids.filter_map(|(tree, up)| tree.get(key >> (2 * up))) {
+                    // One bucket alone, the usual case, needs no allocation.
+                    merged.extend(std::mem::replace(&mut parts, more));
+                }
+                if !merged.is_empty() {
+                    merged.extend(std::mem::take(&mut parts));
+                    merged.sort_by(|a, b| a.feature.order(&b.feature));
+                }
+            }
+            for part in merged.iter().copied().chain(parts) {
+                found(index, point, part);
+            }
+        }
+    }
+
+    /// Adds the areas of the features that only one of the two has.
+    pub(super) fn changes_since(&self, older: &Self, areas: &mut Vec<Area>) {
+        let none = TileTree::default();
+        let mut seen = FxHashSet::default();
+        for grid in 0..self.grids.len().max(older.grids.len()) {
+            let [new, old] = [self, older].map(|it| it.grids.get(grid).unwrap_or(&none));
+            new.differences(old, |_, new, old| {
+                let [new, old] = [new, old].map(|parts| parts.map_or(&[][..], Vec::as_slice));
+                for (parts, others) in [(new, old), (old, new)] {
+                    for Part { feature, pieces } in parts {
+                        if others.iter().any(|it| Arc::ptr_eq(&it.feature, feature)) {
+                            continue;
+                        }
+                        let unseen = |piece: &&u32| seen.insert((Arc::as_ptr(feature), **piece));
+                        areas.extend(pieces.iter().filter(unseen).map(|&it| feature.piece(it)));
+                    }
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! A height map laid out in a field.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::numbers::ease;
+use crate::raster::Raster;
+use crate::space::{Area, Bounds, split};
+
+/// What lies beyond a map's last pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edge {
+    Repeat,
+    Mirror,
+    Clamp,
+    /// Nothing: the edge's heights fade out over this many metres.
+    None {
+        fade_width: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Interpolation {
+    Linear,
+    /// Catmull-Rom, which passes through every pixel.
+    Cubic,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlacedMap {
+    pub raster: Arc<Raster>,
+    pub scale: f32,
+    pub offset: f32,
+    pub pixel_size: DVec2,
+    /// Where pixel 0,0 lies.
+    pub position: DVec2,
+    pub edge: Edge,
+    pub interpolation: Interpolation,
+}
+
+impl PartialEq for PlacedMap {
+    /// Rasters never change, so their identity stands for their millions of samples.
+    fn eq(&self, other: &Self) -> bool {
+        let placement = |map: &Self| (map.scale, map.offset, map.pixel_size, map.position);
+        Arc::ptr_eq(&self.raster, &other.raster)
+            && placement(self) == placement(other)
+            && (self.edge, self.interpolation) == (other.edge, other.interpolation)
+    }
+}
+
+impl PlacedMap {
+    pub(super) fn sample(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+        match self.interpolation {
+            Interpolation::Linear => self.filter(xs, zs, out, |t| [1.0 - t, t]),
+            Interpolation::Cubic => self.filter(xs, zs, out, catmull_rom),
+        }
+    }
+
+    fn filter<const TAPS: usize>(
+        &self,
+        xs: &[f64],
+        zs: &[f64],
+        out: &mut [f32],
+        kernel: impl Fn(f32) -> [f32; TAPS],
+    ) {
+        let taps = |pixel: f64, size: usize| {
+            let (whole, fraction) = split(pixel);
+            let first = whole - (TAPS as i64 / 2 - 1);
+            (self.pixels::<TAPS>(first, size), kernel(fraction as f32))
+        };
+        for ((x, z), out) in xs.iter().zip(zs).zip(out) {
+            let pixel = (DVec2::new(*x, *z) - self.position) / self.pixel_size;
+            let (columns, across) = taps(pixel.x, self.raster.width());
+            let (rows, down) = taps(pixel.y, self.raster.height());
+            let row_values = rows.map(|y| mix(columns.map(|x| self.raster.value(x, y)), across));
+            *out = mix(row_values, down) * self.scale + self.offset;
+        }
+    }
+
+    /// The stored pixels that stand for `TAPS` in a row from `first`.
+    #[inline]
+    fn pixels<const TAPS: usize>(&self, first: i64, size: usize) -> [usize; TAPS] {
+        let size = size as i64;
+        if first >= 0 && first + TAPS as i64 <= size {
+            return std::array::from_fn(|tap| first as usize + tap);
+        }
+        std::array::from_fn(|tap| {
+            let index = first + tap as i64;
+            let stored = match self.edge {
+                Edge::Repeat => index.rem_euclid(size),
+                Edge::Mirror => {
+                    let period = (2 * (size - 1)).max(1);
+                    let along = index.rem_euclid(period);
+                    along.min(period - along)
+                }
+                Edge::Clamp | Edge::None { .. } => index.clamp(0, size - 1),
+            };
+            stored as usize
+        })
+    }
+
+    /// Lowers the weights of points beyond a map that ends.
+    pub(super) fn fade(&self, xs: &[f64], zs: &[f64], weights: &mut [f32]) {
+        let Edge::None { fade_width } = self.edge else {
+            return;
+        };
+        let pixels = self.pixel_area();
+        for ((x, z), weight) in xs.iter().zip(zs).zip(weights) {
+            let point = DVec2::new(*x, *z);
+            let beyond = point.distance(point.clamp(pixels.min, pixels.max));
+            if beyond > 0.0 {
+                *weight *= ease((1.0 - beyond / fade_width) as f32);
+            }
+        }
+    }
+
+    pub fn pixel_area(&self) -> Area {
+        let size = DVec2::new(self.raster.width() as f64, self.raster.height() as f64);
+        Area {
+            min: self.position,
+            max: self.position + (size - 1.0) * self.pixel_size,
+        }
+    }
+
+    pub(super) fn area(&self) -> Area {
+        match self.edge {
+            Edge::None { fade_width } => self.pixel_area().grown(fade_width),
+            _ => Area::EVERYWHERE,
+        }
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        let (low, high) = self.raster.range();
+        // In two dimensions Catmull-Rom's negative weights sum to 9/32 at most.
+        let overshoot = match self.interpolation {
+            Interpolation::Linear => 0.0,
+            Interpolation::Cubic => (high - low) * 9.0 / 32.0,
+        };
+        Bounds::of(
+            [low - overshoot, high + overshoot].map(|value| value * self.scale + self.offset),
+        )
+    }
+}
+
+#[inline]
+fn mix<const TAPS: usize>(values: [f32; TAPS], weights: [f32; TAPS]) -> f32 {
+    // Summed as differences from the nearest pixel before, so that level ground stays exactly level.
+    let base = values[TAPS / 2 - 1];
+    (0..TAPS).fold(base, |sum, tap| sum + (values[tap] - base) * weights[tap])
+}
+
+fn catmull_rom(t: f32) -> [f32; 4] {
+    let rest = 1.0 - t;
+    [
+        -0.5 * t * rest * rest,
+        1.0 + t * t * (1.5 * t - 2.5),
+        1.0 + rest * rest * (1.5 * rest - 2.5),
+        -0.5 * rest * t * t,
+    ]
+}

@@ -1,0 +1,227 @@
+//! The one height field that drawing, collision and queries all read.
+
+mod brush;
+mod edits;
+mod features;
+mod layer;
+mod map;
+mod paint;
+mod path;
+mod ray;
+mod recent;
+mod sculpt;
+mod stamp;
+mod stored;
+mod surface;
+mod tile_tree;
+
+use glam::{DVec2, I64Vec2};
+
+pub use brush::{Brush, BrushError, MAX_RADIUS_CELLS, Tool};
+pub use edits::{Edits, SculptLayer};
+pub use features::{Feature, Features, Form};
+pub use layer::{Blend, Layer, Source};
+pub use map::{Edge, Interpolation, PlacedMap};
+pub use paint::{PAINT_LAYERS, Paint};
+pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile};
+pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};
+pub use recent::Recent;
+pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
+pub use stamp::Stamp;
+pub use stored::StoredError;
+
+use crate::noise::{Noise, NoiseSettings};
+use crate::space::{Area, Bounds, Span};
+
+/// Points that pass through the layers together; their buffers stay in the first-level cache.
+const BATCH: usize = 256;
+
+/// Heights are clamped to this many metres either way, so that no stack of layers overflows.
+pub const MAX_HEIGHT: f32 = 1e6;
+
+/// The seed, frequency and amplitude of each noise of [`Field::hills`].
+pub const HILLS: [(i32, f32, f32); 2] = [(0, 0.0005, 130.0), (7, 0.009, 2.5)];
+
+/// An immutable snapshot of the ground. Every result is a pure function of it and a position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// Metres between grid vertices.
+    pub cell_size: f64,
+    pub layers: Vec<Layer>,
+    /// On top of the layers.
+    pub edits: Edits,
+}
+
+/// The changes that a reader cares about.
+#[derive(Clone, Copy, PartialEq)]
+enum Aspect {
+    Everything,
+    /// Heights and holes.
+    Shape,
+}
+
+/// Exactly `from` at weight 0, and exactly `to` at 1.
+#[inline]
+fn toward(from: f32, to: f32, weight: f32) -> f32 {
+    match weight < 1.0 {
+        true => from + (to - from) * weight,
+        false => to,
+    }
+}
+
+/// Evenly spaced vertices of a field's grid.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub first: I64Vec2,
+    /// Cells from one to the next.
+    pub stride: i64,
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Grid {
+    /// Every vertex of a span.
+    pub fn of(vertices: Span) -> Self {
+        let size = (vertices.max - vertices.min + 1).as_usizevec2();
+        Self {
+            first: vertices.min,
+            stride: 1,
+            columns: size.x,
+            rows: size.y,
+        }
+    }
+
+    pub fn square(first: I64Vec2, stride: i64, side: usize) -> Self {
+        Self {
+            first,
+            stride,
+            columns: side,
+            rows: side,
+        }
+    }
+}
+
+impl Field {
+    /// Without edits.
+    pub fn new(cell_size: f64, layers: Vec<Layer>) -> Self {
+        Self {
+            cell_size,
+            layers,
+            edits: Edits::default(),
+        }
+    }
+
+    /// The ground of a terrain that was given none. Scenes stand on it, so it must never change.
+    pub fn hills() -> Self {
+        let layer = |(seed, frequency, amplitude)| {
+            let settings = NoiseSettings {
+                seed,
+                frequency,
+                ..NoiseSettings::default()
+            };
+            Layer::new(Source::Noise {
+                noise: Noise::new(settings, 1.0),
+                amplitude,
+                offset: 0.0,
+            })
+        };
+        Self::new(1.0, HILLS.map(layer).into())
+    }
+
+    /// The height at each point, before it is joined into triangles. Never NaN, even in a hole.
+    pub fn sample(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+        let points = xs.chunks(BATCH).zip(zs.chunks(BATCH));
+        for ((xs, zs), out) in points.zip(out.chunks_mut(BATCH)) {
+            out.fill(0.0);
+            for layer in &self.layers {
+                layer.apply(xs, zs, out);
+            }
+            if !self.edits.is_empty() {
+                self.edits.apply(xs, zs, out);
+            }
+        }
+    }
+
+    /// The heights of `grid`, row by row.
+    pub fn sample_grid(&self, grid: Grid) -> Vec<f32> {
+        self.map_grid(grid, 0.0, |xs, zs, out| self.sample(xs, zs, out))
+    }
+
+    fn map_grid<T: Copy>(
+        &self,
+        grid: Grid,
+        blank: T,
+        sample: impl Fn(&[f64], &[f64], &mut [T]),
+    ) -> Vec<T> {
+        let mut values = vec![blank; grid.columns * grid.rows];
+        self.fill_grid(grid, &mut values, sample);
+        values
+    }
+
+    fn fill_grid<T>(&self, grid: Grid, out: &mut [T], sample: impl Fn(&[f64], &[f64], &mut [T])) {
+        let metres =
+            |first: i64, steps: usize| (first + steps as i64 * grid.stride) as f64 * self.cell_size;
+        let row_xs: Vec<f64> = (0..grid.columns).map(|x| metres(grid.first.x, x)).collect();
+        let (mut xs, mut zs) = ([0.0; BATCH], [0.0; BATCH]);
+        let (mut column, mut row) = (0, 0);
+        // Batches run on across row ends, so that every vector is full.
+        for out in out.chunks_mut(BATCH) {
+            let mut filled = 0;
+            while filled < out.len() {
+                let run = (out.len() - filled).min(grid.columns - column);
+                xs[filled..][..run].copy_from_slice(&row_xs[column..][..run]);
+                zs[filled..][..run].fill(metres(grid.first.y, row));
+                filled += run;
+                column += run;
+                if column == grid.columns {
+                    (column, row) = (0, row + 1);
+                }
+            }
+            sample(&xs[..filled], &zs[..filled], out);
+        }
+    }
+
+    /// The position of a grid vertex.
+    #[inline]
+    pub fn position(&self, vertex: I64Vec2) -> DVec2 {
+        vertex.as_dvec2() * self.cell_size
+    }
+
+    /// Heights that the ground never leaves.
+    pub fn bounds(&self) -> Bounds {
+        let flat = Bounds::of([0.0]);
+        let layers = self.layers.iter();
+        self.edits
+            .bounds_over(layers.fold(flat, |below, layer| layer.bounds_over(below)))
+    }
+
+    /// Where heights, holes, paint or clearing may differ from those of `older`.
+    pub fn changes_since(&self, older: &Self) -> Vec<Area> {
+        self.changes(older, Aspect::Everything)
+    }
+
+    /// Like [`Self::changes_since`], but passes over what a paint brush has done.
+    pub fn shape_changes_since(&self, older: &Self) -> Vec<Area> {
+        self.changes(older, Aspect::Shape)
+    }
+
+    fn changes(&self, older: &Self, aspect: Aspect) -> Vec<Area> {
+        if self.cell_size != older.cell_size {
+            return vec![Area::EVERYWHERE];
+        }
+        let count = self.layers.len().max(older.layers.len());
+        let layers = (0..count)
+            .map(|index| (self.layers.get(index), older.layers.get(index)))
+            .filter(|(new, old)| new != old)
+            .flat_map(|(new, old)| new.into_iter().chain(old).map(Layer::area))
+            .reduce(Area::union);
+        if layers == Some(Area::EVERYWHERE) {
+            return vec![Area::EVERYWHERE];
+        }
+        let mut areas = self
+            .edits
+            .changes_since(&older.edits, aspect, self.cell_size);
+        areas.extend(layers);
+        areas
+    }
+}

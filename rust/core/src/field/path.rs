@@ -1,0 +1,189 @@
+//! A road or a river bed along a curve.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::paint::{self, Paint};
+use super::tile_tree::Summary;
+use super::{Blend, MAX_HEIGHT};
+use crate::numbers::ease;
+use crate::space::{Area, Bounds, in_reach};
+
+/// Metres along a path's control points and handles.
+pub const MAX_PATH_LENGTH: f64 = 200_000.0;
+
+/// Straight segments in a piece, which is what the spatial index holds.
+const PIECE: usize = 8;
+
+/// What a path does to the ground on either side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Profile {
+    pub width: f64,
+    /// Metres beyond each edge over which it meets the ground.
+    pub shoulder: f64,
+    /// How far the middle lies below the edges.
+    pub depth: f64,
+    /// `None` leaves the heights alone.
+    pub blend: Option<Blend>,
+    pub ground_layer: Option<u8>,
+    pub clears_plants: bool,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum PathError {
+    #[error("needs at least two points")]
+    TooShort,
+    #[error("is over the limit of {MAX_PATH_LENGTH} m. Split it into several paths")]
+    TooLong,
+    #[error("has a point that is NaN or beyond the field")]
+    OutOfReach,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    profile: Profile,
+    points: Vec<DVec3>,
+    /// All that each piece can change.
+    pieces: Vec<Area>,
+    heights: Bounds,
+}
+
+impl Path {
+    /// `spans` are cubic Bézier curves, each starting where the last one ended.
+    pub fn new(spans: &[[DVec3; 4]], profile: Profile) -> Result<Self, PathError> {
+        let usable = |point: &DVec3| in_reach(point.xz()) && point.y.abs() <= MAX_HEIGHT.into();
+        let length = |[a, b, c, d]: &[DVec3; 4]| a.distance(*b) + b.distance(*c) + c.distance(*d);
+        if !spans.as_flattened().iter().all(usable) {
+            return Err(PathError::OutOfReach);
+        } else if spans.iter().map(length).sum::<f64>() > MAX_PATH_LENGTH {
+            return Err(PathError::TooLong);
+        }
+        let reach = profile.width / 2.0 + profile.shoulder;
+        let step = (reach / 4.0).max(1.5);
+        let mut points = vec![spans.first().ok_or(PathError::TooShort)?[0]];
+        for span @ &[a, b, c, d] in spans {
+            let count = (length(span) / step).ceil().max(1.0);
+            points.extend((1..=count as usize).map(|index| {
+                let t = index as f64 / count;
+                let mix = |from: DVec3, to: DVec3| from + (to - from) * t;
+                let middle = mix(b, c);
+                mix(mix(mix(a, b), middle), mix(middle, mix(c, d)))
+            }));
+        }
+        let mut path = Self {
+            profile,
+            heights: Bounds::of(points.iter().map(|point| point.y as f32)),
+            pieces: Vec::new(),
+            points,
+        };
+        let area = |piece| {
+            let around = |point: &DVec3| Area::around(point.xz(), reach);
+            path.piece(piece).iter().map(around).reduce(Area::union)
+        };
+        let count = (path.points.len() - 1).div_ceil(PIECE);
+        path.pieces = (0..count).filter_map(area).collect();
+        Ok(path)
+    }
+
+    pub(super) fn pieces(&self) -> &[Area] {
+        &self.pieces
+    }
+
+    fn piece(&self, piece: usize) -> &[DVec3] {
+        &self.points[piece * PIECE..self.points.len().min((piece + 1) * PIECE + 1)]
+    }
+
+    /// The squared distance to each segment that may reach `point`, and the height at that place.
+    fn segments(&self, pieces: &[u32], point: DVec2, mut found: impl FnMut(f64, f64)) {
+        for &piece in pieces {
+            if !self.pieces[piece as usize].overlaps(Area::around(point, 0.0)) {
+                continue;
+            }
+            for ends in self.piece(piece as usize).windows(2) {
+                let (run, offset) = (ends[1] - ends[0], point - ends[0].xz());
+                let along = offset.dot(run.xz()) / run.xz().length_squared().max(1e-12);
+                let nearest = run * along.clamp(0.0, 1.0);
+                found(offset.distance_squared(nearest.xz()), ends[0].y + nearest.y);
+            }
+        }
+    }
+
+    /// Metres beyond the edge, negative on the path, and the curve's height. `None` past the shoulder.
+    fn nearest(&self, pieces: &[u32], point: DVec2) -> Option<(f64, f64)> {
+        let mut best = (f64::INFINITY, 0.0);
+        self.segments(pieces, point, |squared, height| {
+            if squared < best.0 {
+                best = (squared, height);
+            }
+        });
+        let beyond = best.0.sqrt() - self.profile.width / 2.0;
+        (beyond <= self.profile.shoulder).then_some((beyond, best.1))
+    }
+
+    pub(super) fn reaches(&self, pieces: &[u32], point: DVec2) -> bool {
+        self.nearest(pieces, point).is_some()
+    }
+
+    pub(super) fn over(&self, pieces: &[u32], point: DVec2, below: f32) -> f32 {
+        let Profile {
+            width,
+            shoulder,
+            depth,
+            blend,
+            ..
+        } = self.profile;
+        let Some((blend, (beyond, mut height))) =
+            blend.and_then(|blend| Some((blend, self.nearest(pieces, point)?)))
+        else {
+            return below;
+        };
+        // Inside a bend the nearest place on the curve jumps, and alone would leave a step.
+        let spread = beyond.min(shoulder - beyond) / 2.0;
+        if spread > 1e-6 {
+            let (mut sum, mut total) = (0.0, 0.0);
+            self.segments(pieces, point, |squared, other| {
+                let share = (1.0 - (squared.sqrt() - width / 2.0 - beyond) / spread).max(0.0);
+                sum += (other - height) * share * share;
+                total += share * share;
+            });
+            height += sum / total;
+        } else if beyond < 0.0 {
+            let outward = 1.0 + beyond / (width / 2.0);
+            height -= depth * (1.0 - outward * outward);
+        }
+        let weight = fade(beyond, shoulder);
+        super::toward(below, blend.of(below, height as f32), weight)
+    }
+
+    pub(super) fn paint(&self, pieces: &[u32], point: DVec2, out: &mut Paint) {
+        if self.profile.ground_layer.is_some()
+            && let Some((beyond, _)) = self.nearest(pieces, point)
+        {
+            let verge = self.profile.shoulder.min(self.profile.width / 4.0);
+            paint::mix(out, self.profile.ground_layer, fade(beyond, verge));
+        }
+    }
+
+    pub(super) fn clearing(&self, pieces: &[u32], point: DVec2) -> f32 {
+        let nearest = (self.profile.clears_plants).then(|| self.nearest(pieces, point));
+        (nearest.flatten()).map_or(0.0, |(beyond, _)| fade(beyond, self.profile.shoulder))
+    }
+
+    pub(super) fn summary(&self) -> Summary {
+        let Bounds { low, high } = self.heights;
+        let depth = self.profile.depth as f32;
+        Summary {
+            level: Bounds::of([low, high, low - depth, high - depth]),
+            painted: self.profile.ground_layer.map_or(0, |layer| layer + 1),
+            clears: self.profile.clears_plants,
+            ..Summary::NOTHING
+        }
+    }
+}
+
+/// 1 up to the edge, and 0 from `width` beyond it.
+fn fade(beyond: f64, width: f64) -> f32 {
+    match beyond > 0.0 {
+        true => ease((1.0 - beyond / width) as f32),
+        false => 1.0,
+    }
+}

@@ -1,0 +1,301 @@
+//! A sparse, endless grid whose copies share all that they have in common.
+//!
+//! A copy is one pointer, a change copies one path from the root, and two copies are compared by
+//! walking only where their pointers differ. So none of those grows with what is stored.
+
+use std::sync::Arc;
+
+use glam::I64Vec2;
+
+use crate::space::{Bounds, Span};
+
+/// Makes every key positive, and keeps the field's origin off the edges of large branches.
+const BIAS: i64 = 0x1555_5555_5555;
+
+/// What some tiles do to the ground, at most.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Summary {
+    /// What they add to a height. It includes zero.
+    pub rise: Bounds,
+    /// Heights that they pull the ground toward.
+    pub level: Bounds,
+    /// The largest factor that they multiply by, or zero if they never do.
+    pub gain: f32,
+    /// One more than the highest ground layer that they paint.
+    pub painted: u8,
+    pub holes: bool,
+    pub clears: bool,
+    /// Whether they hold edits that were made on a path.
+    pub over_paths: bool,
+}
+
+impl Summary {
+    pub const NOTHING: Self = Self {
+        rise: Bounds {
+            low: 0.0,
+            high: 0.0,
+        },
+        level: Bounds::EMPTY,
+        gain: 0.0,
+        painted: 0,
+        holes: false,
+        clears: false,
+        over_paths: false,
+    };
+
+    /// For things in different places.
+    pub fn beside(self, other: Self) -> Self {
+        Self {
+            rise: self.rise.union(other.rise),
+            level: self.level.union(other.level),
+            gain: self.gain.max(other.gain),
+            painted: self.painted.max(other.painted),
+            holes: self.holes || other.holes,
+            clears: self.clears || other.clears,
+            over_paths: self.over_paths || other.over_paths,
+        }
+    }
+
+    /// For things that may lie on one another.
+    pub fn upon(self, other: Self) -> Self {
+        Self {
+            rise: Bounds {
+                low: self.rise.low + other.rise.low,
+                high: self.rise.high + other.rise.high,
+            },
+            gain: (self.gain * other.gain).max(self.gain.max(other.gain)),
+            ..self.beside(other)
+        }
+    }
+}
+
+pub(super) struct TileTree<T>(Link<T>);
+
+type Link<T> = Option<Arc<Node<T>>>;
+
+#[derive(Clone)]
+struct Node<T> {
+    /// Its first key, biased.
+    corner: I64Vec2,
+    /// It is `1 << shift` keys across. Branches with one child are left out.
+    shift: u32,
+    summary: Summary,
+    count: usize,
+    content: Content<T>,
+}
+
+#[derive(Clone)]
+enum Content<T> {
+    Tile(T),
+    /// Four by four.
+    Branch([Link<T>; 16]),
+}
+
+impl<T> Node<T> {
+    fn holds(&self, key: I64Vec2) -> bool {
+        key >> self.shift == self.corner >> self.shift
+    }
+
+    fn children(&self) -> &[Link<T>] {
+        match &self.content {
+            Content::Tile(_) => &[],
+            Content::Branch(children) => children,
+        }
+    }
+
+    fn tile(&self) -> Option<&T> {
+        match &self.content {
+            Content::Tile(tile) => Some(tile),
+            Content::Branch(_) => None,
+        }
+    }
+
+    fn keys(&self) -> Span {
+        let min = self.corner - BIAS;
+        Span {
+            min,
+            max: min + ((1 << self.shift) - 1),
+        }
+    }
+}
+
+#[inline]
+fn slot(key: I64Vec2, shift: u32) -> usize {
+    let within = key >> (shift - 2);
+    ((within.y & 3) * 4 + (within.x & 3)) as usize
+}
+
+impl<T> TileTree<T> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(0, |root| root.count)
+    }
+
+    pub fn summary(&self) -> Summary {
+        (self.0.as_ref()).map_or(Summary::NOTHING, |root| root.summary)
+    }
+
+    #[inline]
+    pub fn get(&self, key: I64Vec2) -> Option<&T> {
+        let key = key.wrapping_add(I64Vec2::splat(BIAS));
+        let mut node = self.0.as_deref()?;
+        loop {
+            match &node.content {
+                Content::Tile(tile) => return (node.corner == key).then_some(tile),
+                Content::Branch(children) => node = children[slot(key, node.shift)].as_deref()?,
+            }
+        }
+    }
+
+    /// Whether a tile among `keys` has a summary that is `wanted`.
+    pub fn any(&self, keys: Span, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
+        fn search<T>(link: &Link<T>, keys: Span, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
+            let Some(node) = link.as_deref() else {
+                return false;
+            };
+            let own = node.keys();
+            if !(wanted(&node.summary) && own.overlaps(keys)) {
+                return false;
+            }
+            let Content::Branch(children) = &node.content else {
+                return true;
+            };
+            // Only the children under `keys` are touched, which for a single query is one.
+            let common = own.within(keys);
+            let [min, max] = [common.min, common.max].map(|it| (it - own.min) >> (node.shift - 2));
+            (min.y..=max.y).any(|z| {
+                (min.x..=max.x).any(|x| search(&children[(z * 4 + x) as usize], keys, wanted))
+            })
+        }
+        search(&self.0, keys, wanted)
+    }
+
+    /// The tiles among `keys`, in an order that depends on their keys alone.
+    pub fn within(&self, keys: Span) -> Vec<(I64Vec2, &T)> {
+        let (mut found, mut open) = (Vec::new(), Vec::from_iter(self.0.as_deref()));
+        while let Some(node) = open.pop() {
+            if node.keys().overlaps(keys) {
+                found.extend(node.tile().map(|tile| (node.corner - BIAS, tile)));
+                open.extend(node.children().iter().rev().flatten().map(Arc::as_ref));
+            }
+        }
+        found
+    }
+
+    /// Calls `found` with each key that the two do not share, its tile here and its tile in `other`.
+    pub fn differences<'a>(
+        &'a self,
+        other: &'a Self,
+        mut found: impl FnMut(I64Vec2, Option<&'a T>, Option<&'a T>),
+    ) {
+        compare(self.0.as_deref(), other.0.as_deref(), &mut found);
+    }
+}
+
+fn compare<'a, T>(
+    a: Option<&'a Node<T>>,
+    b: Option<&'a Node<T>>,
+    found: &mut impl FnMut(I64Vec2, Option<&'a T>, Option<&'a T>),
+) {
+    let wider = match (a, b) {
+        (None, None) => return,
+        (Some(a), Some(b)) if std::ptr::eq(a, b) => return,
+        (Some(a), Some(b)) if !a.holds(b.corner) && !b.holds(a.corner) => {
+            compare(Some(a), None, found);
+            return compare(None, Some(b), found);
+        }
+        (Some(a), Some(b)) if b.shift > a.shift => b,
+        (Some(node), _) | (None, Some(node)) => node,
+    };
+    if wider.shift == 0 {
+        let [a, b] = [a, b].map(|node| node.and_then(Node::tile));
+        return found(wider.corner - BIAS, a, b);
+    }
+    for index in 0..16 {
+        let part = |node: &'a Node<T>| match node.shift == wider.shift {
+            true => node.children()[index].as_deref(),
+            false => (slot(node.corner, wider.shift) == index).then_some(node),
+        };
+        compare(a.and_then(part), b.and_then(part), found);
+    }
+}
+
+impl<T: Clone> TileTree<T> {
+    /// Replaces or removes a tile.
+    pub fn set(&mut self, key: I64Vec2, tile: Option<(T, Summary)>) {
+        if tile.is_none() && self.get(key).is_none() {
+            return;
+        }
+        let leaf = tile.map(|(tile, summary)| {
+            Arc::new(Node {
+                corner: key + BIAS,
+                shift: 0,
+                summary,
+                count: 1,
+                content: Content::Tile(tile),
+            })
+        });
+        put(&mut self.0, key + BIAS, leaf);
+    }
+}
+
+fn put<T: Clone>(link: &mut Link<T>, key: I64Vec2, leaf: Link<T>) {
+    let Some(mut shared) = link.take().filter(|n| n.shift > 0 || n.corner != key) else {
+        *link = leaf;
+        return;
+    };
+    if !shared.holds(key) {
+        let apart = (key ^ shared.corner).max_element();
+        let shift = (i64::BITS - apart.leading_zeros()).next_multiple_of(2);
+        let mut children = [const { None }; 16];
+        let index = slot(shared.corner, shift);
+        children[index] = Some(shared);
+        shared = Arc::new(Node {
+            corner: key >> shift << shift,
+            shift,
+            summary: Summary::NOTHING,
+            count: 0,
+            content: Content::Branch(children),
+        });
+    }
+    let node = Arc::make_mut(&mut shared);
+    if let Content::Branch(children) = &mut node.content {
+        put(&mut children[slot(key, node.shift)], key, leaf);
+        let present = || children.iter().flatten();
+        if present().count() == 1 {
+            *link = present().next().cloned();
+            return;
+        }
+        node.summary = present().fold(Summary::NOTHING, |all, child| all.beside(child.summary));
+        node.count = present().map(|child| child.count).sum();
+    }
+    *link = Some(shared);
+}
+
+impl<T> Default for TileTree<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> Clone for TileTree<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for TileTree<T> {
+    /// Whether one is an unchanged copy of the other.
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+}
+
+impl<T> std::fmt::Debug for TileTree<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} tiles", self.count())
+    }
+}

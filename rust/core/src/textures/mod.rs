@@ -1,0 +1,104 @@
+//! The textures of ground layers: generated ones, and the user's own, packed for two look-ups.
+
+mod built_in;
+mod pattern;
+
+pub use built_in::{BUILT_IN_SIDE, BuiltIn};
+pub use pattern::variation_noise;
+
+/// Red, green, blue and alpha, row by row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    /// Green, unless the picture has only red, as a one-channel texture does.
+    fn grey_channel(&self) -> usize {
+        usize::from(self.pixels.iter().any(|pixel| pixel[1] != 0))
+    }
+}
+
+/// A layer as the shader reads it.
+pub struct Packed {
+    /// sRGB colour, then height.
+    pub albedo: Picture,
+    /// The normal's x and y (OpenGL's way up), roughness, ambient occlusion.
+    pub surface: Picture,
+}
+
+/// A layer's maps as they were downloaded, all resized to one square.
+#[derive(Default)]
+pub struct Maps {
+    pub albedo: Option<Picture>,
+    pub normal: Option<Picture>,
+    pub roughness: Option<Picture>,
+    pub occlusion: Option<Picture>,
+    pub height: Option<Picture>,
+    pub directx_normals: bool,
+}
+
+impl Packed {
+    /// White, level, rough and unshaded: what a missing map stands for.
+    pub fn plain(side: usize) -> Self {
+        let filled = |pixel| Picture {
+            width: side,
+            height: side,
+            pixels: vec![pixel; side * side],
+        };
+        Self {
+            albedo: filled([255, 255, 255, 128]),
+            surface: filled([128, 128, 255, 255]),
+        }
+    }
+
+    /// Replaces the channels for which `maps` has a picture of the same size.
+    pub fn with(mut self, maps: &Maps) -> Self {
+        fn copy(to: &mut Picture, from: Option<&Picture>, write: impl Fn(&mut [u8; 4], [u8; 4])) {
+            if let Some(from) = from {
+                to.pixels
+                    .iter_mut()
+                    .zip(&from.pixels)
+                    .for_each(|(to, &from)| write(to, from));
+            }
+        }
+        copy(&mut self.albedo, maps.albedo.as_ref(), |to, from| {
+            to[..3].copy_from_slice(&from[..3])
+        });
+        // Bright spots tend to be high ones, which serves where there is no height map.
+        if let Some(height) = maps.height.as_ref().or(maps.albedo.as_ref()) {
+            // Centred, so that no layer wins every border for having the brighter map.
+            let channel = height.grey_channel();
+            let sum: u64 = height
+                .pixels
+                .iter()
+                .map(|pixel| u64::from(pixel[channel]))
+                .sum();
+            let shift = 128 - (sum / height.pixels.len() as u64) as i32;
+            copy(&mut self.albedo, Some(height), |to, from| {
+                to[3] = (i32::from(from[channel]) + shift).clamp(0, 255) as u8
+            });
+        }
+        copy(&mut self.surface, maps.normal.as_ref(), |to, from| {
+            (to[0], to[1]) = (
+                from[0],
+                if maps.directx_normals {
+                    255 - from[1]
+                } else {
+                    from[1]
+                },
+            );
+        });
+        // Green and red, so that one ORM or ARM picture can be given for both.
+        let roughness = maps.roughness.as_ref().map_or(1, Picture::grey_channel);
+        copy(&mut self.surface, maps.roughness.as_ref(), |to, from| {
+            to[2] = from[roughness]
+        });
+        copy(&mut self.surface, maps.occlusion.as_ref(), |to, from| {
+            to[3] = from[0]
+        });
+        self
+    }
+}

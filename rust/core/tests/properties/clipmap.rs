@@ -1,0 +1,218 @@
+use std::collections::HashMap;
+
+use glam::{DVec2, I64Vec2};
+use proptest::prelude::*;
+use terrain_core::clipmap::*;
+use terrain_core::field::Field;
+use terrain_core::space::Span;
+
+use crate::scenery::*;
+
+/// A layout, and a viewer within its slack: often at the very limit.
+fn view(most_steps: i64, most_levels: usize) -> impl Strategy<Value = (Layout, DVec2)> {
+    let halves = index(300).prop_map(|at| at.as_dvec2() / 2.0);
+    let snap = prop_oneof![point(300.0), point(1e9), halves];
+    let stray = prop_oneof![point(1.0), index(1).prop_map(|at| at.as_dvec2())];
+    (2..=most_steps, 1..=most_levels, snap, stray).prop_map(|(steps, levels, snapped_at, stray)| {
+        let shape = Shape {
+            resolution: steps * RESOLUTION_STEP,
+            levels,
+        };
+        (
+            Layout { shape, snapped_at },
+            snapped_at + stray * shape.slack(),
+        )
+    })
+}
+
+fn pieces(shape: Shape) -> impl Iterator<Item = Piece> {
+    Piece::ring(shape).chain([Piece::center(shape)])
+}
+
+fn cells(vertices: Span) -> Span {
+    Span {
+        max: vertices.max - 1,
+        ..vertices
+    }
+}
+
+/// How far the viewer is inside the nearest and the farthest side of a level's `vertices`.
+fn side_distances(vertices: Span, level: usize, viewer: DVec2) -> (f64, f64) {
+    let viewer = viewer / spacing(level);
+    let (before, after) = (
+        viewer - vertices.min.as_dvec2(),
+        vertices.max.as_dvec2() - viewer,
+    );
+    (
+        before.min(after).min_element(),
+        before.max(after).max_element(),
+    )
+}
+
+/// Hands the pyramid all that it asks for, and checks that nothing `needed` is then missing.
+fn check_supply(mut pyramid: Pyramid, path: [DVec2; 2], needed: impl Fn(usize) -> Span) {
+    let mut layers = HashMap::new();
+    for viewer in path {
+        let mut asked = Vec::new();
+        pyramid.request(viewer, |key| asked.push(key));
+        let fresh: HashMap<_, _> = asked.iter().map(|&key| (key.layer(), key)).collect();
+        assert_eq!(fresh.len(), asked.len(), "two tiles share a layer");
+        assert!(asked.iter().all(|&key| pyramid.accept(key, viewer)));
+        layers.extend(fresh);
+        pyramid.request(viewer, |key| panic!("{key:?} is asked for twice"));
+    }
+    assert!(layers.keys().all(|&layer| layer < pyramid.layers()));
+    for level in 0..pyramid.layers() / 16 {
+        for key in needed(level).iter().map(|index| TileKey { level, index }) {
+            assert_eq!(layers.get(&key.layer()), Some(&key));
+        }
+    }
+    assert_eq!(pyramid.finest(needed), Some(0));
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn pieces_tile_each_level_around_the_one_inside((layout, _) in view(32, MAX_LEVELS)) {
+        for level in 0..layout.shape.levels {
+            let whole = cells(layout.vertices(level));
+            let placed: Vec<Span> =
+                pieces(layout.shape).map(|piece| cells(layout.place(level, piece))).collect();
+            for (at, piece) in placed.iter().enumerate() {
+                prop_assert!(whole.contains(piece.min) && whole.contains(piece.max));
+                prop_assert!(!placed[..at].iter().any(|other| other.overlaps(*piece)));
+            }
+            prop_assert_eq!(placed.iter().map(|piece| piece.count()).sum::<u64>(), whole.count());
+            if level > 0 {
+                let hole = layout.place(level, Piece::center(layout.shape));
+                prop_assert_eq!(Span { min: hole.min * 2, max: hole.max * 2 }, layout.vertices(level - 1));
+            }
+        }
+    }
+
+    #[test]
+    fn a_level_is_fully_morphed_at_its_edge_and_not_at_its_hole((layout, viewer) in view(32, MAX_LEVELS)) {
+        let shape = layout.shape;
+        for level in 0..shape.levels {
+            let (start, end) = shape.morph(level);
+            prop_assert!(start < end);
+            let (edge, _) = side_distances(layout.vertices(level), level, viewer);
+            // The shader folds odd vertices within the last two cells.
+            prop_assert!(edge - 2.0 >= end - 1e-6);
+            let (_, hole) = side_distances(layout.place(level, Piece::center(shape)), level, viewer);
+            prop_assert!(level == 0 || hole <= start + 1e-6);
+            prop_assert!(level + 1 < shape.levels || edge * spacing(level) >= shape.reach() - 1e-6);
+        }
+    }
+
+    #[test]
+    fn the_tiles_that_are_drawn_are_fetched_and_share_no_layer(
+        (layout, viewer) in view(32, MAX_LEVELS),
+        came_from in point(700.0),
+    ) {
+        let (shape, path) = (layout.shape, [viewer + came_from, viewer]);
+        let heights = Pyramid::new(shape.levels, shape.half());
+        check_supply(heights, path, |level| layout.vertices(level).groups(shape.half()));
+        let normals = || Pyramid::new(shape.normal_levels(), shape.resolution);
+        check_supply(normals(), path, |level| normals().tiles_near(level, viewer, NORMAL_REACH));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn a_piece_mesh_covers_each_cell_with_two_upward_triangles((layout, _) in view(5, 1)) {
+        for piece in pieces(layout.shape) {
+            let mesh = piece.mesh();
+            let mut halves = std::collections::HashSet::new();
+            for triangle in mesh.indices.chunks(3) {
+                let [a, b, c] = [0, 1, 2].map(|corner| mesh.vertices[triangle[corner] as usize]);
+                prop_assert_eq!((b - a).perp_dot(c - a), 1);
+                prop_assert!(halves.insert(a + b + c));
+            }
+            prop_assert_eq!(halves.len() as u64, 2 * cells(piece.0).count());
+        }
+    }
+
+    #[test]
+    fn block_bounds_hold_a_piece_at_any_stage_of_its_morph(field in field(), (layout, _) in view(4, 4)) {
+        let (half, level) = (layout.shape.half(), layout.shape.levels - 1);
+        let mut blocks = HeightBlocks::new(16 * (level + 1), half);
+        let mut tiles = HashMap::new();
+        for index in layout.vertices(level).groups(half).iter() {
+            let key = TileKey { level, index };
+            let tile = HeightTile::new(&field, key, half as usize);
+            blocks.store(key, &tile);
+            tiles.insert(index, tile);
+        }
+        let side = I64Vec2::splat(half);
+        for vertices in pieces(layout.shape).map(|piece| layout.place(level, piece)) {
+            let bounds = blocks.bounds(level, vertices);
+            for vertex in vertices.iter() {
+                let within = vertex.rem_euclid(side);
+                for height in tiles[&vertex.div_euclid(side)].texels[(within.y * half + within.x) as usize] {
+                    prop_assert!((bounds.low..=bounds.high).contains(&height));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_finest_tile_holds_the_surface_itself(field in field(), index in index(3)) {
+        let tile = HeightTile::new(&field, TileKey { level: 0, index }, 16);
+        let vertices = Span { min: index * 16, max: index * 16 + 15 };
+        for (vertex, [own, _]) in vertices.iter().zip(tile.texels) {
+            prop_assert_eq!(own, vertex_height(&field, vertex));
+        }
+    }
+
+    #[test]
+    fn a_tile_morphs_to_exactly_the_next_levels_surface(field in field(), level in 0..5_usize, index in index(3)) {
+        let tile = HeightTile::new(&field, TileKey { level, index }, 16);
+        let side = I64Vec2::splat(16);
+        let mut tiles = HashMap::new();
+        let mut next = |vertex: I64Vec2| {
+            let key = TileKey { level: level + 1, index: vertex.div_euclid(side) };
+            let within = vertex.rem_euclid(side);
+            tiles.entry(key).or_insert_with(|| HeightTile::new(&field, key, 16)).texels[(within.y * 16 + within.x) as usize][0]
+        };
+        let vertices = Span { min: index * 16, max: index * 16 + 15 };
+        for (vertex, [_, coarse]) in vertices.iter().zip(tile.texels) {
+            let (cell, odd) = (vertex >> 1_i64, vertex & 1_i64);
+            prop_assert_eq!(coarse, (next(cell + odd.with_y(0)) + next(cell + odd.with_x(0))) / 2.0);
+        }
+    }
+}
+
+#[test]
+fn fitted_levels_lie_closer_to_the_ground_than_plain_samples() {
+    let field = Field::hills();
+    for level in 0..6 {
+        let tile = HeightTile::new(
+            &field,
+            TileKey {
+                level,
+                index: I64Vec2::ZERO,
+            },
+            64,
+        );
+        let mut plain = field.clone();
+        plain.cell_size *= spacing(level + 1);
+        let (mut fitted_error, mut plain_error) = (0.0, 0.0);
+        let vertices = Span {
+            min: I64Vec2::ZERO,
+            max: I64Vec2::splat(63),
+        };
+        for (vertex, [_, coarse]) in vertices.iter().zip(tile.texels) {
+            let position = field.position(vertex * (1 << level));
+            fitted_error += (coarse - field.height(position)).powi(2);
+            plain_error += (plain.height(position) - field.height(position)).powi(2);
+        }
+        assert!(
+            fitted_error < 0.9 * plain_error,
+            "level {level}: {fitted_error} against {plain_error}"
+        );
+    }
+}
