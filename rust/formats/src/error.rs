@@ -1,0 +1,40 @@
+//! Why a file was refused. Each message completes "<file>: ".
+
+use std::io;
+
+use terrain_core::raster::RasterError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the file is empty")]
+    Empty,
+    #[error("the file is cut short. Copy or export it again")]
+    CutShort,
+    #[error(transparent)]
+    Raster(#[from] RasterError),
+    #[error("{0}")]
+    Io(io::Error),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("the file is damaged: its decoder gave up")]
+    DecoderPanicked,
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::CutShort,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+/// Returns [`Error::Invalid`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::error::Error::Invalid(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;

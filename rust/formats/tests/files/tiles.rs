@@ -1,0 +1,70 @@
+use terrain_formats::{Options, load as load_from};
+
+use crate::support::*;
+
+/// Three columns and two rows of tiles of side 9, cut from one map that is returned too.
+fn cut(overlap: usize, name: impl Fn(usize, usize) -> String) -> (Memory, Vec<f32>) {
+    let step = 9 - overlap;
+    let width = 3 * step + overlap;
+    let ground = hills(width, 2 * step + overlap);
+    let tile = |index: usize| {
+        let (x, y) = (index % 3, index / 3);
+        let sample = |it: usize| ground[(y * step + it / 9) * width + x * step + it % 9];
+        (
+            name(x, y),
+            (0..81).map(sample).flat_map(f32::to_le_bytes).collect(),
+        )
+    };
+    (Memory((0..6).map(tile).collect()), ground)
+}
+
+#[test]
+fn a_set_joins_whether_or_not_edges_are_shared_and_whichever_way_y_runs() {
+    for overlap in [0, 1] {
+        for ((files, ground), first) in [
+            (
+                cut(overlap, |x, y| format!("land_x{x}_y{y}.r32")),
+                "land_x0_y0.r32",
+            ),
+            (
+                cut(overlap, |x, y| format!("land_x{x}_y{}.r32", 1 - y)),
+                "land_x0_y0.r32",
+            ),
+            (
+                cut(overlap, |x, y| format!("a_b_Y0{y}_X0{x}.R32")),
+                "a_b_Y00_X00.R32",
+            ),
+        ] {
+            let map = load_from(&files, first, &Options::default()).unwrap();
+            assert_eq!(values(&map.raster), ground, "{first}, overlap {overlap}");
+        }
+    }
+}
+
+#[test]
+fn other_tiles_and_single_tile_load_alone() {
+    let (files, _) = cut(0, |x, y| format!("land_x{x}_y{y}.r32"));
+    for (name, single_tile) in [("land_x1_y0.r32", false), ("land_x0_y0.r32", true)] {
+        let map = load_from(
+            &files,
+            name,
+            &Options {
+                single_tile,
+                ..Options::default()
+            },
+        );
+        assert_eq!(map.unwrap().raster.width(), 9);
+    }
+}
+
+#[test]
+fn a_faulty_tile_is_named() {
+    let (mut files, _) = cut(0, |x, y| format!("land_x{x}_y{y}.r32"));
+    let load = |files: &Memory| load_from(files, "land_x0_y0.r32", &Options::default());
+    files.0[4].1.truncate(64);
+    assert_refused(load(&files), "tile land_x1_y1.r32 differs");
+    files.0[4].1.clear();
+    assert_refused(load(&files), "tile land_x1_y1.r32: the file is empty");
+    files.0.remove(4);
+    assert_refused(load(&files), "tile _x1_y1 of its set of 3 x 2 is missing");
+}
