@@ -1,0 +1,217 @@
+//! What a `ClipmapTerrain` does once a frame: read its settings, and bring the view up to date.
+
+use godot::classes::Mesh;
+use godot::prelude::*;
+use terrain_core::clipmap::{MAX_LEVELS, RESOLUTION_STEP, Shape};
+use terrain_core::cover::mapped_area;
+use terrain_core::space::{Area, in_reach};
+
+use super::ClipmapTerrain;
+use super::materials::Materials;
+use super::rings::{self, Look};
+use super::view::{Snapping, View};
+use crate::ground::{self, Ground};
+use crate::ground_cover::{GroundCover, MapSettings};
+use crate::problems::Problems;
+use crate::viewer;
+
+pub const DEFAULT_RESOLUTION: i64 = 144;
+
+pub struct Live {
+    ground: Ground,
+    shape: Shape,
+    pub materials: Materials,
+    pub cover: GroundCover,
+    /// `None` on a server.
+    view: Option<View>,
+    /// Not yet told through `terrain_changed`.
+    changes: Vec<Aabb>,
+    /// Whether `settled` has been emitted since the ground last needed work.
+    announced: bool,
+}
+
+impl Live {
+    pub fn is_settled(&self) -> bool {
+        self.view.as_ref().is_none_or(View::is_settled) && self.cover.is_settled()
+    }
+
+    pub fn snap(&mut self) {
+        self.announced = false;
+        if let Some(view) = &mut self.view {
+            view.snap();
+        }
+    }
+
+    fn follow_ground(&mut self, ground: Ground) {
+        for area in ground.changes_since(&self.ground) {
+            let heights = ground.field.bounds().union(self.ground.field.bounds());
+            self.changes
+                .push(ground.world_box(area, heights.low, heights.high));
+            self.announced = false;
+            // An edit must not move the snow line.
+            if area == Area::EVERYWHERE
+                || mapped_area(&ground.field) != mapped_area(&self.ground.field)
+            {
+                self.cover.survey_again();
+            }
+            if let Some(view) = &mut self.view {
+                let cell_size = ground.field.cell_size;
+                view.invalidate(Area {
+                    min: area.min / cell_size,
+                    max: area.max / cell_size,
+                });
+            }
+        }
+        self.ground = ground;
+    }
+}
+
+impl ClipmapTerrain {
+    pub(super) fn end_frame(mut this: Gd<Self>) {
+        let (changes, settled) = {
+            let mut terrain = this.bind_mut();
+            let delta = terrain.base().get_process_delta_time();
+            terrain.advance(delta);
+            let Some(live) = &mut terrain.live else {
+                return;
+            };
+            let settled = live.is_settled() && !live.announced;
+            live.announced |= settled;
+            (std::mem::take(&mut live.changes), settled)
+        };
+        // With the borrow ended, as handlers call back into the terrain.
+        for area in changes {
+            this.signals().terrain_changed().emit(area);
+        }
+        if settled {
+            this.signals().settled().emit();
+        }
+    }
+
+    pub(super) fn advance(&mut self, delta: f64) {
+        if !self.base().is_inside_tree() {
+            return;
+        }
+        let mut field_problems = Problems::default();
+        if let Some(field) = &*self.height_field {
+            field.bind().refresh();
+            field_problems.within(
+                || "height_field".into(),
+                |found| *found = field.bind().problems(),
+            );
+        }
+        let mut problems = Problems::default();
+        let ground = self.ground();
+        let shape = self.read_shape(ground.field.cell_size, &mut problems);
+        let snapping = Snapping {
+            interval: problems.number("snap_interval", self.snap_interval, 0.0..=3600.0, 1.0),
+            step: problems.number("snap_step", self.snap_step, 0.0..=1e5, 4.0),
+        };
+        ground::check_upright(&self.base(), &mut problems);
+        let node = self.to_gd();
+        let viewer =
+            ground.to_field_xz(viewer::position(&node.clone().upcast(), self.target.get()));
+
+        let mut live = self.take_live(&ground, shape);
+        live.follow_ground(ground);
+        let look = Look::of(&node.clone().upcast());
+        live.materials.follow_overrides(&look, &mut problems);
+        live.materials
+            .uniforms
+            .set("_flat_shading", self.flat_shading);
+        live.materials
+            .uniforms
+            .set("_debug_levels", self.debug_levels);
+        if !in_reach(viewer) {
+            problems.add(
+                "target or position is NaN or beyond the field, so the terrain stays as it was.",
+            );
+        } else if let Some(view) = &mut live.view {
+            view.follow(&live.ground, viewer, snapping, delta);
+            view.show(
+                &live.ground,
+                &node.upcast(),
+                look,
+                &mut live.materials.uniforms,
+            );
+        }
+        // After the view, so that workers make the ground before its textures.
+        let maps = MapSettings {
+            splat: self.splat_map.clone(),
+            color: self.color_map.clone(),
+            color_strength: self.color_map_strength,
+            area: self.map_area,
+        };
+        let (field, uniforms) = (&live.ground.field, &mut live.materials.uniforms);
+        live.cover.update(
+            &self.ground_layers,
+            maps,
+            self.flat_shading,
+            field,
+            uniforms,
+            &mut problems,
+        );
+        live.announced &= live.is_settled();
+        self.live = Some(live);
+
+        let name = self.base().get_name();
+        let changed = self.problems.report(problems, || name.to_string());
+        if changed || self.field_problems != field_problems {
+            self.field_problems = field_problems;
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    pub(super) fn leave_world(&mut self) {
+        // Switching scene tabs comes here too, so nothing is left drawn or held.
+        self.live = None;
+        self.base_mut().set_mesh(Gd::<Mesh>::null_arg());
+    }
+
+    /// The live state, with meshes and textures that fit `shape`.
+    fn take_live(&mut self, ground: &Ground, shape: Shape) -> Live {
+        let fits = |live: &Live| {
+            live.shape == shape && live.ground.field.cell_size == ground.field.cell_size
+        };
+        let (ground, materials, cover, changes) = match self.live.take() {
+            Some(live) if fits(&live) => return live,
+            Some(live) => (live.ground, live.materials, live.cover, live.changes),
+            None => (
+                ground.clone(),
+                Materials::default(),
+                GroundCover::default(),
+                Vec::new(),
+            ),
+        };
+        self.base_mut()
+            .set_mesh(&rings::center_mesh(shape, materials.built_in()));
+        Live {
+            view: (!viewer::is_headless()).then(|| View::new(shape, materials.built_in())),
+            ground,
+            shape,
+            materials,
+            cover,
+            changes,
+            announced: false,
+        }
+    }
+
+    fn read_shape(&self, cell_size: f64, problems: &mut Problems) -> Shape {
+        let resolution = problems.number(
+            "resolution",
+            self.resolution as f64,
+            32.0..=512.0,
+            DEFAULT_RESOLUTION as f64,
+        );
+        let resolution = (resolution as u64).next_multiple_of(RESOLUTION_STEP as u64);
+        let distance = problems.number("view_distance", self.view_distance, 1.0..=1e7, 8000.0);
+        let shape = Shape::reaching(resolution as i64, distance / cell_size);
+        let reach = shape.reach() * cell_size;
+        if shape.levels == MAX_LEVELS && reach < distance {
+            problems.add(format!(
+                "view_distance is limited to {reach:.0} m. Raise resolution or the field's cell_size to see farther."
+            ));
+        }
+        shape
+    }
+}

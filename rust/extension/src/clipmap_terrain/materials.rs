@@ -1,0 +1,70 @@
+//! The materials that draw a terrain: its own, and the user's in its place.
+
+use godot::classes::{Material, Shader, ShaderMaterial};
+use godot::prelude::*;
+
+use super::rings::Look;
+use crate::problems::Problems;
+use crate::uniforms::{SHADERS, Uniforms};
+
+pub struct Materials {
+    pub uniforms: Uniforms,
+    built_in: Gd<Material>,
+    overrides: Vec<InstanceId>,
+}
+
+impl Default for Materials {
+    fn default() -> Self {
+        let mut material = ShaderMaterial::new_gd();
+        // Godot logs which file is missing.
+        material.set_shader(
+            try_load::<Shader>(&format!("{SHADERS}/terrain.gdshader"))
+                .ok()
+                .as_ref(),
+        );
+        let mut uniforms = Uniforms::default();
+        uniforms.supply(&material);
+        Self {
+            uniforms,
+            built_in: material.upcast(),
+            overrides: Vec::new(),
+        }
+    }
+}
+
+impl Materials {
+    pub fn built_in(&self) -> &Gd<Material> {
+        &self.built_in
+    }
+
+    /// Supplies the user's own materials, with their further passes.
+    pub fn follow_overrides(&mut self, look: &Look, problems: &mut Problems) {
+        let mut current = Vec::new();
+        for (property, first) in [
+            ("material_override", &look.material),
+            ("material_overlay", &look.overlay),
+        ] {
+            for pass in std::iter::successors(first.clone(), |material| material.get_next_pass()) {
+                match pass.try_cast::<ShaderMaterial>() {
+                    Ok(material) if self.uniforms.is_taken(&material) => problems.add(format!(
+                        "{property} is in use by another terrain. Give each its own copy, with Make Unique or duplicate()."
+                    )),
+                    Ok(material) => {
+                        self.uniforms.supply(&material);
+                        current.push(material.instance_id());
+                    }
+                    // A dedicated-server export has these in place of every material.
+                    Err(other) if other.is_class("PlaceholderMaterial") => {}
+                    Err(other) => problems.add(format!(
+                        "{property} is a {}, which cannot raise the ground. Use ground_layers, or a shader like {SHADERS}/terrain_example.gdshader.",
+                        other.get_class()
+                    )),
+                }
+            }
+        }
+        for &old in self.overrides.iter().filter(|old| !current.contains(old)) {
+            self.uniforms.release(old);
+        }
+        self.overrides = current;
+    }
+}

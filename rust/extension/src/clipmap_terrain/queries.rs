@@ -1,0 +1,60 @@
+//! Questions about the ground. They are answered from the field, so they need nothing drawn.
+
+use godot::prelude::*;
+
+use super::{ClipmapTerrain, memo};
+
+#[godot_api(secondary)]
+impl ClipmapTerrain {
+    /// The global height of the ground at a global position, whose own height is ignored.
+    #[func(gd_self)]
+    fn get_height(this: Gd<Self>, position: Vector3) -> f32 {
+        let ground = memo::ground(&this);
+        let position = ground.to_field_xz(position);
+        ground.world_height(memo::height(&this, &ground, position))
+    }
+
+    /// The normal of the ground's triangle at a global position, as a physics ray would find it.
+    #[func(gd_self)]
+    fn get_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
+        let ground = memo::ground(&this);
+        let (_, normal) = ground.field.height_and_normal(ground.to_field_xz(position));
+        Vector3::from_array(normal.to_array())
+    }
+
+    /// [method get_height] for many positions, at a small part of the cost for each.
+    #[func(gd_self)]
+    fn get_heights(this: Gd<Self>, positions: PackedVector3Array) -> PackedFloat32Array {
+        let (ground, positions) = (memo::ground(&this), positions.as_slice());
+        let mut heights = PackedFloat32Array::new();
+        heights.resize(positions.len());
+        let out = heights.as_mut_slice();
+        ground
+            .field
+            .heights(|index| ground.to_field_xz(positions[index]), out);
+        for height in out {
+            *height = ground.world_height(*height);
+        }
+        heights
+    }
+
+    /// Where the line between two global positions first enters the ground from above: a dictionary
+    /// with `position` and `normal`, or an empty one. It needs no collision.
+    #[func(gd_self)]
+    fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
+        let ground = memo::ground(&this);
+        let mut result = VarDictionary::new();
+        match ground
+            .field
+            .intersect_ray(ground.to_field(from), ground.to_field(to))
+        {
+            Ok(Some(hit)) => {
+                result.set("position", ground.to_world(hit.position));
+                result.set("normal", Vector3::from_array(hit.normal.to_array()));
+            }
+            Ok(None) => {}
+            Err(error) => godot_warn!("ClipmapTerrain.intersect_ray: {error}"),
+        }
+        result
+    }
+}

@@ -1,0 +1,141 @@
+//! Imports height files as `HeightMap` resources.
+
+use godot::classes::{EditorImportPlugin, IEditorImportPlugin, ResourceSaver};
+use godot::global::Error;
+use godot::prelude::*;
+use godot::register::info::PropertyHint;
+use terrain_formats::{Encoding, SampleType, extension_of};
+
+use super::progress;
+use crate::height_map::imported::{IMPORT_OPTIONS, IMPORTER};
+use crate::height_map::{HeightMap, options};
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = EditorImportPlugin)]
+pub struct HeightMapImportPlugin {
+    base: Base<EditorImportPlugin>,
+}
+
+#[godot_api]
+impl IEditorImportPlugin for HeightMapImportPlugin {
+    fn get_importer_name(&self) -> GString {
+        IMPORTER.into()
+    }
+
+    fn get_visible_name(&self) -> GString {
+        "HeightMap".into()
+    }
+
+    fn get_resource_type(&self) -> GString {
+        "HeightMap".into()
+    }
+
+    fn get_save_extension(&self) -> GString {
+        "res".into()
+    }
+
+    fn get_recognized_extensions(&self) -> PackedStringArray {
+        terrain_formats::extensions().map(GString::from).collect()
+    }
+
+    // Below that of Godot's importers, so that a new PNG or EXR is still a texture.
+    fn get_priority(&self) -> f32 {
+        0.5
+    }
+
+    fn get_import_order(&self) -> i32 {
+        0
+    }
+
+    fn get_format_version(&self) -> i32 {
+        1
+    }
+
+    fn get_preset_count(&self) -> i32 {
+        0
+    }
+
+    fn get_preset_name(&self, _preset: i32) -> GString {
+        GString::new()
+    }
+
+    fn can_import_threaded(&self) -> bool {
+        false
+    }
+
+    fn get_import_options(&self, _path: GString, _preset: i32) -> Array<AnyDictionary> {
+        let option = |name: &str, default: Variant, hint: PropertyHint, text: &str| {
+            let option = vdict! {
+                "name" => name,
+                "default_value" => &default,
+                "property_hint" => hint.ord(),
+                "hint_string" => text,
+            };
+            option.upcast_any_dictionary()
+        };
+        let choice = |name, all: &[&str]| {
+            option(
+                name,
+                all[0].to_variant(),
+                PropertyHint::ENUM,
+                &all.join(","),
+            )
+        };
+        let flag = |name| option(name, false.to_variant(), PropertyHint::NONE, "");
+        Array::from_iter([
+            choice("encoding", &Encoding::NAMES),
+            choice("sample_type", &SampleType::NAMES),
+            flag("big_endian"),
+            option(
+                "width",
+                0.to_variant(),
+                PropertyHint::RANGE,
+                "0,16385,1,or_greater,suffix:px",
+            ),
+            flag("flip_y"),
+            flag("single_tile"),
+        ])
+    }
+
+    fn get_option_visibility(&self, path: GString, name: StringName, _all: VarDictionary) -> bool {
+        let path = path.to_string();
+        let is_one_of = |kinds: &[&str]| kinds.contains(&extension_of(&path).as_str());
+        match name.to_string().as_str() {
+            // The project's import defaults, which are for no file in particular.
+            _ if path.is_empty() => true,
+            "encoding" => is_one_of(&["png", "tif", "tiff"]),
+            "sample_type" | "big_endian" | "width" => is_one_of(&["raw", "r8", "r16", "r32"]),
+            "single_tile" => terrain_formats::is_first_tile(&path),
+            _ => true,
+        }
+    }
+
+    fn import(
+        &mut self,
+        source_file: GString,
+        save_path: GString,
+        chosen: VarDictionary,
+        _platform_variants: Array<GString>,
+        _generated_files: Array<GString>,
+    ) -> Error {
+        let path = source_file.to_string();
+        // A file that was a texture a moment ago may still carry that importer's options.
+        let mut own = VarDictionary::new();
+        for name in options::NAMES {
+            if let Some(value) = chosen.get(name) {
+                own.set(name, &value);
+            }
+        }
+        let loaded = options::parse(&own).and_then(|options| progress::load(&path, &options));
+        let map = loaded.map(|loaded| HeightMap::create(&path, loaded));
+        let Some(mut map) = HeightMap::reported(&path, map) else {
+            return Error::ERR_FILE_CORRUPT;
+        };
+        map.set_meta(IMPORT_OPTIONS, &own.to_variant());
+        let target = format!("{save_path}.res");
+        ResourceSaver::singleton()
+            .save_ex(&map)
+            .path(&target)
+            .done()
+    }
+}

@@ -1,0 +1,163 @@
+//! Shows a height map in the inspector: a shaded picture, its size and its range.
+
+use godot::classes::image::Format;
+use godot::classes::text_server::AutowrapMode;
+use godot::classes::texture_rect::{ExpandMode, StretchMode};
+use godot::classes::{
+    EditorInspectorPlugin, EditorInterface, IEditorInspectorPlugin, Image, ImageTexture, Label,
+    TextureRect, VBoxContainer,
+};
+use godot::global::HorizontalAlignment;
+use godot::prelude::*;
+use terrain_core::raster::{Raster, Samples};
+
+use crate::height_map::{COPIED_FROM, HeightMap};
+
+/// The longer side of the picture, in pixels.
+const SIDE: f32 = 256.0;
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = EditorInspectorPlugin)]
+pub struct HeightMapInspectorPlugin {
+    base: Base<EditorInspectorPlugin>,
+}
+
+#[godot_api]
+impl IEditorInspectorPlugin for HeightMapInspectorPlugin {
+    fn can_handle(&self, object: Option<Gd<Object>>) -> bool {
+        object.is_some_and(|object| object.try_cast::<HeightMap>().is_ok())
+    }
+
+    fn parse_begin(&mut self, object: Option<Gd<Object>>) {
+        if let Some(map) = object.and_then(|object| object.try_cast::<HeightMap>().ok()) {
+            self.base_mut()
+                .add_custom_control(&HeightMapPreview::of(map));
+        }
+    }
+}
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = VBoxContainer)]
+struct HeightMapPreview {
+    map: Option<Gd<HeightMap>>,
+    picture: Option<Gd<TextureRect>>,
+    caption: Option<Gd<Label>>,
+    base: Base<VBoxContainer>,
+}
+
+#[godot_api]
+impl HeightMapPreview {
+    fn of(mut map: Gd<HeightMap>) -> Gd<Self> {
+        let mut picture = TextureRect::new_alloc();
+        picture.set_expand_mode(ExpandMode::IGNORE_SIZE);
+        picture.set_stretch_mode(StretchMode::KEEP_ASPECT_CENTERED);
+        let height = 200.0 * EditorInterface::singleton().get_editor_scale();
+        picture.set_custom_minimum_size(Vector2::new(0.0, height));
+        let mut caption = Label::new_alloc();
+        caption.set_horizontal_alignment(HorizontalAlignment::CENTER);
+        caption.set_autowrap_mode(AutowrapMode::WORD_SMART);
+
+        let mut preview = Self::new_alloc();
+        preview.add_child(&picture);
+        preview.add_child(&caption);
+        map.connect("changed", &preview.callable("refresh"));
+        let mut fields = preview.bind_mut();
+        (fields.map, fields.picture, fields.caption) = (Some(map), Some(picture), Some(caption));
+        fields.refresh();
+        drop(fields);
+        preview
+    }
+
+    #[func]
+    fn refresh(&mut self) {
+        let (Some(map), Some(picture), Some(caption)) =
+            (&self.map, &mut self.picture, &mut self.caption)
+        else {
+            return;
+        };
+        let (raster, pixel_size) = (map.bind().raster(), map.bind().own_pixel_size());
+        picture.set_visible(raster.is_some());
+        let Some(raster) = raster else {
+            caption.set_text("Empty. Drag a height file here from the FileSystem dock.");
+            return;
+        };
+        let extent = Vector2::new(raster.width() as f32, raster.height() as f32) * pixel_size;
+        let texture = shaded(&raster, extent).and_then(|it| ImageTexture::create_from_image(&it));
+        picture.set_texture(texture.as_ref());
+        let mut text = describe(&raster, pixel_size);
+        if map.has_meta(COPIED_FROM) {
+            text += &format!(
+                "\nA full-precision copy of {}. To follow changes to that file, set its Import As \
+                 to HeightMap and assign it again.",
+                map.get_meta(COPIED_FROM)
+            );
+        }
+        caption.set_text(&text);
+    }
+}
+
+fn describe(raster: &Raster, pixel_size: Vector2) -> String {
+    let kind = match raster.samples() {
+        Samples::Unit8(_) => "8-bit",
+        Samples::Unit16(_) | Samples::U16(_) | Samples::I16(_) => "16-bit",
+        Samples::F16(_) => "half float",
+        Samples::F32(_) => "float",
+    };
+    let (width, height, (low, high)) = (raster.width(), raster.height(), raster.range());
+    let short = |value: f32| (f64::from(value) * 1000.0).round() / 1000.0;
+    let mut text = format!(
+        "{width} × {height}, {kind}\nValues {} to {}",
+        short(low),
+        short(high)
+    );
+    if pixel_size != Vector2::ONE {
+        let span = Vector2::new(width as f32 - 1.0, height as f32 - 1.0) * pixel_size;
+        text += &format!("\n{:.0} × {:.0} m", span.x, span.y);
+    }
+    text
+}
+
+/// The map lit from the north-west and tinted by height, in the proportions of `extent`.
+fn shaded(raster: &Raster, extent: Vector2) -> Option<Gd<Image>> {
+    let size = extent / extent.x.max(extent.y) * SIDE;
+    let (columns, rows) = ((size.x as usize).max(2), (size.y as usize).max(2));
+    let (low, high) = raster.range();
+    let shares: Vec<f32> = (0..columns * rows)
+        .map(|index| {
+            let x = (index % columns * (raster.width() - 1)) as f32 / (columns - 1) as f32;
+            let y = (index / columns * (raster.height() - 1)) as f32 / (rows - 1) as f32;
+            (between(raster, x, y) - low) / (high - low).max(f32::MIN_POSITIVE)
+        })
+        .collect();
+    let towards_sun = |index: usize| shares[index] - shares[index.saturating_sub(columns + 1)];
+    let slope = |index: usize| {
+        let (x, y) = ((index % columns).max(1), (index / columns).max(1));
+        towards_sun(y * columns + x)
+    };
+    // Scaled by the map's own slopes, so that plains and peaks both show their shape.
+    let usual = (0..shares.len()).map(|it| slope(it).abs()).sum::<f32>() / shares.len() as f32;
+    let (valley, summit) = (
+        Color::from_rgb(0.36, 0.5, 0.3),
+        Color::from_rgb(0.95, 0.88, 0.78),
+    );
+    let pixels: Vec<[u8; 3]> = (0..shares.len())
+        .map(|index| {
+            let light = 0.8 + 0.4 * (0.5 * slope(index) / usual.max(1e-9)).tanh();
+            let colour = valley.lerp(summit, shares[index].into()) * light;
+            [colour.r, colour.g, colour.b].map(|channel| (channel * 255.0) as u8)
+        })
+        .collect();
+    let bytes = PackedByteArray::from(pixels.as_flattened());
+    Image::create_from_data(columns as i32, rows as i32, false, Format::RGB8, &bytes)
+}
+
+fn between(raster: &Raster, x: f32, y: f32) -> f32 {
+    let at = |x: f32, y: f32| {
+        raster.value(
+            (x as usize).min(raster.width() - 1),
+            (y as usize).min(raster.height() - 1),
+        )
+    };
+    let row = |y| at(x, y) + (at(x + 1.0, y) - at(x, y)) * x.fract();
+    row(y) + (row(y + 1.0) - row(y)) * y.fract()
+}

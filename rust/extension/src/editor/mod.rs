@@ -1,0 +1,4 @@
+//! Plug-ins for the editor. The binding registers each by itself, so users enable nothing.
+
+mod height_map;
+mod sculpting;

@@ -1,0 +1,220 @@
+//! The `HeightField` resource, and the snapshots that everything else reads from it.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use glam::DVec2;
+use godot::classes::image::Format;
+use godot::classes::{FastNoiseLite, Image};
+use godot::prelude::*;
+use terrain_core::field::{Field, HILLS};
+use terrain_core::space::in_reach;
+
+use crate::layers::{NoiseComponent, SculptLayer};
+use crate::problems::Problems;
+use crate::settings::{self, ObjectList, Tracked};
+use crate::{layers, workers};
+
+/// Pixels along a side of a baked image.
+const MAX_BAKE_SIDE: i32 = 16_384;
+
+/// The shape of the ground: layers of noise and height maps, applied in order.
+///
+/// The field is sampled every [member cell_size] metres, and the ground is those samples joined by
+/// triangles. Drawing, collision and queries all mean that one surface.
+///
+/// ```gdscript
+/// var field := HeightField.new()
+/// var hills := NoiseComponent.new()
+/// hills.noise = FastNoiseLite.new()
+/// field.add_layer(hills)
+/// terrain.height_field = field
+/// print(field.get_height(Vector2(100, 250)))
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct HeightField {
+    /// The layers, applied first to last over flat ground at height 0. A [SculptLayer] lies on top
+    /// of all the others.
+    #[export]
+    #[var(hint = TYPE_STRING, hint_string = &format!("24/17:{},SculptLayer", layers::LAYER_CLASSES))]
+    layers: ObjectList,
+    /// The distance between samples, and so the finest detail of the ground.
+    #[export(range = (0.05, 16.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = Tracked(1.0))]
+    cell_size: Tracked<f64>,
+
+    reading: Mutex<Option<Reading>>,
+    list_seen: AtomicU32,
+    base: Base<Resource>,
+}
+
+/// The settings as they were last read.
+struct Reading {
+    epoch: u64,
+    field: Arc<Field>,
+    problems: Problems,
+}
+
+#[godot_api]
+impl HeightField {
+    /// Appends a layer to [member layers].
+    #[func]
+    pub fn add_layer(&mut self, layer: Option<Gd<Resource>>) {
+        self.layers.push(&layer.to_variant());
+    }
+
+    /// The height of the ground at `xz`, in the field's own space. Any thread may call it.
+    #[func]
+    fn get_height(&self, xz: Vector2) -> f32 {
+        self.snapshot().height(DVec2::new(xz.x.into(), xz.y.into()))
+    }
+
+    /// Heights as an image in [constant Image.FORMAT_RF], made on all cores. Pixel x, y holds the
+    /// height at `origin + Vector2(x, y) * step`. A side has at most 16,384 pixels.
+    #[func]
+    fn bake_image(&self, origin: Vector2, size: Vector2i, step: f64) -> Option<Gd<Image>> {
+        let origin = DVec2::new(origin.x.into(), origin.y.into());
+        let refusal = if size.x.min(size.y) < 1 || size.x.max(size.y) > MAX_BAKE_SIDE {
+            Some(format!(
+                "size is {size}, but each side must be from 1 to {MAX_BAKE_SIDE}"
+            ))
+        } else if !in_reach(origin) {
+            Some(format!("origin {origin} is not a place in the field"))
+        } else if !(step > 0.0
+            && in_reach(origin + step * DVec2::new(size.x.into(), size.y.into())))
+        {
+            Some(format!(
+                "step is {step:?}, but must be above 0 and keep the image inside the field"
+            ))
+        } else {
+            None
+        };
+        if let Some(refusal) = refusal {
+            godot_error!("HeightField.bake_image: {refusal}.");
+            return None;
+        }
+        let field = self.snapshot();
+        let mut bytes = PackedByteArray::new();
+        bytes.resize(size.x as usize * size.y as usize * size_of::<f32>());
+        let heights = bytemuck::cast_slice_mut(bytes.as_mut_slice());
+        workers::pool().install(|| field.bake(origin, step, size.x as usize, heights));
+        Image::create_from_data(size.x, size.y, false, Format::RF, &bytes)
+    }
+}
+
+impl HeightField {
+    /// [`default_hills`] as a resource that can be changed and saved.
+    pub fn hills() -> Gd<Self> {
+        let mut field = Self::new_gd();
+        for (seed, frequency, amplitude) in HILLS {
+            let mut noise = FastNoiseLite::new_gd();
+            noise.set_seed(seed);
+            noise.set_frequency(frequency);
+            let mut layer = NoiseComponent::new_gd();
+            layer.set("noise", &noise.to_variant());
+            layer.set("amplitude", &amplitude.to_variant());
+            field.bind_mut().add_layer(Some(layer.upcast()));
+        }
+        field
+    }
+
+    /// Every layer that a brush may change.
+    pub fn open_sculpt_layers(&self) -> Vec<Gd<SculptLayer>> {
+        let layers = self.layers.items::<SculptLayer>().flatten();
+        layers.filter(|layer| layer.bind().is_open()).collect()
+    }
+
+    /// The layer for new edits. Those made at another cell size keep their own, and lose nothing.
+    pub fn sculpt_layer(&mut self) -> Gd<SculptLayer> {
+        let cell_size = self.read_cell_size(&mut Problems::default());
+        let mut layers = self.open_sculpt_layers().into_iter();
+        let found = layers.rfind(|layer| layer.bind().sculpt().suits(cell_size));
+        found.unwrap_or_else(|| {
+            let layer = SculptLayer::new_gd();
+            self.add_layer(Some(layer.clone().upcast()));
+            layer
+        })
+    }
+
+    /// The field as its settings are now. It is the same `Arc` for as long as they stay the same.
+    pub fn snapshot(&self) -> Arc<Field> {
+        let mut reading = self.lock();
+        match &*reading {
+            Some(current) if current.epoch == settings::epoch() => current.field.clone(),
+            _ => self.read_into(&mut reading),
+        }
+    }
+
+    /// Like [`Self::snapshot`], but also finds the one change that no setter sees: one made
+    /// through a reference to `layers` that a script has kept. For once a frame.
+    pub fn refresh(&self) -> Arc<Field> {
+        let list = self.layers.fingerprint();
+        if self.list_seen.swap(list, Ordering::Relaxed) != list {
+            settings::touch();
+        }
+        self.snapshot()
+    }
+
+    /// What was wrong at the last reading. It has been logged.
+    pub fn problems(&self) -> Problems {
+        self.lock()
+            .as_ref()
+            .map(|reading| reading.problems.clone())
+            .unwrap_or_default()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Reading>> {
+        self.reading.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read_into(&self, reading: &mut Option<Reading>) -> Arc<Field> {
+        let epoch = settings::epoch();
+        let mut found = Problems::default();
+        let field = self.read(&mut found);
+        let (old, mut problems) = reading.take().map(|old| (old.field, old.problems)).unzip();
+        let field = old
+            .filter(|old| **old == field)
+            .unwrap_or_else(|| Arc::new(field));
+        let mut problems = problems.take().unwrap_or_default();
+        problems.report(found, || {
+            format!("HeightField {}", self.base().get_path())
+                .trim()
+                .into()
+        });
+        *reading = Some(Reading {
+            epoch,
+            field: field.clone(),
+            problems,
+        });
+        field
+    }
+
+    fn read_cell_size(&self, problems: &mut Problems) -> f64 {
+        problems.number("cell_size", *self.cell_size, 0.01..=1000.0, 1.0)
+    }
+
+    fn read(&self, problems: &mut Problems) -> Field {
+        let mut field = Field::new(self.read_cell_size(problems), Vec::new());
+        for (index, layer) in self.layers.items::<Resource>().enumerate() {
+            let Some(layer) = layer else {
+                problems.add(format!("layers[{index}] is empty. Fill it or remove it."));
+                continue;
+            };
+            problems.within(
+                || format!("layers[{index}]"),
+                |problems| match layer.try_cast::<SculptLayer>() {
+                    Ok(edits) => field.edits.sculpts.extend(edits.bind().read(problems)),
+                    Err(layer) => field.layers.extend(layers::read(&layer, problems)),
+                },
+            );
+        }
+        field
+    }
+}
+
+/// The ground of a terrain without a `height_field`.
+pub fn default_hills() -> Arc<Field> {
+    static HILLS: LazyLock<Arc<Field>> = LazyLock::new(|| Arc::new(Field::hills()));
+    HILLS.clone()
+}

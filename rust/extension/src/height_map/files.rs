@@ -1,0 +1,53 @@
+//! Height files through Godot's file system, which also reaches into an exported game's pack.
+
+use std::io::{self, BufWriter};
+
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{DirAccess, FileAccess, ResourceUid};
+use godot::prelude::*;
+use godot::tools::GFile;
+use terrain_core::raster::Raster;
+use terrain_formats::{Files, Output, Result, Source};
+
+pub struct GodotFiles;
+
+impl Files for GodotFiles {
+    fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
+        if !FileAccess::file_exists(path) {
+            return Err(io::Error::other("there is no such file"));
+        }
+        Ok(Box::new(GFile::open(path, ModeFlags::READ)?))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let names = DirAccess::open(folder).map(|folder| folder.get_files());
+        let names = names.unwrap_or_default();
+        names.as_slice().iter().map(GString::to_string).collect()
+    }
+}
+
+/// The path itself, or the one that a `uid://` stands for, as `@export_file` stores them.
+pub fn resolve(path: &GString) -> String {
+    let uids = ResourceUid::singleton();
+    match uids.text_to_id(path) {
+        id if uids.has_id(id) => uids.get_id_path(id).to_string(),
+        _ => path.to_string(),
+    }
+}
+
+/// Writes beside `path` first, so that a failure leaves the file that was there.
+pub fn save(raster: &Raster, path: &str) -> Result<()> {
+    let output = Output::for_path(path)?;
+    let unfinished = format!("{path}.tmp");
+    let file = GFile::open(&unfinished, ModeFlags::WRITE)
+        .map_err(|_| io::Error::other("its folder does not exist or cannot be written to"))?;
+    let written = output.write(raster, BufWriter::with_capacity(1 << 18, file));
+    let saved = written.and_then(|()| match DirAccess::rename_absolute(&unfinished, path) {
+        godot::global::Error::OK => Ok(()),
+        _ => Err(io::Error::other("what is at that path cannot be replaced").into()),
+    });
+    if saved.is_err() {
+        DirAccess::remove_absolute(&unfinished);
+    }
+    saved
+}

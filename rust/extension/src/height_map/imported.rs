@@ -1,0 +1,112 @@
+//! Loads a path that an importer may have taken. An exported game holds what was imported, and
+//! the file itself only where the export plug-in has added it.
+
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{ConfigFile, FileAccess, ResourceLoader, Texture2D};
+use godot::prelude::*;
+use terrain_formats::{Error, Options, Result};
+
+use super::files::GodotFiles;
+use super::{HeightMap, image, options};
+
+/// The importer's name in `.import` files.
+pub const IMPORTER: &str = "wandering_terrain.height_map";
+/// The metadata in which an imported map keeps its options, as exports drop them from `.import`.
+pub const IMPORT_OPTIONS: &str = "_import_options";
+
+/// A file's `.import` record.
+pub struct Record(Gd<ConfigFile>);
+
+impl Record {
+    pub fn of(path: &str) -> Option<Self> {
+        let (path, mut config) = (format!("{path}.import"), ConfigFile::new_gd());
+        let found =
+            FileAccess::file_exists(&path) && config.load(&path) == godot::global::Error::OK;
+        found.then_some(Self(config))
+    }
+
+    pub fn importer(&self) -> String {
+        self.value("remap", "importer")
+            .map(|it| it.to_string())
+            .unwrap_or_default()
+    }
+
+    /// The options of the Import dock, which only the project has.
+    fn options(&self) -> Option<AnyDictionary> {
+        let mut options = VarDictionary::new();
+        for name in options::NAMES {
+            if let Some(value) = self.value("params", name) {
+                options.set(name, &value);
+            }
+        }
+        (!options.is_empty()).then(|| options.upcast_any_dictionary())
+    }
+
+    fn value(&self, section: &str, key: &str) -> Option<Variant> {
+        let present = self.0.has_section_key(section, key);
+        present.then(|| self.0.get_value(section, key))
+    }
+}
+
+pub fn load(path: &str, given: &AnyDictionary) -> Result<Gd<HeightMap>> {
+    let mut options = options::parse(given)?;
+    let record = Record::of(path);
+    let is_stripped = record.is_some() && !FileAccess::file_exists(path);
+    match record.filter(|record| record.importer() == IMPORTER) {
+        Some(record) if given.is_empty() => match record.options() {
+            Some(chosen) => options = options::parse(&chosen)?,
+            None if record.value("remap", "path").is_some() => return imported_map(path, None),
+            None => {}
+        },
+        Some(_) if is_stripped => return imported_map(path, Some(&options)),
+        None if is_stripped && ResourceLoader::singleton().exists(path) => {
+            return imported_texture(path, &options);
+        }
+        _ => {}
+    }
+    let loaded = terrain_formats::load(&GodotFiles, path, &options)?;
+    Ok(HeightMap::create(path, loaded))
+}
+
+/// A copy of its own for each call, as reading the file would give.
+fn load_uncached<T: Inherits<Resource>>(path: &str) -> Option<Gd<T>> {
+    let mut loader = ResourceLoader::singleton();
+    let resource = loader.load_ex(path).cache_mode(CacheMode::IGNORE).done()?;
+    resource.try_cast().ok()
+}
+
+fn imported_map(path: &str, wanted: Option<&Options>) -> Result<Gd<HeightMap>> {
+    let map = load_uncached::<HeightMap>(path).filter(|map| map.bind().raster().is_some());
+    let map = map.ok_or_else(|| Error::Invalid("it was not imported successfully".into()))?;
+    let used = map
+        .get_meta_ex(IMPORT_OPTIONS)
+        .default(&false.to_variant())
+        .done();
+    let used = used
+        .try_to()
+        .ok()
+        .and_then(|used| options::parse(&used).ok());
+    if wanted.is_some_and(|wanted| used.as_ref() != Some(wanted)) {
+        return Err(Error::Invalid(
+            "this game holds it only as it was imported, with other options. Set these in the \
+             Import dock"
+                .into(),
+        ));
+    }
+    Ok(map)
+}
+
+fn imported_texture(path: &str, options: &Options) -> Result<Gd<HeightMap>> {
+    const REMEDY: &str = "In the Import dock, set Import As to HeightMap";
+    let pixels = load_uncached::<Texture2D>(path).and_then(|texture| texture.get_image());
+    if pixels.is_none() {
+        return Err(Error::Invalid(format!(
+            "this game holds no pixels of it. {REMEDY}"
+        )));
+    }
+    let mut loaded = image::read(pixels, options)?;
+    loaded.warnings.push(format!(
+        "this game holds it only as a texture, which may have lost precision. {REMEDY}"
+    ));
+    Ok(HeightMap::create(path, loaded))
+}

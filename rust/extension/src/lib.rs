@@ -1,0 +1,60 @@
+//! The Godot classes of Wandering Terrain: properties and short calls into `terrain_core`.
+
+mod bare_mesh;
+mod clipmap_terrain;
+mod connection;
+mod deferred;
+mod editor;
+mod exported_game;
+mod fast_noise;
+mod ground;
+mod ground_cover;
+mod height_collision;
+mod height_field;
+mod height_map;
+mod layers;
+mod moving_bodies;
+mod navigation;
+mod problems;
+mod procedural_fern;
+mod rid;
+mod settings;
+mod shapers;
+mod terrain_blend;
+mod terrain_link;
+mod terrain_occluder;
+// The getter that the binding makes for `_generate_button` has two underscores.
+#[allow(non_snake_case)]
+mod terrain_patch;
+mod terrain_scatter;
+mod texture_array;
+#[cfg(target_os = "linux")]
+mod thread_keys;
+mod uniforms;
+mod viewer;
+mod workers;
+
+use godot::init::InitStage;
+use godot::prelude::*;
+
+struct WanderingTerrain;
+
+// SAFETY: the engine is only used from the threads and at the stages that the binding allows.
+#[gdextension]
+unsafe impl ExtensionLibrary for WanderingTerrain {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Core {
+            exported_game::accept_embedded_docs();
+        } else if stage == InitStage::Scene {
+            deferred::open();
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            navigation::parser::unregister();
+            deferred::close();
+            workers::join();
+        }
+    }
+}

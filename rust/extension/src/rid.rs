@@ -1,0 +1,8 @@
+//! Resources as the servers name them.
+
+use godot::prelude::*;
+
+/// The servers take the invalid RID for "none".
+pub fn rid_of(resource: Option<&Gd<impl Inherits<Resource>>>) -> Rid {
+    resource.map_or(Rid::Invalid, |it| it.clone().upcast::<Resource>().get_rid())
+}

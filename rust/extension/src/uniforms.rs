@@ -1,0 +1,72 @@
+//! Shader parameters that one owner keeps up to date in several materials.
+
+use godot::classes::{RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub const SHADERS: &str = "res://addons/wandering_terrain/shaders";
+
+/// Values that go straight to the renderer, so that the user's materials never store or save them.
+#[derive(Default)]
+pub struct Uniforms {
+    values: FxHashMap<&'static str, (StringName, Variant)>,
+    /// Not kept alive by this list.
+    materials: Vec<(InstanceId, Rid)>,
+}
+
+impl Uniforms {
+    pub fn set(&mut self, name: &'static str, value: impl ToGodot) {
+        let value = value.to_variant();
+        let (name, current) = self
+            .values
+            .entry(name)
+            .or_insert_with(|| (name.into(), Variant::nil()));
+        if *current == value {
+            return;
+        }
+        *current = value;
+        self.materials.retain(|(id, _)| id.lookup_validity());
+        let mut server = RenderingServer::singleton();
+        for &(_, material) in &self.materials {
+            server.material_set_param(material, &*name, current);
+        }
+    }
+
+    /// Whether another owner is supplying `material`, which can show only one terrain.
+    pub fn is_taken(&self, material: &Gd<ShaderMaterial>) -> bool {
+        let rid = material.get_rid();
+        !self.materials.contains(&(material.instance_id(), rid))
+            && RenderingServer::singleton()
+                .material_get_param(rid, "_heights")
+                .try_to::<Rid>()
+                .is_ok_and(|heights| heights.is_valid())
+    }
+
+    /// Keeps `material` supplied from now on. Cheap for one that is supplied already.
+    pub fn supply(&mut self, material: &Gd<ShaderMaterial>) {
+        let entry = (material.instance_id(), material.get_rid());
+        if !self.materials.contains(&entry) {
+            self.materials.push(entry);
+            for (name, value) in self.values.values() {
+                RenderingServer::singleton().material_set_param(entry.1, name, value);
+            }
+        }
+    }
+
+    /// Stops supplying a material, which then has the defaults of no terrain.
+    pub fn release(&mut self, material: InstanceId) {
+        for (_, rid) in self.materials.extract_if(.., |(id, _)| *id == material) {
+            for (name, _) in self.values.values().filter(|_| material.lookup_validity()) {
+                RenderingServer::singleton().material_set_param(rid, name, &Variant::nil());
+            }
+        }
+    }
+}
+
+impl Drop for Uniforms {
+    fn drop(&mut self) {
+        while let Some(&(material, _)) = self.materials.last() {
+            self.release(material);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+// The shape of a ClipmapTerrain: its vertices, and its height and normal at any place in view.
+// The terrain sets every uniform here. Names that begin with _ are not for use or setting.
+
+#ifndef WANDERING_CLIPMAP
+#define WANDERING_CLIPMAP
+
+group_uniforms set_by_the_terrain;
+// Sixteen tiles for each level. A texel holds its level's value and then the next level's.
+uniform highp sampler2DArray _heights : filter_nearest, repeat_disable;
+uniform sampler2DArray _normals : filter_linear, repeat_disable;
+uniform float _cell_size = 1.0;
+uniform float _resolution = 128.0;
+// The finest and coarsest level of heights, then of normals. Negative while there is no ground.
+uniform vec4 _shown = vec4(-1.0);
+// A grid vertex near the viewer, at the field's height 0. Positions in cells count from it.
+uniform vec3 _anchor;
+// The anchor's place in the field: modulo the period of ground textures, then whole.
+uniform vec4 _anchor_in_field;
+uniform vec2 _viewer;
+// A level's centre in cells, then its hole's offset in its own cells.
+uniform vec4 _level_places[16];
+// The anchor's texel in a level, then the scale and bias from distance in cells to its morph.
+uniform vec4 _level_windows[16];
+uniform bool _flat_shading;
+uniform bool _debug_levels;
+group_uniforms;
+
+// How far from the viewer a level's normals are used, in tiles. The Rust side agrees.
+const float _NORMAL_REACH = 1.2;
+
+float _viewer_distance(vec2 cells) {
+	vec2 away = abs(cells - _viewer);
+	return max(away.x, away.y);
+}
+
+// A texel's place in its tile, and the tile's layer.
+vec3 _tile_address(vec2 texel, float tile_size, float level) {
+	vec2 tile = floor(texel / tile_size);
+	vec2 slot = tile - 4.0 * floor(tile * 0.25);
+	return vec3(texel - tile * tile_size, level * 16.0 + slot.y * 4.0 + slot.x);
+}
+
+// The drawn height of a level's vertex. One look-up.
+float _vertex_height(vec2 cells, float level, float spacing) {
+	vec4 window = _level_windows[int(level)];
+	vec3 address = _tile_address(cells / spacing + window.xy + 0.5, _resolution * 0.5, level);
+	vec2 heights = texelFetch(_heights, ivec3(address), 0).xy;
+	float morph = _viewer_distance(cells) * window.z + window.w;
+	// Exactly the next level's height at the end, so that their shared vertices leave no crack.
+	return morph >= 1.0 ? heights.y : mix(heights.x, heights.y, max(morph, 0.0));
+}
+
+// The world position of a vertex of the clipmap's mesh. Needs skip_vertex_transform. One look-up.
+vec3 clipmap_vertex(vec3 vertex) {
+	float level = max(vertex.y, max(_shown.x, 0.0));
+	float spacing = float(1 << int(level));
+	vec4 place = _level_places[int(level)];
+	float edge = _resolution * 0.5;
+	vec2 at = clamp(vertex.xz + place.zw, -edge, edge);
+	// On the edge, odd vertices join their neighbours: a T-junction lets single pixels through.
+	if (max(abs(at.x), abs(at.y)) == edge) {
+		at = 2.0 * floor(at * 0.5);
+	}
+	vec2 cells = at * spacing + place.xy;
+	vec3 offset = vec3(cells.x * _cell_size, _vertex_height(cells, level, spacing), cells.y * _cell_size);
+	// The last level ends at a distance from the viewer, so that no snap moves the horizon.
+	vec4 window = _level_windows[int(level)];
+	bool is_beyond = level >= _shown.y && _viewer_distance(cells) * window.z + window.w >= 1.0;
+	// GPUs drop each triangle that has a NaN corner. Holes are NaN heights for the same reason.
+	return _shown.x < 0.0 || is_beyond ? vec3(uintBitsToFloat(0x7fc00000u)) : _anchor + offset;
+}
+
+// The level whose triangles give the ground its shape at a place.
+float _level_at(vec2 cells) {
+	float away = _viewer_distance(cells);
+	float level = clamp(ceil(log2(max(away * 2.0 / _resolution, 0.5))), _shown.x, _shown.y);
+	vec4 window = _level_windows[int(level)];
+	return min(level + step(1.0, away * window.z + window.w), _shown.y);
+}
+
+// Whether a terrain supplies this material and has its ground drawn at a world position.
+bool terrain_covers(vec3 world) {
+	vec4 window = _level_windows[max(int(_shown.y), 0)];
+	return _shown.x >= 0.0 && _viewer_distance((world.xz - _anchor.xz) / _cell_size) * window.z + window.w < 1.0;
+}
+
+// The drawn triangle above or below a world position: its world height there, then its rise per
+// metre along X and along Z. Three look-ups.
+vec3 terrain_surface(vec3 world) {
+	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
+	float level = max(_level_at(cells), 0.0);
+	float spacing = float(1 << int(level));
+	vec2 center = _level_places[int(level)].xy;
+	vec2 at = (cells - center) / spacing;
+	float far = step(1.0, dot(fract(at), vec2(1.0)));
+	vec2 corner = (floor(at) + far) * spacing + center;
+	float side = (1.0 - 2.0 * far) * spacing;
+	float height = _vertex_height(corner, level, spacing);
+	vec2 rise = (vec2(_vertex_height(corner + vec2(side, 0.0), level, spacing),
+			_vertex_height(corner + vec2(0.0, side), level, spacing)) - height) / side;
+	return vec3(_anchor.y + height + dot(rise, cells - corner), rise / _cell_size);
+}
+
+// The level of normals for a pixel that is `footprint` metres across. Its fraction leads to the next.
+float _normal_level(vec2 cells, float footprint) {
+	float by_distance = _viewer_distance(cells) * 2.0 / (_NORMAL_REACH * _resolution);
+	// Texels smaller than a pixel would shimmer.
+	float level = log2(max(max(by_distance, footprint / _cell_size), 1.0));
+	return clamp(level, _shown.z, _shown.w + 0.999);
+}
+
+// The ground's smooth world normal. Pass dFdx(world) and dFdy(world). One look-up.
+vec3 terrain_smooth_normal(vec3 world, vec3 dx, vec3 dy) {
+	// Between a pixel's width and its length on the ground: the one shimmers, the other blurs.
+	float footprint = 1.5 * sqrt(abs(dx.x * dy.z - dx.z * dy.x));
+	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
+	float detail = _normal_level(cells, footprint);
+	float level = floor(detail);
+	vec3 address = _tile_address(cells * exp2(-level) + _level_windows[int(level)].xy, _resolution, level);
+	vec4 both = textureLod(_normals, vec3((address.xy + 0.5) / (_resolution + 1.0), address.z), 0.0);
+	vec2 xz = mix(both.xy, both.zw, smoothstep(0.3, 1.0, detail - level)) * (255.0 / 127.0) - 1.0;
+	return normalize(vec3(xz.x, 1.0 - abs(xz.x) - abs(xz.y), xz.y));
+}
+
+// The world normal of a pixel of the terrain itself, flat or smooth as the node says.
+// Pass dFdx(world) and dFdy(world).
+vec3 terrain_normal(vec3 world, vec3 dx, vec3 dy) {
+	if (_flat_shading) {
+		vec3 face = normalize(cross(dx, dy));
+		return face.y < 0.0 ? -face : face;
+	}
+	return terrain_smooth_normal(world, dx, dy);
+}
+
+// `albedo`, or with debug_levels a colour for each level, chequered by its cells.
+vec3 terrain_debug_albedo(vec3 world, vec3 albedo) {
+	if (!_debug_levels) {
+		return albedo;
+	}
+	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
+	float level = _level_at(cells);
+	vec2 cell = floor((cells - _level_places[int(level)].xy) * exp2(-level));
+	vec3 hue = 0.4 + 0.35 * cos(level * 2.4 + vec3(0.0, 2.1, 4.2));
+	return hue * (0.75 + 0.25 * mod(cell.x + cell.y, 2.0));
+}
+
+#endif

@@ -1,0 +1,195 @@
+// The material of a ClipmapTerrain's ground at a place.
+//
+// Look-ups on ordinary ground, with the terrain's normal: 5. They are that normal, two of noise,
+// and two for the one layer that shows, however many are defined. Those last two double on each
+// kind of seam: between two layers, two projections, two patches or two sizes of a texture.
+// Paint adds one for each four layers, and the splat and colour maps one each.
+
+#ifndef WANDERING_GROUND
+#define WANDERING_GROUND
+
+#include "ground_layers.gdshaderinc"
+#include "projection.gdshaderinc"
+
+group_uniforms set_by_the_terrain;
+// Colour and height; then the normal's x and y, roughness and occlusion.
+uniform sampler2DArray _ground_albedo : source_color, filter_linear_mipmap_anisotropic, repeat_enable;
+uniform sampler2DArray _ground_surface : filter_linear_mipmap, repeat_enable;
+// Red picks texture offsets, green roughens borders, blue changes brightness and alpha hue.
+uniform sampler2D _ground_noise : filter_linear_mipmap, repeat_enable;
+uniform sampler2D _color_map : source_color, filter_linear_mipmap, repeat_disable;
+// Colour, then roughness.
+uniform vec4 _layer_colors[16] : source_color;
+// The layer in the arrays or -1, repeats a metre (negative to keep its tiling), normal strength,
+// colour variation.
+uniform vec4 _layer_textures[16];
+group_uniforms;
+
+// Beyond this many tiles from the camera a texture grows, by this factor each time.
+const float _GROW_AFTER = 14.0;
+const float _GROWTH = 6.0;
+
+struct Ground {
+	vec3 albedo;
+	// In world space.
+	vec3 normal;
+	float roughness;
+	float ao;
+};
+
+// A pixel's place: metres from the anchor, and the steps to its neighbours.
+struct _Spot {
+	vec3 at;
+	vec3 dx;
+	vec3 dy;
+	float eye_distance;
+	vec4 projections;
+	// Noise with features of about 8 m and 130 m, from -0.5 to 0.5.
+	vec4 near;
+	vec4 far;
+};
+
+struct _Texel {
+	// Colour, then height.
+	vec4 albedo;
+	vec3 bump;
+	vec2 roughness_ao;
+};
+
+// The mipmap that textureGrad would pick without anisotropy. Naming it makes a look-up cheaper.
+float _mipmap(vec2 dx, vec2 dy, int side) {
+	return 0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)) * float(side * side), 1.0));
+}
+
+// Adds the textures' colour and bump along two world directions, at one size.
+void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 up, float size, float weight) {
+	float rate = abs(layer.y) * pow(_GROWTH, -size);
+	vec3 u = _periodic(right, rate);
+	vec3 v = _periodic(-up, rate);
+	vec2 origin = vec2(dot(_anchor_in_field.xy, u.xz), dot(_anchor_in_field.xy, v.xz));
+	vec2 uv = vec2(dot(spot.at, u), dot(spot.at, v)) + fract(origin);
+	vec2 dx = vec2(dot(spot.dx, u), dot(spot.dx, v));
+	vec2 dy = vec2(dot(spot.dy, u), dot(spot.dy, v));
+	// Enlarged textures are far away, where anisotropic filtering costs the most and shows the least.
+	if (size > 0.5) {
+		vec2 lengths = vec2(dot(dx, dx), dot(dy, dy));
+		dx = vec2(sqrt(max(min(lengths.x, lengths.y), 0.3 * max(lengths.x, lengths.y))), 0.0);
+		dy = dx.yx;
+	}
+	// Each band between two contours of the noise shifts the texture in its own way.
+	float bands = size < 0.5 ? spot.near.r * 7.0 : spot.far.r * (size < 1.5 ? 9.0 : 2.5);
+	bands = layer.y < 0.0 ? 0.0 : bands + 0.4 * spot.at.y * v.y;
+	float band = floor(bands + 0.5);
+	float across = bands - band;
+	// Nor does a hard seam show from there.
+	float seam = size > 0.5 ? 0.0 : smoothstep(0.42, 0.58, abs(across));
+	float mipmap = _mipmap(dx, dy, textureSize(_ground_surface, 0).x);
+	for (int patch_index = 0; patch_index < (seam > 0.0 ? 2 : 1); patch_index++) {
+		vec3 at = vec3(fract(uv + fract((band + float(patch_index) * sign(across)) * vec2(0.755, 0.57))), layer.x);
+		float share = weight * (patch_index == 0 ? 1.0 - seam : seam);
+		vec4 surface = textureLod(_ground_surface, at, mipmap);
+		vec2 tilt = (surface.xy - 128.0 / 255.0) * 2.0;
+		tilt *= inversesqrt(max(1.0 - dot(tilt, tilt), 0.1));
+		if (size > 0.5) {
+			sum.albedo += textureLod(_ground_albedo, at, mipmap) * share;
+		} else {
+			sum.albedo += textureGrad(_ground_albedo, at, dx, dy) * share;
+		}
+		sum.bump += (right * tilt.x + up * tilt.y) * share;
+		sum.roughness_ao += surface.zw * share;
+	}
+}
+
+// Compatibility shades in sRGB, where a factor must be gentler to look the same.
+vec3 _brightness(vec3 factor) {
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	return sqrt(max(factor, 0.0));
+#else
+	return max(factor, 0.0);
+#endif
+}
+
+// Hue drifts where there is hue, as from lush grass to dry. Grey stone only lightens and darkens.
+vec3 _varied(vec3 albedo, float amount, vec4 near, vec4 far) {
+	float vivid = 1.0 - albedo.b / max(albedo.g, max(albedo.b, 1e-3));
+	float bright = near.b * 0.5 + far.b * (1.3 - vivid);
+	float warm = (near.a * 0.6 + far.a) * (0.15 + vivid);
+	return albedo * _brightness(1.0 + amount * (bright + warm * vec3(1.0, 0.45, 0.25)));
+}
+
+_Texel _layer_texel(int index, _Spot spot) {
+	vec4 layer = _layer_textures[index];
+	vec4 color = _layer_colors[index];
+	if (layer.x < 0.0) {
+		return _Texel(vec4(color.rgb, 0.5), vec3(0.0), vec2(color.a, 1.0));
+	}
+	float growth = log2(max(spot.eye_distance * layer.y / _GROW_AFTER, 1.0)) / log2(_GROWTH);
+	float size = min(floor(growth), 1.0);
+	float larger = smoothstep(0.0, 0.25, growth - size);
+	_Texel sum = _Texel(vec4(0.0), vec3(0.0), vec2(0.0));
+	// One loop over what counts here, so that the look-ups are compiled once and skipped as one.
+	vec3 left = spot.projections.xyz;
+	while (left != vec3(0.0)) {
+		bool is_top = left.x > 0.0;
+		vec3 pick = is_top ? vec3(1.0, 0.0, 0.0) : (left.y > 0.0 ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, 1.0));
+		float weight = dot(left, pick);
+		left = mix(left, vec3(0.0), greaterThan(pick, vec3(0.5)));
+		vec3 right = is_top ? vec3(1.0, 0.0, 0.0) : _side_right(spot.projections.w + pick.z);
+		vec3 up = is_top ? vec3(0.0, 0.0, -1.0) : vec3(0.0, 1.0, 0.0);
+		for (float grown = floor(larger); grown <= ceil(larger); grown += 1.0) {
+			_add_projection(sum, spot, layer, right, up, size + grown, weight * (1.0 - abs(grown - larger)));
+		}
+	}
+	sum.albedo.rgb = color.rgb * _varied(sum.albedo.rgb, layer.w, spot.near, spot.far);
+	sum.bump *= layer.z;
+	sum.roughness_ao.x *= color.a;
+	return sum;
+}
+
+vec4 _noise_at(_Spot spot, float period) {
+	// Wrapped here, as samplers round negative coordinates differently and a snap would show.
+	vec2 uv = spot.at.xz / period + fract(_anchor_in_field.xy / period);
+	float mipmap = _mipmap(spot.dx.xz / period, spot.dy.xz / period, textureSize(_ground_noise, 0).x);
+	return textureLod(_ground_noise, fract(uv), mipmap) - 0.5;
+}
+
+// The ground at a world position with this world normal. Pass dFdx(world), dFdy(world), and the
+// distance from the camera.
+Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) {
+	_Spot spot = _Spot(world - _anchor, dx, dy, eye_distance, vec4(0.0), vec4(0.0), vec4(0.0));
+	spot.near = _noise_at(spot, 128.0);
+	spot.far = _noise_at(spot, 2048.0);
+	spot.projections = _projection_weights(normal, spot.near.g * 2.0, min(25.0 / eye_distance, 1.0));
+	vec2 jitter = vec2(spot.near.g * 1.1 + spot.far.g * 0.9, spot.near.g * 0.5 + spot.far.g * 1.5);
+	vec3 choice = _choose_layers(world, normal, dx, dy, _flat_shading ? vec2(0.0) : jitter);
+	// A border that is thinner than a pixel would crawl as the camera moves.
+	float soft = min(0.12 + 0.4 * length(abs(dx) + abs(dy)), 0.4);
+
+	_Texel texel = _Texel(vec4(0.0), vec3(0.0), vec2(0.0));
+	for (int turn = 0; turn < (choice.z > 0.15 ? 2 : 1); turn++) {
+		_Texel next = _layer_texel(int(turn == 0 ? choice.x : choice.y), spot);
+		// The second layer shows first where it is the higher: stones through grass, sand in cracks.
+		float lead = choice.z - 0.5 + (next.albedo.a - texel.albedo.a) * 1.6 * choice.z;
+		float share = turn == 0 ? 1.0 : smoothstep(-soft, soft, lead) * min((choice.z - 0.15) * 10.0, 1.0);
+		texel.albedo = mix(texel.albedo, next.albedo, share);
+		texel.bump = mix(texel.bump, next.bump, share);
+		texel.roughness_ao = mix(texel.roughness_ao, next.roughness_ao, share);
+	}
+
+	vec3 albedo = texel.albedo.rgb;
+	if (_map_strengths.y > 0.0) {
+		vec3 map = _map_uv(world);
+		vec4 color = textureGrad(_color_map, map.xy, dx.xz * _map_place.zw, dy.xz * _map_place.zw);
+		// The map gives the colour, and the layers' heights keep their detail in it.
+		albedo = mix(albedo, color.rgb * _brightness(vec3(0.4 + 1.2 * texel.albedo.a)), color.a * map.z * _map_strengths.y);
+	}
+	vec3 bumped = normalize(normal + texel.bump - normal * dot(normal, texel.bump));
+	return Ground(albedo, bumped, texel.roughness_ao.x, texel.roughness_ao.y);
+}
+
+// Rough ground shadows its own highlights, and would look wet with the default of 0.5.
+float ground_specular(Ground ground) {
+	return 0.5 - 0.4 * ground.roughness * ground.roughness;
+}
+
+#endif
