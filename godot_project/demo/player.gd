@@ -1,0 +1,59 @@
+extends CharacterBody3D
+## Walks, jumps and flies in the first person. It reads keys by their place on the keyboard, so it
+## needs no input map.
+
+## Radians for each pixel that the mouse moves.
+const LOOK_SPEED := 0.0025
+
+@export_range(0.0, 20.0, 0.1, "suffix:m/s") var walk_speed := 5.0
+@export_range(0.0, 500.0, 1.0, "suffix:m/s") var fly_speed := 60.0
+@export_range(0.0, 20.0, 0.1, "suffix:m/s") var jump_speed := 5.5
+@export var flying := false
+
+## The camera turns and the body does not: a turn of the body would wait for the next physics tick.
+@onready var camera: Camera3D = $Camera
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event is InputEventMouseButton and event.is_pressed():
+		Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+	elif event is InputEventMouseMotion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
+		var turn: Vector2 = event.screen_relative * LOOK_SPEED
+		camera.rotation.y -= turn.x
+		camera.rotation.x = clampf(camera.rotation.x - turn.y, -1.55, 1.55)
+	elif event is InputEventKey and event.is_pressed() and not event.is_echo():
+		if event.physical_keycode == KEY_F:
+			flying = not flying
+		elif event.physical_keycode == KEY_ESCAPE:
+			Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+
+
+func _physics_process(delta: float) -> void:
+	var keys := Vector3(_axis(KEY_A, KEY_D), 0.0, _axis(KEY_W, KEY_S)).normalized()
+	var is_hurrying := Input.is_physical_key_pressed(KEY_SHIFT)
+	motion_mode = MOTION_MODE_FLOATING if flying else MOTION_MODE_GROUNDED
+	if flying:
+		var direction := camera.global_basis * keys + Vector3.UP * _axis(KEY_C, KEY_SPACE)
+		var wanted := direction.normalized() * fly_speed * (6.0 if is_hurrying else 1.0)
+		velocity = velocity.lerp(wanted, 1.0 - exp(-4.0 * delta))
+	else:
+		var direction := keys.rotated(Vector3.UP, camera.global_rotation.y)
+		_walk(direction * walk_speed * (2.5 if is_hurrying else 1.0), delta)
+	move_and_slide()
+
+
+func _walk(wanted: Vector3, delta: float) -> void:
+	var grip := 12.0 if is_on_floor() else 1.5
+	wanted.y = velocity.y
+	velocity = velocity.lerp(wanted, 1.0 - exp(-grip * delta))
+	if not is_on_floor():
+		velocity += get_gravity() * delta
+	elif Input.is_physical_key_pressed(KEY_SPACE):
+		velocity.y = jump_speed
+
+
+func _axis(negative: Key, positive: Key) -> float:
+	return (
+		float(Input.is_physical_key_pressed(positive))
+		- float(Input.is_physical_key_pressed(negative))
+	)
