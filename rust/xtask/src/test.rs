@@ -1,0 +1,101 @@
+//! `cargo xtask test`, and `soak` and `api`, which each run one test with options.
+
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use crate::addon;
+use crate::engine::{Clock, RunKind, Runner, Selection, Tally};
+use crate::process::{Output, Watched};
+use crate::project::Project;
+use crate::workspace::{self, Profile};
+
+/// How long a test may overrun before it counts as hung.
+const GRACE_SECONDS: u64 = 180;
+
+pub fn run(profile: Profile, selection: &Selection) -> Result<ExitCode> {
+    let cases = selection.discover("test_")?;
+    ensure!(!cases.is_empty(), "no engine test matches");
+    addon::build(profile)?;
+    let project = Project::with_everything("tests")?;
+
+    let mut tally = Tally::default();
+    if selection.is_everything() {
+        let mut engine_free = workspace::cargo();
+        engine_free.args(["test", "--workspace", "--profile", profile.name()]);
+        engine_free.args(["--exclude", addon::CRATE, "--exclude", "xtask"]);
+        cargo_test(engine_free, "cargo", &mut tally)?;
+        // This program was itself built in the development profile.
+        let xtask = workspace::cargo_on("test", "xtask", Profile::Dev);
+        cargo_test(xtask, "xtask", &mut tally)?;
+    }
+    tally.add(&Runner::new(&project, Clock::Fixed, selection.timeout).run(&cases)?);
+    Ok(tally.finish())
+}
+
+pub fn soak(profile: Profile, kind: RunKind, seconds: u64) -> Result<ExitCode> {
+    let selection = Selection {
+        filter: Some("tests/soak/".into()),
+        only: Some(RunKind::Headless),
+        timeout: Duration::from_secs(seconds + GRACE_SECONDS),
+    };
+    ensure!(kind != RunKind::Editor, "the soak runs in a game");
+    run_with(profile, &selection, kind, json!({ "seconds": seconds }))
+}
+
+/// Adds what is new to the listing of the public API.
+pub fn extend_api() -> Result<ExitCode> {
+    let selection = Selection {
+        filter: Some("tests/api/test_listing".into()),
+        only: None,
+        timeout: Duration::from_secs(GRACE_SECONDS),
+    };
+    let options = json!({ "add": true });
+    run_with(Profile::Dev, &selection, RunKind::Headless, options)
+}
+
+fn run_with(
+    profile: Profile,
+    selection: &Selection,
+    kind: RunKind,
+    options: Value,
+) -> Result<ExitCode> {
+    let mut cases = selection.discover("test_")?;
+    cases.iter_mut().for_each(|case| case.kind = kind);
+    addon::build(profile)?;
+    let project = Project::with_everything("tests")?;
+    let runner = Runner::new(&project, Clock::Fixed, selection.timeout);
+    let mut tally = Tally::default();
+    tally.add(&runner.with_options(options).run(&cases)?);
+    Ok(tally.finish())
+}
+
+fn cargo_test(mut command: Command, package: &str, tally: &mut Tally) -> Result<()> {
+    command.arg("--no-fail-fast");
+    let mut cargo = Watched::start(command)?;
+    let failed_before = tally.failed.len();
+    let deadline = Instant::now() + Duration::from_secs(30 * 60);
+    let succeeded = loop {
+        let line = match cargo.next(deadline)? {
+            Output::Line(line) => line,
+            Output::Exited(status) => break status.success(),
+            Output::TimedOut => break false,
+        };
+        println!("{line}");
+        match line
+            .strip_prefix("test ")
+            .and_then(|l| l.split_once(" ... "))
+        {
+            Some((_, "ok")) => tally.passed += 1,
+            Some((name, "FAILED")) => tally.failed.push(format!("[{package}] {name}")),
+            Some((_, result)) if result.starts_with("ignored") => tally.skipped += 1,
+            _ => {}
+        }
+    };
+    if !succeeded && tally.failed.len() == failed_before {
+        tally.failed.push(format!("[{package}] cargo test"));
+    }
+    Ok(())
+}
