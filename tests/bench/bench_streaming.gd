@@ -1,0 +1,167 @@
+extends "support/paced_case.gd"
+## The start, the main thread's work in fast flight, and memory. A default terrain, with a renderer
+## to upload to, but with 3D drawing off wherever time is measured.
+
+const Products = preload("support/products.gd")
+const Stopwatch = preload("support/stopwatch.gd")
+
+const RUNS = ["gl_compatibility", "forward_plus"]
+const START = Vector3(100, 0, 100)
+const SPEED = 100.0
+
+var camera = Camera3D.new()
+var terrain: ClipmapTerrain
+var collision: HeightCollision
+
+
+func _ready():
+	super()
+	get_viewport().disable_3d = true
+	camera.position = START
+	camera.far = 40000.0
+	camera.near = 0.25
+	add_child(camera)
+
+
+func bench_start():
+	var other = "filling and importing a Terrain3D" if Products.has_terrain3d() else "filling a map"
+	var ours = []
+	var theirs = []
+	var textures = []
+	for turn in Scene.setting("BENCH_ROUNDS", 5):
+		var began = Time.get_ticks_usec()
+		# The peer's time has no textures in it either.
+		add_ground(4000.0, [GroundLayer.new()])
+		await settled()
+		ours.append((Time.get_ticks_usec() - began) / 1000.0)
+		terrain.ground_layers = []
+		began = Time.get_ticks_usec()
+		await settled()
+		textures.append((Time.get_ticks_usec() - began) / 1000.0)
+		terrain.free()
+		await frames(2)
+		theirs.append(time_call(fill_peer))
+		get_children().slice(1).map(func(peer): peer.queue_free())
+		await frames(2)
+	report("start, the first in a process", ours[0], "ms")
+	report("start, built-in textures afterwards, median", median(textures), "ms")
+	report("start, median", median(ours), "ms")
+	report("start, %s, median" % other, median(theirs), "ms")
+	var target = "<= 0.1" if Products.has_terrain3d() else ""
+	report("start, the first / " + other, ours[0] / median(theirs), "x", target)
+	report("start, median / " + other, median(ours) / median(theirs), "x", target)
+
+
+func bench_main_thread_in_flight():
+	var stopwatch = Stopwatch.new()
+	add_child(stopwatch)
+	var empty = median(await stopwatch.time_work(60, func(): pass))
+	add_ground()
+	await settled()
+	var count = Scene.setting("BENCH_ROUNDS", 5) * 120
+	var times = await stopwatch.time_work(count, fly.bind(SPEED * STEP))
+	report("100 m/s, the stopwatch alone, median", empty, "ms")
+	var title = "100 m/s, main thread in terrain and collision, "
+	report(title + "median", median(times) - empty, "ms")
+	report(title + "99th percentile", percentile(times, 99) - empty, "ms", "< 0.5")
+	report(title + "worst", times.max() - empty, "ms")
+
+
+func bench_memory_in_flight():
+	var empty = await empty_memory()
+	if is_nan(empty):
+		return
+	add_ground()
+	var above = []
+	for leg in 10:
+		for kilometre in 10:
+			for i in 20:
+				fly(50.0)
+				await frames(1)
+			await settled()
+		above.append(await memory() - empty)
+	report("100 km flight, resident memory of an empty scene", empty, "MB")
+	report("100 km flight, memory above it at 10 km", above[0], "MB")
+	report("100 km flight, memory above it at 100 km", above[-1], "MB")
+	report("100 km flight, most memory above an empty scene", above.max(), "MB", "< 150")
+	report("100 km flight, memory growth after 20 km", above[-1] - above[1], "MB", "about 0")
+
+
+func bench_memory_at_ten_times_the_distance():
+	var empty = await empty_memory()
+	if is_nan(empty):
+		return
+	var empty_video = video_memory()
+	add_ground()
+	var resident = []
+	var video = []
+	for kilometres in [4, 40]:
+		terrain.view_distance = kilometres * 1000.0
+		await settled()
+		resident.append(await memory() - empty)
+		video.append(video_memory() - empty_video)
+		report("view distance, %d km, resident memory" % kilometres, resident[-1], "MB")
+		report("view distance, %d km, video memory" % kilometres, video[-1], "MB")
+	report("view distance, 40 km / 4 km, resident memory", resident[1] / resident[0], "x", "<= 1.5")
+	report("view distance, 40 km / 4 km, video memory", video[1] / video[0], "x", "<= 1.5")
+
+
+func add_ground(view_distance = null, layers = []):
+	terrain = Scene.terrain(Scene.endless_field())
+	terrain.ground_layers = layers
+	if view_distance:
+		terrain.view_distance = view_distance
+	collision = HeightCollision.new()
+	collision.targets = [camera]
+	terrain.add_child(collision)
+	add_child(terrain)
+	fly(0.0)
+
+
+func settled():
+	await until(func(): return terrain.is_settled() and collision.is_settled(), "settled")
+	check(collision.get_tile_count() > 0, "the ground is solid")
+
+
+## Low enough to need collision all the way.
+func fly(metres):
+	camera.position += Vector3(0.8, 0, -0.6) * metres
+	camera.position.y = terrain.get_height(camera.position) + 2.0
+
+
+func fill_peer():
+	var noise: FastNoiseLite = Scene.endless_field().layers[0].noise
+	var image := Image.create_empty(Scene.SIZE, Scene.SIZE, false, Image.FORMAT_RF)
+	for z in Scene.SIZE:
+		for x in Scene.SIZE:
+			image.set_pixel(x, z, Color(noise.get_noise_2d(x, z) * Scene.AMPLITUDE, 0, 0))
+	if Products.has_terrain3d():
+		Products.terrain3d(image, camera)
+
+
+## With one lit box, so that the renderer's own buffers and its shader compiler are counted in.
+func empty_memory():
+	if not FileAccess.file_exists("/proc/self/status"):
+		skip("resident memory is read on Linux only")
+		return NAN
+	var box = MeshInstance3D.new()
+	box.mesh = BoxMesh.new()
+	box.position.z = -5.0
+	camera.add_child(box)
+	add_child(DirectionalLight3D.new())
+	return await memory()
+
+
+## Resident megabytes after drawing the scene. A software renderer's textures are among them.
+func memory():
+	get_viewport().disable_3d = false
+	await frames(3)
+	var status = FileAccess.open("/proc/self/status", FileAccess.READ).get_buffer(4096)
+	get_viewport().disable_3d = true
+	return (
+		status.get_string_from_ascii().get_slice("VmRSS:", 1).get_slice("kB", 0).to_int() / 1024.0
+	)
+
+
+func video_memory():
+	return Performance.get_monitor(Performance.RENDER_VIDEO_MEM_USED) / 1048576.0

@@ -1,0 +1,211 @@
+@tool
+extends "res://tests/support/test_case.gd"
+## Drives the real editor with mouse and key events.
+
+const RUNS = ["editor"]
+const Shapers = preload("res://tests/support/shapers.gd")
+
+var terrain
+var toolbar
+var view
+
+
+func open(file, field = null):
+	var root = Node3D.new()
+	root.name = "Level"
+	var ground = ClipmapTerrain.new()
+	ground.name = "Terrain"
+	ground.view_distance = 200.0
+	ground.resolution = 64
+	ground.height_field = field
+	var sun = DirectionalLight3D.new()
+	sun.name = "Sun"
+	sun.rotation_degrees = Vector3(-35, 100, 0)
+	sun.position.y = 500
+	for child in [ground, sun]:
+		root.add_child(child)
+		child.owner = root
+	# The editor's camera starts a few metres from the origin.
+	ground.position.y = -14.0 - ground.get_height(Vector3.ZERO)
+	var scene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	ResourceSaver.save(scene, file)
+	await reopen(file)
+
+
+func reopen(file):
+	EditorInterface.open_scene_from_path(file)
+	EditorInterface.set_main_screen_editor("3D")
+	terrain = EditorInterface.get_edited_scene_root().get_node("Terrain")
+	view = EditorInterface.get_editor_viewport_3d()
+	# Software drawing is slow, so only the frames that are looked at are drawn.
+	view.disable_3d = true
+	await select(terrain)
+	toolbar = EditorInterface.get_base_control().find_child("TerrainToolbar", true, false)
+
+
+func select(node):
+	EditorInterface.get_selection().clear()
+	EditorInterface.get_selection().add_node(node)
+	await frames(3)
+
+
+func close():
+	EditorInterface.save_scene_as(EditorInterface.get_edited_scene_root().scene_file_path, false)
+	EditorInterface.close_scene()
+	view.disable_3d = false
+	await frames(2)
+
+
+func send(event):
+	Input.parse_input_event(event)
+	Input.flush_buffered_events()
+	await frames(1)
+
+
+func mouse(at, pressed = null, control = false):
+	var event = InputEventMouseMotion.new() if pressed == null else InputEventMouseButton.new()
+	if pressed != null:
+		event.button_index = MOUSE_BUTTON_LEFT
+		event.pressed = pressed
+	event.position = at
+	event.global_position = at
+	event.ctrl_pressed = control
+	await send(event)
+
+
+func key(code, control = false, shift = false):
+	for pressed in [true, false]:
+		var event = InputEventKey.new()
+		event.keycode = code
+		event.physical_keycode = code
+		event.pressed = pressed
+		event.ctrl_pressed = control
+		event.shift_pressed = shift
+		await send(event)
+
+
+func drag(points, control = false):
+	await mouse(points[0], null, control)
+	await mouse(points[0], true, control)
+	for point in points:
+		await mouse(point, null, control)
+	await mouse(points[-1], false, control)
+
+
+func choose(tool):
+	if not toolbar.get_node(tool).button_pressed:
+		await drag([toolbar.get_node(tool).get_global_rect().get_center()])
+
+
+## The window position at a fraction of the 3D view, and the ground that is seen there.
+func spot(fraction):
+	var inside = Vector2(view.size) * fraction
+	var from = view.get_camera_3d().project_ray_origin(inside)
+	var hit = terrain.intersect_ray(
+		from, from + view.get_camera_3d().project_ray_normal(inside) * 900
+	)
+	return [view.get_parent().global_position + inside, hit.position]
+
+
+func photograph(title):
+	view.disable_3d = false
+	await until(terrain.is_settled, "the ground is drawn")
+	var image = await picture()
+	view.disable_3d = true
+	keep_picture(image, title)
+	return image
+
+
+func test_a_stroke_raises_the_ground_is_one_undo_step_and_is_saved():
+	await open("res://scratch/stroke.tscn")
+	check(toolbar.is_visible_in_tree(), "the toolbar shows")
+	var start = spot(Vector2(0.35, 0.65))
+	var end = spot(Vector2(0.65, 0.65))
+	var places = [start[1], end[1]]
+	var first = terrain.get_heights(places)
+	await choose("Raise")
+	toolbar.get_node("Size").value = 12.0
+	await drag([start[0], start[0].lerp(end[0], 0.5), end[0]])
+	var raised = terrain.get_heights(places)
+	check(raised[0] > first[0] + 0.1 and raised[1] > first[1] + 0.1, "both ends rose")
+	var with_ring = await photograph("toolbar_stroke")
+	await key(KEY_Z, true)
+	check_eq(terrain.get_heights(places), first, "after undo")
+	await key(KEY_Z, true, true)
+	check_eq(terrain.get_heights(places), raised, "after redo")
+	await key(KEY_ESCAPE)
+	var without = await photograph("toolbar_put_down")
+	var dot = view.get_camera_3d().unproject_position(Vector3(end[1].x, raised[1], end[1].z))
+	var near = Rect2i(view.get_parent().global_position + dot - Vector2(8, 8), Vector2i(16, 16))
+	var metrics = with_ring.get_region(near).compute_image_metrics(without.get_region(near), false)
+	check(metrics.max > 60, "the ring's centre was drawn on the ground")
+	await close()
+	await reopen("res://scratch/stroke.tscn")
+	check_eq(terrain.get_heights(places), raised, "after saving and reopening")
+	await close()
+
+
+func test_each_tool_works_on_a_field_in_its_own_file_which_is_saved():
+	ResourceSaver.save(HeightField.new(), "res://scratch/own_field.tres")
+	await open("res://scratch/tools.tscn", load("res://scratch/own_field.tres"))
+	var at = spot(Vector2(0.5, 0.7))
+	await choose("Lower")
+	await drag([at[0]])
+	var pit = terrain.get_height(at[1])
+	check(pit < -14.05, "lowered")
+	await key(KEY_3)
+	await drag([at[0]])
+	check(terrain.get_height(at[1]) > pit, "smoothed")
+	var size = toolbar.get_node("Size").value
+	await key(KEY_BRACKETRIGHT)
+	check(toolbar.get_node("Size").value > size, "] widens the brush")
+	await key(KEY_6)
+	await drag([at[0]])
+	check(is_nan(terrain.get_height(at[1])), "a hole")
+	await drag([at[0]], true)
+	check(is_finite(terrain.get_height(at[1])), "closed with Ctrl")
+	await choose("Flatten")
+	var rim = spot(Vector2(0.05, 0.4))
+	pit = terrain.get_height(at[1])
+	await drag([rim[0], at[0]])
+	check(absf(terrain.get_height(at[1]) - rim[1].y) < absf(pit - rim[1].y), "flattened")
+	await choose("Paint")
+	var unpainted = terrain.get_sculpt_layer().to_bytes()
+	check_eq(toolbar.get_node("Layer").text, "1: Rock", "the layer")
+	await drag([at[0]])
+	var edits = terrain.get_sculpt_layer().to_bytes()
+	check(edits != unpainted, "painted")
+	await photograph("toolbar_paint")
+	await key(KEY_B)
+	await close()
+	var mode = ResourceLoader.CACHE_MODE_IGNORE_DEEP
+	var saved = ResourceLoader.load("res://scratch/own_field.tres", "", mode)
+	check(saved.layers.size() == 1 and saved.layers[0].to_bytes() == edits, "the field's file")
+
+
+func test_stamps_and_paths_are_saved_as_nodes_and_snapping_can_be_undone():
+	await open("res://scratch/nodes.tscn")
+	var stamp = Shapers.stamp(terrain, [[0.1]], Vector3.ZERO)
+	stamp.global_position = spot(Vector2(0.5, 0.6))[1]
+	stamp.size = Vector2(20, 14)
+	var road = Shapers.path(terrain, [Vector3(-40, 90, 0), Vector3(0, 90, -10)])
+	stamp.owner = terrain.owner
+	road.owner = terrain.owner
+	await select(road)
+	check(not toolbar.is_visible_in_tree(), "the toolbar hides")
+	road.get("_snap_button").call()
+	await frames(2)
+	check(road.curve.get_point_position(0).y < 60.0, "snapped")
+	await select(stamp)
+	await photograph("stamp_outline")
+	await key(KEY_Z, true)
+	check_eq(road.curve.get_point_position(0).y, 90.0, "undone")
+	var places = [stamp.global_position, Vector3(-20, 0, -5)]
+	var heights = terrain.get_heights(places)
+	await close()
+	await reopen("res://scratch/nodes.tscn")
+	check_eq(terrain.get_heights(places), heights, "after reopening")
+	check_eq(terrain.height_field, null, "nothing went into a field")
+	await close()
