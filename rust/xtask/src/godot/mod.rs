@@ -41,6 +41,9 @@ impl Godot {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.env("GODOT_SILENCE_ROOT_WARNING", "1");
+        // With AVX-512 FP16, Mesa's software driver lights even plain materials wrongly under
+        // Mobile. This turns off AVX-512 alone.
+        command.env("GALLIUM_OVERRIDE_CPU_CAPS", "avx");
         command
     }
 
