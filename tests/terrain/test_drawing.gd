@@ -247,3 +247,13 @@ func test_debug_levels_tints_the_levels():
 	keep_picture(image, "levels")
 	var hues = [10, 90, 180].map(func(x): return Stage.color_at(image, camera, Vector3(x, 0, 0)).h)
 	check(absf(hues[0] - hues[1]) > 0.1 and absf(hues[1] - hues[2]) > 0.1, str(hues))
+
+
+## Compatibility makes an OpenGL error of an invalid RID in every frame, seen only with --verbose.
+func test_an_absent_texture_is_left_unset():
+	var plain = Stage.terrain(self, null, 100.0)
+	plain.material_override = Stage.unshaded("")
+	await until(plain.is_settled, "the terrain")
+	var material = plain.material_override.get_rid()
+	check(RenderingServer.material_get_param(material, "_heights").is_valid(), "heights")
+	check_eq(RenderingServer.material_get_param(material, "_paint"), null, "paint")

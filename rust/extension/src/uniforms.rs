@@ -16,7 +16,11 @@ pub struct Uniforms {
 
 impl Uniforms {
     pub fn set(&mut self, name: &'static str, value: impl ToGodot) {
-        let value = value.to_variant();
+        let mut value = value.to_variant();
+        // For an invalid RID, Compatibility binds a plain texture even to an array's sampler.
+        if value.get_type() == VariantType::RID && !value.to::<Rid>().is_valid() {
+            value = Variant::nil();
+        }
         let (name, current) = self
             .values
             .entry(name)
