@@ -50,6 +50,10 @@ fn headless(mut command: Command) -> Command {
 #[test]
 fn the_zip_works_in_the_editor_in_a_game_and_in_exports() {
     let project = users_project("unzipped");
+    let mut seed = headless(project.command());
+    seed.arg("--script");
+    seed.arg(workspace::root().join("tests/support/seed_doc_cache.gd"));
+    run_cleanly(seed);
     let zip = archive::pack(contents().unwrap()).unwrap();
     archive::unpack(&zip, &project.folder).unwrap();
 
