@@ -43,8 +43,16 @@ impl Connection {
         })
     }
 
-    pub fn source(&self) -> InstanceId {
-        self.source
+    /// Keeps `slot` connected to `source`, and connects again only when that is another object.
+    pub fn follow(
+        slot: &mut Option<Self>,
+        source: Option<&Gd<impl Inherits<Object>>>,
+        signal: &'static str,
+        handler: impl FnMut(&[&Variant]) + Send + Sync + 'static,
+    ) {
+        if slot.as_ref().map(|it| it.source) != source.map(Gd::instance_id) {
+            *slot = source.map(|source| Self::new(source, signal, handler));
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use terrain_core::field::{Field, HILLS};
 use terrain_core::space::in_reach;
 
+use crate::ground::precise_xz;
 use crate::layers::{NoiseComponent, SculptLayer};
 use crate::problems::Problems;
 use crate::settings::{self, ObjectList, Tracked};
@@ -67,14 +68,14 @@ impl HeightField {
     /// The height of the ground at `xz`, in the field's own space. Any thread may call it.
     #[func]
     fn get_height(&self, xz: Vector2) -> f32 {
-        self.snapshot().height(DVec2::new(xz.x.into(), xz.y.into()))
+        self.snapshot().height(precise_xz(xz))
     }
 
     /// Heights as an image in [constant Image.FORMAT_RF], made on all cores. Pixel x, y holds the
     /// height at `origin + Vector2(x, y) * step`. A side has at most 16,384 pixels.
     #[func]
     fn bake_image(&self, origin: Vector2, size: Vector2i, step: f64) -> Option<Gd<Image>> {
-        let origin = DVec2::new(origin.x.into(), origin.y.into());
+        let origin = precise_xz(origin);
         let refusal = if size.x.min(size.y) < 1 || size.x.max(size.y) > MAX_BAKE_SIDE {
             Some(format!(
                 "size is {size}, but each side must be from 1 to {MAX_BAKE_SIDE}"
@@ -172,11 +173,11 @@ impl HeightField {
         let epoch = settings::epoch();
         let mut found = Problems::default();
         let field = self.read(&mut found);
-        let (old, mut problems) = reading.take().map(|old| (old.field, old.problems)).unzip();
+        let (old, problems) = reading.take().map(|old| (old.field, old.problems)).unzip();
         let field = old
             .filter(|old| **old == field)
             .unwrap_or_else(|| Arc::new(field));
-        let mut problems = problems.take().unwrap_or_default();
+        let mut problems = problems.unwrap_or_default();
         problems.report(found, || {
             format!("HeightField {}", self.base().get_path())
                 .trim()

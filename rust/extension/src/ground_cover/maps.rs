@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
 use godot::classes::Texture2D;
 use godot::prelude::*;
 use terrain_core::cover::{Splat, mapped_area};
@@ -13,6 +12,7 @@ use terrain_core::textures::Picture;
 use super::packer::Freshness;
 use super::pixels::Pixels;
 use super::texture_set::is_overdue;
+use crate::ground::precise_xz;
 use crate::problems::Problems;
 use crate::rid::rid_of;
 use crate::uniforms::Uniforms;
@@ -137,7 +137,7 @@ impl SplatCopy {
 }
 
 fn read_area(rect: Rect2, field: &Field, problems: &mut Problems) -> Option<Area> {
-    let [min, max] = [rect.position, rect.end()].map(|at| DVec2::new(at.x.into(), at.y.into()));
+    let [min, max] = [rect.position, rect.end()].map(precise_xz);
     let area = if rect.size == Vector2::ZERO {
         mapped_area(field)
     } else {

@@ -98,9 +98,7 @@ impl LayerClass for NoiseComponent {
             }
         };
         let mut watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
-        if watch.as_ref().map(Connection::source) != Some(noise.instance_id()) {
-            *watch = Some(Connection::new(&noise, "changed", |_| settings::touch()));
-        }
+        Connection::follow(&mut watch, Some(&noise), "changed", |_| settings::touch());
         let settings = problems.within(
             || "noise".into(),
             |problems| fast_noise::read_settings(&noise, &mut problems.0),

@@ -136,13 +136,11 @@ impl Shaper {
         }
     }
 
-    fn watch(&mut self, source: Option<Gd<Object>>, signal: &'static str) {
+    fn watch(&mut self, source: Option<&Gd<impl Inherits<Object>>>, signal: &'static str) {
         let node = self.node;
-        if self.source.as_ref().map(Connection::source) != source.as_ref().map(Gd::instance_id) {
-            let connect =
-                |source| Connection::new(&source, signal, move |_| registry::outdate(node));
-            self.source = source.map(connect);
-        }
+        Connection::follow(&mut self.source, source, signal, move |_| {
+            registry::outdate(node)
+        });
     }
 
     /// `form` is given the node's place in the field.

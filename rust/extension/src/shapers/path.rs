@@ -175,7 +175,7 @@ impl TerrainPath {
 
     pub(super) fn read(&mut self) -> Reading {
         let node = self.base().clone();
-        (self.shaper).watch(Some(node.clone().upcast()), "curve_changed");
+        self.shaper.watch(Some(&node), "curve_changed");
         let common = Common {
             terrain: &self.terrain,
             enabled: *self.enabled,

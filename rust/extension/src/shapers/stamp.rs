@@ -105,7 +105,7 @@ impl TerrainStamp {
     pub(super) fn read(&mut self) -> Reading {
         let node = self.base().clone();
         let map = self.height_map.clone();
-        self.shaper.watch(map.clone().map(Gd::upcast), "changed");
+        self.shaper.watch(map.as_ref(), "changed");
         let common = Common {
             terrain: &self.terrain,
             enabled: *self.enabled,
