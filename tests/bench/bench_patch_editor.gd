@@ -5,14 +5,12 @@ const RUNS = ["editor"]
 
 
 func bench_longest_frame_after_the_generate_button():
-	var scene = PackedScene.new()
 	var original = TerrainPatch.new()
 	original.name = "Patch"
 	# No camera sees it, so that the frames hold no drawing by a software renderer.
 	original.layers = 0
-	scene.pack(original)
+	save_scene(original, "res://scratch/patch.tscn")
 	original.free()
-	ResourceSaver.save(scene, "res://scratch/patch.tscn")
 	EditorInterface.open_scene_from_path("res://scratch/patch.tscn")
 	await until(func(): return EditorInterface.get_edited_scene_root() is TerrainPatch, "opens")
 	var patch = EditorInterface.get_edited_scene_root()

@@ -27,10 +27,8 @@ func open(file, field = null):
 		child.owner = root
 	# The editor's camera starts a few metres from the origin.
 	ground.position.y = -14.0 - ground.get_height(Vector3.ZERO)
-	var scene = PackedScene.new()
-	scene.pack(root)
+	save_scene(root, file)
 	root.free()
-	ResourceSaver.save(scene, file)
 	await reopen(file)
 
 

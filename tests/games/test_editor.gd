@@ -99,12 +99,12 @@ func test_a_noise_layer_made_in_the_inspector_has_its_noise():
 func open(title, root = null):
 	var path = "res://scratch/%s.tscn" % title
 	if not FileAccess.file_exists(path):
-		var scene = PackedScene.new() if root else EveryNode.packed()
 		if root:
 			root.name = title
-			scene.pack(root)
-			root.free()
-		ResourceSaver.save(scene, path)
+		else:
+			root = EveryNode.scene()
+		save_scene(root, path)
+		root.free()
 	EditorInterface.open_scene_from_path(path)
 	EditorInterface.set_main_screen_editor("3D")
 	await settle()

@@ -120,9 +120,7 @@ func test_the_mesh_is_saved_and_exported_as_gltf():
 	var patch = patch_of(Fields.hills(), Vector2i(33, 33))
 	patch.max_error = 0.2
 	var faces = patch.generate().get_faces()
-	var scene = PackedScene.new()
-	scene.pack(patch)
-	ResourceSaver.save(scene, scratch_path("patch.tscn"))
+	save_scene(patch, scratch_path("patch.tscn"))
 	var loaded = load(scratch_path("patch.tscn")).instantiate()
 	add_child(loaded)
 	check_eq(loaded.mesh.get_faces(), faces, "saved")

@@ -5,12 +5,10 @@ const RUNS = ["editor"]
 
 
 func test_the_generate_button_works_in_the_background_and_can_be_undone():
-	var scene = PackedScene.new()
 	var original = TerrainPatch.new()
 	original.name = "Patch"
-	scene.pack(original)
+	save_scene(original, "res://scratch/patch.tscn")
 	original.free()
-	ResourceSaver.save(scene, "res://scratch/patch.tscn")
 	EditorInterface.open_scene_from_path("res://scratch/patch.tscn")
 	await until(func(): return EditorInterface.get_edited_scene_root() is TerrainPatch, "opens")
 	var patch = EditorInterface.get_edited_scene_root()

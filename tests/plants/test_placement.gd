@@ -117,9 +117,7 @@ func test_a_dense_scatter_saves_only_its_settings():
 	grass.owner = terrain
 	await until(scatter.is_settled)
 	check_eq(scatter.get_instance_count(), 0, "a server draws nothing")
-	var scene = PackedScene.new()
-	scene.pack(terrain)
-	ResourceSaver.save(scene, scratch_path("meadow.tscn"))
+	save_scene(terrain, scratch_path("meadow.tscn"))
 	check(FileAccess.get_file_as_bytes(scratch_path("meadow.tscn")).size() < 10000, "size")
 	var copy = load(scratch_path("meadow.tscn")).instantiate()
 	add_child(copy)

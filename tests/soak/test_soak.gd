@@ -101,12 +101,10 @@ func change_a_setting():
 
 ## Saves the scene as it is now, and loads it into a world of its own.
 func reload():
-	var scene = PackedScene.new()
-	scene.pack(world)
-	ResourceSaver.save(scene, "res://scratch/soak.scn")
+	save_scene(world, "res://scratch/soak.scn")
 	var view = SubViewport.new()
 	view.own_world_3d = true
-	scene = ResourceLoader.load("res://scratch/soak.scn", "", ResourceLoader.CACHE_MODE_IGNORE)
+	var scene = ResourceLoader.load("res://scratch/soak.scn", "", ResourceLoader.CACHE_MODE_IGNORE)
 	view.add_child(scene.instantiate())
 	add_child(view)
 	return view

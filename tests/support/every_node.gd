@@ -25,14 +25,6 @@ static func scene():
 	return root
 
 
-static func packed():
-	var root = scene()
-	var result = PackedScene.new()
-	result.pack(root)
-	root.free()
-	return result
-
-
 static func is_settled(root):
 	var nodes = root.find_children("*", "Node3D", true, false)
 	if Engine.is_editor_hint():

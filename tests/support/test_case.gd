@@ -117,6 +117,13 @@ func scratch_path(file: String) -> String:
 	return plan.scratch.path_join(file)
 
 
+## Saves `root`, with the nodes that it owns, as a scene.
+func save_scene(root: Node, path: String) -> void:
+	var scene := PackedScene.new()
+	scene.pack(root)
+	ResourceSaver.save(scene, path)
+
+
 func _caller() -> String:
 	for frame: Dictionary in get_stack():
 		if not frame.source.ends_with("_case.gd"):

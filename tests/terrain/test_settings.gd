@@ -82,10 +82,8 @@ func test_a_saved_scene_is_small_and_loads_on_a_thread():
 	terrain.get_child(0).owner = root
 	await until(terrain.is_settled, "the terrain")
 	check(terrain.mesh is ArrayMesh, "it has a mesh")
-	var scene = PackedScene.new()
-	scene.pack(root)
 	var path = scratch_path("terrain.tscn")
-	ResourceSaver.save(scene, path)
+	save_scene(root, path)
 	check(FileAccess.get_file_as_bytes(path).size() < 2000, "size")
 	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
 	var is_loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
