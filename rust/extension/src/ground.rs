@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use godot::prelude::*;
 use terrain_core::field::Field;
 use terrain_core::space::Area;
@@ -71,6 +71,11 @@ impl Ground {
 
 pub fn precise(vector: Vector3) -> DVec3 {
     DVec3::from_array(vector.to_array().map(f64::from))
+}
+
+pub fn precise_transform(place: Transform3D) -> DAffine3 {
+    let [x, y, z] = place.basis.to_cols().map(precise);
+    DAffine3::from_cols(x, y, z, precise(place.origin))
 }
 
 pub fn precise_xz(vector: Vector2) -> DVec2 {

@@ -1,118 +1,171 @@
 //! The nodes that need ground, and the tiles that each one claims.
 
-use glam::Vec3Swizzles;
+use glam::{DVec2, Vec3Swizzles};
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{PhysicsServer3D, StaticBody3D};
+use godot::classes::{Joint3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use terrain_core::collision::{TILE_CELLS, tiles_under};
 use terrain_core::space::{Area, Span, in_reach};
 
+use super::sensors::Sensors;
 use super::solid::Solid;
-use crate::ground::{self, Ground};
-use crate::moving_bodies::{Kind, Motion, MovingBodies, Tracked};
+use super::static_body::{Neighbours, StaticBody};
+use crate::ground;
+use crate::physics::{Kind, Motion, MovingBodies, NodeWatch, Tracked, WorldFilter};
 
 /// Ground is prepared for this many seconds of travel.
 const LOOK_AHEAD: f64 = 0.25;
 /// Metres around a body's shapes that must be solid at once: for wheels, rays and a sudden push.
-const MARGIN: f64 = 2.0;
-/// Bounds on a body's size and on the path ahead of it, in tiles, against absurd values.
-const MAX_SPAN_TILES: f64 = 16.0;
+pub const MARGIN: f64 = 2.0;
+/// Bounds on a body's size and on the path ahead of it, in cells, against absurd values.
+const MAX_SPAN_CELLS: f64 = 480.0;
+
+/// One round of claims.
+pub struct Coverage<'a> {
+    pub solid: &'a mut Solid,
+    pub body: &'a StaticBody,
+    pub world: WorldFilter,
+    pub layer: u32,
+    pub radius: f64,
+    /// Seconds.
+    pub tick: f64,
+}
+
+impl Coverage<'_> {
+    pub fn longest(&self) -> f64 {
+        MAX_SPAN_CELLS * self.solid.ground().field.cell_size
+    }
+
+    /// Claims the tiles around a body or target, and hurries those that it may touch next.
+    fn cover(&mut self, id: InstanceId, body: &mut Tracked) {
+        if !self.world.has(body.viewport) {
+            return;
+        }
+        let motions = body.look();
+        let size = body.size.min(self.longest());
+        let ahead = LOOK_AHEAD.max(2.0 * self.tick);
+        let wanted = motions.map(|it| self.swept(it, ahead, size + self.radius.max(MARGIN)));
+        let distinct = 1 + usize::from(wanted[0] != wanted[1]);
+        self.solid.claim(id, &wanted[..distinct]);
+        let [first, second] = motions.map(|it| self.swept(it, 2.0 * self.tick, size + MARGIN));
+        self.solid.hurry(first, self.body);
+        if second != first {
+            self.solid.hurry(second, self.body);
+        }
+    }
+
+    fn swept(&self, motion: Motion, seconds: f64, reach: f64) -> Span {
+        let start = self.solid.ground().to_field_xz(motion.position);
+        if !in_reach(start) {
+            return Span::EMPTY;
+        }
+        let travel = Some(ground::precise(motion.velocity).xz() * seconds);
+        let travel = travel.filter(|it| it.is_finite()).unwrap_or(DVec2::ZERO);
+        let end = start + travel.clamp_length_max(self.longest());
+        (self.solid).tiles_under(Area::around(start, reach).union(Area::around(end, reach)))
+    }
+}
 
 #[derive(Default)]
 pub struct Bodies {
-    moving: MovingBodies,
+    watch: NodeWatch,
+    pub moving: MovingBodies,
+    pub sensors: Sensors,
+    joints: FxHashMap<InstanceId, Gd<Joint3D>>,
     targets: FxHashMap<InstanceId, Tracked>,
 }
 
 impl Bodies {
-    pub fn watch(&mut self, node: &Node, enabled: bool) {
-        self.moving.watch(node, enabled);
+    /// Finds the nodes that have entered the tree of `node`, and forgets those that have left.
+    pub fn update(&mut self, node: &Node) {
+        self.admit_arrivals(node);
+        self.moving.forget_absent();
+        self.sensors.forget_absent();
+        self.joints.retain(|_, joint| joint.is_instance_valid());
     }
 
-    /// Claims the tiles around every body and target, and builds those that it may touch next.
-    pub fn cover(
+    pub fn admit_arrivals(&mut self, node: &Node) {
+        for node in self.watch.arrivals(node) {
+            self.admit(node);
+        }
+    }
+
+    pub fn admit(&mut self, node: Gd<Node3D>) {
+        match node.try_cast::<Joint3D>() {
+            Ok(joint) => drop(self.joints.insert(joint.instance_id(), joint)),
+            Err(node) => {
+                self.sensors.admit(&node);
+                self.moving.admit(node);
+            }
+        }
+    }
+
+    pub fn cover_tracked(&mut self, coverage: &mut Coverage) {
+        for (&id, body) in &mut self.moving.0 {
+            coverage.cover(id, body);
+        }
+        self.sensors.cover_all(coverage);
+    }
+
+    pub fn cover_one(&mut self, id: InstanceId, coverage: &mut Coverage) {
+        if let Some(body) = self.moving.0.get_mut(&id) {
+            coverage.cover(id, body);
+        }
+        self.sensors.cover_one(id, coverage);
+    }
+
+    /// Those that are `tracked` have their claims already.
+    pub fn cover_targets(
         &mut self,
-        node: &Gd<StaticBody3D>,
-        targets: impl Iterator<Item = Gd<Node3D>>,
-        radius: f64,
-        solid: &mut Solid,
+        targets: Vec<Gd<Node3D>>,
+        tracked: bool,
+        coverage: &mut Coverage,
     ) {
         let mut old = std::mem::take(&mut self.targets);
-        for target in
-            targets.filter(|target| !self.moving.found.contains_key(&target.instance_id()))
-        {
-            let id = target.instance_id();
-            self.targets
-                .insert(id, old.remove(&id).unwrap_or_else(|| Tracked::new(target)));
-        }
-
-        let (world, ground) = (node.get_world_3d(), solid.ground().clone());
-        let tick = node.get_physics_process_delta_time().max(1.0 / 60.0);
-        let longest = MAX_SPAN_TILES * TILE_CELLS as f64 * ground.field.cell_size;
-        for (&id, body) in self.moving.found.iter_mut().chain(&mut self.targets) {
-            if !body.node.is_inside_tree() || body.node.get_world_3d() != world {
-                continue;
-            }
-            body.measure();
-            let reach = body.size.min(longest) + MARGIN;
-            let swept = |motion: Motion, seconds: f64, reach: f64| {
-                let start = ground.to_field_xz(motion.position);
-                let travel = ground::precise(motion.velocity).xz() * seconds;
-                let end = start
-                    + if travel.is_finite() {
-                        travel.clamp_length_max(longest)
-                    } else {
-                        glam::DVec2::ZERO
-                    };
-                let area = Area::around(start, reach).union(Area::around(end, reach));
-                if in_reach(start) {
-                    tiles_under(area, ground.field.cell_size)
-                } else {
-                    Span::EMPTY
-                }
-            };
-            let motions = body.motions();
-            let wanted = motions.map(|motion| {
-                swept(
-                    motion,
-                    LOOK_AHEAD.max(2.0 * tick),
-                    reach.max(reach - MARGIN + radius),
-                )
-            });
-            solid.claim(id, wanted);
-            for motion in motions {
-                solid.ensure(swept(motion, 2.0 * tick, reach));
+        for node in targets.into_iter().filter(|node| node.is_inside_tree()) {
+            let id = node.instance_id();
+            if !(tracked && self.moving.0.contains_key(&id)) {
+                let viewport = node.get_viewport().map(|it| it.instance_id());
+                let mut target = old.remove(&id).unwrap_or_else(|| Tracked::new(node));
+                target.viewport = viewport;
+                coverage.cover(id, &mut target);
+                self.targets.insert(id, target);
             }
         }
-        solid.drop_absent_claims();
     }
 
-    /// A sleeping body would hang in the air where the ground has sunk.
-    pub fn wake(&self, changes: &[Area], ground: &Ground) {
-        if changes.is_empty() {
-            return;
-        }
-        for body in self
-            .moving
-            .found
+    /// Whether a joint holds on to `ground`.
+    pub fn has_joint_to(&self, ground: &Gd<StaticBody3D>) -> bool {
+        let ground = Some(ground.clone().upcast());
+        let mut joints = self
+            .joints
             .values()
-            .chain(self.targets.values())
-            .filter(|body| body.node.is_inside_tree())
-        {
-            let under = Area::around(
-                ground.to_field_xz(body.node.get_global_position()),
-                body.size + MARGIN,
-            );
-            if let Kind::Simulated(rid) = body.kind
-                && changes.iter().any(|area| area.overlaps(under))
-            {
-                PhysicsServer3D::singleton().body_set_state(
-                    rid,
-                    BodyState::SLEEPING,
-                    &false.to_variant(),
-                );
-            }
-        }
+            .filter(|it| it.is_instance_valid() && it.is_inside_tree());
+        joints.any(|joint| {
+            let ends = [joint.get_node_a(), joint.get_node_b()];
+            ends.iter().any(|end| joint.get_node_or_null(end) == ground)
+        })
+    }
+}
+
+impl Neighbours for Bodies {
+    fn sleeping_bodies(&self) -> Vec<Rid> {
+        let server = PhysicsServer3D::singleton();
+        let present = self
+            .moving
+            .0
+            .values()
+            .filter(|body| body.node.is_instance_valid());
+        present
+            .filter_map(|body| match body.kind {
+                Kind::Simulated(rid) => Some(rid),
+                _ => None,
+            })
+            .filter(|&rid| server.body_get_state(rid, BodyState::SLEEPING).booleanize())
+            .collect()
+    }
+
+    fn is_in_an_area(&self, ground: &Gd<StaticBody3D>) -> bool {
+        self.sensors.overlap(ground)
     }
 }

@@ -1,259 +1,278 @@
 //! The set of tiles: made at once where a body is, and on workers where one will be.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
 
 use glam::I64Vec2;
-use godot::obj::InstanceId;
+use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrain_core::collision::{Demand, ShapeHeights, SolidKey, keys_with, shapes_with};
+use terrain_core::collision::{Demand, TileFormat, TileShape};
 use terrain_core::space::{Area, Span};
 
-use super::tile::{Surface, Tile};
+use super::static_body::{Batch, Neighbours, Placement, StaticBody};
 use crate::ground::Ground;
 use crate::workers::Jobs;
 
-/// Beyond this only tiles right under bodies are made. Jolt has 10,240 bodies for the whole game.
-pub const MAX_TILES: usize = 7000;
+// These count cells, as the side of a square, since tiles differ between the engines.
+/// Beyond this and the fixed area, only tiles right under bodies are made.
+pub const MAX_SIDE: i64 = 4096;
+/// Added in one tick during a load, which takes some 4 ms.
+const LOADING_SIDE: i64 = 150;
+/// Rebuilt at once after a change, so that rays see an edit as bodies do. Less when the whole
+/// field changes, which a dragged slider does in every frame.
+const INSTANT_SIDE: i64 = 480;
+const INSTANT_SIDE_OF_ALL: i64 = 100;
 
-/// Main-thread time in one tick for tiles that no body touches yet: for each tracked body, and in
-/// all during a load.
-const BODY_BUDGET: Duration = Duration::from_micros(20);
-const LOADING_BUDGET: Duration = Duration::from_millis(4);
-/// More tiles waiting than this, or than exist, make a load.
-const LOADING_TILES: usize = 32;
-const MAX_JOBS: usize = 128;
-
+/// Tiles on the workers or waiting for their batch.
+const MAX_PENDING: usize = 512;
 /// Ticks that an unneeded tile is kept, for a body that turns back.
-const LINGER_TICKS: u64 = 20;
-
-/// Up to this many changed shapes are rebuilt at once, so that rays see an edit as bodies do. Fewer
-/// when the whole field changes, which a dragged slider does in every frame.
-const INSTANT_SHAPES: usize = 1024;
-const INSTANT_SHAPES_OF_ALL: usize = 36;
-
-struct Entry {
-    tile: Tile,
-    current: bool,
-}
+const LINGER_TICKS: u64 = 10;
+/// A batch costs time for every tile that exists, so it waits a tick for each this many, up to a limit.
+const TILES_FOR_A_TICK: usize = 100;
+const MAX_WAIT_TICKS: u64 = 15;
 
 pub struct Solid {
     ground: Ground,
-    surface: Surface,
-    demand: Demand,
-    /// The tiles that each node claims, and whether it has renewed them in this round.
-    claims: FxHashMap<InstanceId, ([Span; 2], bool)>,
-    tiles: FxHashMap<SolidKey, Entry>,
-    queue: VecDeque<SolidKey>,
-    jobs: Jobs<(SolidKey, Vec<ShapeHeights>)>,
+    /// `None` owns the fixed area.
+    demand: Demand<Option<InstanceId>>,
+    fixed_tiles: usize,
+    /// Tiles of the body that no longer match the field.
+    outdated: FxHashSet<I64Vec2>,
+    /// Tiles that the next batch must bring.
+    urgent: FxHashSet<I64Vec2>,
+    queue: VecDeque<I64Vec2>,
+    jobs: Jobs<(I64Vec2, TileShape)>,
     /// Tiles on the workers, and whether the field there is still what they were given.
-    coming: FxHashMap<SolidKey, bool>,
-    lingering: VecDeque<(u64, SolidKey)>,
+    coming: FxHashMap<I64Vec2, bool>,
+    ready: FxHashMap<I64Vec2, TileShape>,
+    lingering: VecDeque<(u64, I64Vec2)>,
     tick: u64,
+    last_batch: u64,
+    format: TileFormat,
+    /// The body's tiles are of another grid.
+    starts_anew: bool,
 }
 
 impl Solid {
-    pub fn new(ground: Ground, surface: Surface, fixed: Span) -> Self {
+    pub fn new(ground: Ground, format: TileFormat) -> Self {
         Self {
             ground,
-            surface,
-            demand: Demand::new(fixed),
-            claims: FxHashMap::default(),
-            tiles: FxHashMap::default(),
+            demand: Demand::default(),
+            fixed_tiles: 0,
+            outdated: FxHashSet::default(),
+            urgent: FxHashSet::default(),
             queue: VecDeque::new(),
             jobs: Jobs::default(),
             coming: FxHashMap::default(),
+            ready: FxHashMap::default(),
             lingering: VecDeque::new(),
             tick: 0,
+            last_batch: 0,
+            format,
+            starts_anew: true,
         }
-    }
-
-    pub fn fits(&self, cell_size: f64, fixed: Span) -> bool {
-        self.ground.field.cell_size == cell_size && self.demand.fixed() == fixed
     }
 
     pub fn ground(&self) -> &Ground {
         &self.ground
     }
 
-    pub fn tile_count(&self) -> usize {
-        self.tiles.len()
+    pub fn tiles_under(&self, area: Area) -> Span {
+        self.format.tiles_under(area, self.ground.field.cell_size)
     }
 
-    pub fn is_full(&self) -> bool {
-        self.tiles.len() >= MAX_TILES
+    pub fn is_full(&self, body: &StaticBody) -> bool {
+        body.tile_count() >= self.fixed_tiles + self.format.tiles_in_square(MAX_SIDE)
     }
 
-    pub fn is_settled(&self) -> bool {
-        let mut waiting = self
-            .demand
-            .gained
-            .iter()
-            .chain(&self.queue)
-            .chain(self.coming.keys());
-        self.is_full() || !waiting.any(|&key| self.lacks(key))
+    pub fn is_settled(&self, body: &StaticBody) -> bool {
+        let mut waiting = (self.demand.gained.iter().chain(&self.queue))
+            .chain(self.coming.keys().chain(self.ready.keys()));
+        self.is_full(body) || !waiting.any(|&tile| self.lacks(tile, body))
     }
 
-    fn lacks(&self, key: SolidKey) -> bool {
-        self.demand.needs(key) && !self.is_current(key)
+    fn lacks(&self, tile: I64Vec2, body: &StaticBody) -> bool {
+        self.demand.needs(tile) && !self.is_current(tile, body)
     }
 
-    fn is_current(&self, key: SolidKey) -> bool {
-        self.tiles.get(&key).is_some_and(|entry| entry.current)
+    fn is_current(&self, tile: I64Vec2, body: &StaticBody) -> bool {
+        !self.starts_anew && body.has(tile) && !self.outdated.contains(&tile)
     }
 
-    /// Takes on the current settings. Gives the areas whose heights changed.
-    pub fn follow(&mut self, ground: Ground, surface: Surface) -> Vec<Area> {
-        if ground.origin != self.ground.origin {
-            for (&key, entry) in &self.tiles {
-                entry.tile.place(key, &ground);
-            }
+    /// Takes on `ground`, whose heights or holes have changed in `changes`.
+    pub fn follow(&mut self, ground: Ground, changes: &[Area], body: &StaticBody) {
+        if ground.field.cell_size != self.ground.field.cell_size {
+            *self = Self::new(ground, self.format);
+            return;
         }
-        if surface != self.surface {
-            self.tiles
-                .values()
-                .for_each(|entry| entry.tile.follow(surface));
-        }
-        let changes = ground.shape_changes_since(&self.ground);
-        (self.ground, self.surface) = (ground, surface);
-        if !changes.is_empty() {
-            self.outdate(&changes);
-        }
-        changes
-    }
-
-    fn outdate(&mut self, changes: &[Area]) {
-        let budget = match changes.contains(&Area::EVERYWHERE) {
-            true => INSTANT_SHAPES_OF_ALL,
-            false => INSTANT_SHAPES,
-        };
-        let mut outdated = FxHashMap::<SolidKey, FxHashSet<I64Vec2>>::default();
+        self.ground = ground;
+        let mut touched = FxHashSet::default();
         for area in changes {
-            let shapes = shapes_with(area.vertices(self.ground.field.cell_size));
-            for (key, current) in &mut self.coming {
-                *current &= !key.shape_span().overlaps(shapes);
+            let tiles = (self.format).tiles_with(area.vertices(self.ground.field.cell_size));
+            for (&tile, current) in &mut self.coming {
+                *current &= !tiles.contains(tile);
             }
+            let stale = self.ready.extract_if(|&tile, _| tiles.contains(tile));
+            self.queue.extend(stale.map(|(tile, _)| tile));
             // Whichever list is shorter.
-            let keys: Vec<SolidKey> = match shapes.count() < self.tiles.len() as u64 {
-                true => keys_with(shapes).collect(),
-                false => self.tiles.keys().copied().collect(),
-            };
-            for key in keys {
-                if key.shape_span().overlaps(shapes) && self.is_current(key) {
-                    let touched = key.shape_span().within(shapes).iter();
-                    outdated.entry(key).or_default().extend(touched);
-                }
+            match tiles.count() < body.tile_count() as u64 {
+                true => touched.extend(tiles.iter().filter(|&tile| body.has(tile))),
+                false => touched.extend(body.tiles().filter(|&tile| tiles.contains(tile))),
             }
         }
-        let can_wait = outdated.values().map(FxHashSet::len).sum::<usize>() > budget;
-        for (key, shapes) in outdated {
-            let Some(entry) = self.tiles.get_mut(&key) else {
-                continue;
-            };
-            if can_wait {
-                entry.current = false;
-                self.queue.push_back(key);
-            } else if !(shapes.iter()).all(|&shape| entry.tile.reshape(key, shape, &self.ground)) {
-                self.build_now(key);
+        touched.retain(|_| !self.starts_anew);
+        let instant = match changes.contains(&Area::EVERYWHERE) {
+            true => INSTANT_SIDE_OF_ALL,
+            false => INSTANT_SIDE,
+        };
+        let at_once = touched.len() <= self.format.tiles_in_square(instant);
+        for tile in touched {
+            if self.outdated.insert(tile) && !at_once {
+                self.queue.push_back(tile);
             }
+            self.urgent.extend(at_once.then_some(tile));
         }
     }
 
     /// Replaces the tiles that `node` needs soon.
-    pub fn claim(&mut self, node: InstanceId, tiles: [Span; 2]) {
-        let old = self
-            .claims
-            .insert(node, (tiles, true))
-            .map_or([Span::EMPTY; 2], |(old, _)| old);
-        self.demand.shift(old[0], tiles[0]);
-        self.demand.shift(old[1], tiles[1]);
+    pub fn claim(&mut self, node: InstanceId, tiles: &[Span]) {
+        self.demand.claim(Some(node), tiles);
     }
 
-    /// Ends a round of claims. A node that made none has gone.
-    pub fn drop_absent_claims(&mut self) {
-        self.claims.retain(|_, (tiles, renewed)| {
-            if !*renewed {
-                tiles
-                    .iter()
-                    .for_each(|&old| self.demand.shift(old, Span::EMPTY));
-            }
-            std::mem::take(renewed)
-        });
+    /// Ends a round of claims with that of the fixed area. A node that made none has gone.
+    pub fn end_round(&mut self, fixed: Span) {
+        self.fixed_tiles = fixed.count() as usize;
+        self.demand.claim(None, &[fixed]);
+        self.demand.end_round();
     }
 
-    /// Makes `tiles` solid before returning.
-    pub fn ensure(&mut self, tiles: Span) {
+    /// Has the next batch bring those of `tiles` that are claimed. True if any is missing.
+    pub fn hurry(&mut self, tiles: Span, body: &StaticBody) -> bool {
+        let mut missing = false;
         for tile in tiles.iter() {
-            let key = self.demand.key(tile);
-            if !self.is_current(key) {
-                self.build_now(key);
+            if !self.is_current(tile, body) && self.demand.needs(tile) {
+                self.urgent.insert(tile);
+                missing = true;
             }
+        }
+        missing
+    }
+
+    /// Has the next batch renew the tiles that are there already.
+    pub fn hurry_outdated(&mut self, area: Area) {
+        let tiles = self.tiles_under(area);
+        match tiles.count() < self.outdated.len() as u64 {
+            true => self
+                .urgent
+                .extend(tiles.iter().filter(|it| self.outdated.contains(it))),
+            false => self
+                .urgent
+                .extend(self.outdated.iter().filter(|&&it| tiles.contains(it))),
         }
     }
 
-    fn build_now(&mut self, key: SolidKey) {
-        self.insert(key, key.shapes(&self.ground.field));
+    /// Gives the body what cannot wait. At the end of a tick it also does a share of the rest.
+    pub fn commit(
+        &mut self,
+        body: &mut StaticBody,
+        position: Vector3,
+        ends_tick: bool,
+        neighbours: &impl Neighbours,
+    ) {
+        let mut batch = Batch::default();
+        if std::mem::take(&mut self.starts_anew) {
+            batch.remove.extend(body.tiles());
+        }
+        for tile in self.urgent.drain() {
+            let make = || self.format.shape(&self.ground.field, tile);
+            batch
+                .set
+                .push((tile, self.ready.remove(&tile).unwrap_or_else(make)));
+        }
+        let placement = Placement::new(position, &self.ground);
+        let mut due = !body.is_at(placement);
+        if ends_tick {
+            self.tick += 1;
+            self.collect(body);
+            if self.is_due(body) {
+                self.add_waiting(&mut batch, body);
+                due |= body.has_spare_slots();
+            }
+        }
+        if due || !batch.set.is_empty() || !batch.remove.is_empty() {
+            for tile in (batch.set.iter().map(|it| &it.0)).chain(&batch.remove) {
+                self.outdated.remove(tile);
+            }
+            body.apply(batch, placement, neighbours);
+        }
+        if ends_tick {
+            self.request(body);
+        }
     }
 
-    fn insert(&mut self, key: SolidKey, shapes: Vec<ShapeHeights>) {
-        let tile = Tile::new(key, shapes, &self.ground, self.surface);
-        self.tiles.insert(
-            key,
-            Entry {
-                tile,
-                current: true,
-            },
-        );
-    }
-
-    /// One tick's share of the work that can wait.
-    pub fn stream(&mut self) {
-        self.tick += 1;
+    fn collect(&mut self, body: &StaticBody) {
         self.queue.extend(self.demand.gained.drain(..));
         let expiry = self.tick + LINGER_TICKS;
-        self.lingering
-            .extend(self.demand.lost.drain(..).map(|key| (expiry, key)));
-        while let Some((_, key)) = self
-            .lingering
-            .pop_front_if(|(expiry, _)| *expiry <= self.tick)
-        {
-            if !self.demand.needs(key) {
-                self.tiles.remove(&key);
-            }
-        }
-
-        let waiting = self.queue.len() + self.coming.len();
-        let loading = waiting > LOADING_TILES.min(self.tiles.len());
-        let deadline = Instant::now()
-            + if loading {
-                LOADING_BUDGET
-            } else {
-                LOADING_BUDGET.min(BODY_BUDGET * self.claims.len() as u32)
-            };
-        while let Some((key, shapes)) = self.jobs.take() {
-            match (self.coming.remove(&key), self.lacks(key)) {
-                (Some(true), true) => self.insert(key, shapes),
-                (_, true) => self.queue.push_back(key),
+        (self.lingering).extend(self.demand.lost.drain().map(|tile| (expiry, tile)));
+        while let Some((tile, shape)) = self.jobs.take() {
+            match (self.coming.remove(&tile), self.lacks(tile, body)) {
+                (Some(true), true) => drop(self.ready.insert(tile, shape)),
+                (_, true) => self.queue.push_back(tile),
                 (_, false) => {}
             }
-            if Instant::now() > deadline {
-                break;
+        }
+    }
+
+    /// Whether far more is waiting than travel brings.
+    fn is_loading(&self, body: &StaticBody) -> bool {
+        let waiting = self.queue.len() + self.coming.len() + self.ready.len();
+        let travel = self.format.tiles_in_square(LOADING_SIDE) + self.demand.owner_count();
+        waiting > travel.min(body.tile_count())
+    }
+
+    fn is_due(&self, body: &StaticBody) -> bool {
+        let wait = ((body.tile_count() / TILES_FOR_A_TICK) as u64).min(MAX_WAIT_TICKS);
+        self.tick - self.last_batch >= wait || self.is_loading(body)
+    }
+
+    fn add_waiting(&mut self, batch: &mut Batch, body: &StaticBody) {
+        let waited = (self.tick - self.last_batch).min(MAX_WAIT_TICKS) as usize;
+        self.last_batch = self.tick;
+        let share = match self.is_loading(body) {
+            true => self.format.tiles_in_square(LOADING_SIDE),
+            false => 1 + self.demand.owner_count() * waited / 8,
+        };
+        let tiles: Vec<I64Vec2> = self.ready.keys().copied().take(share).collect();
+        for tile in tiles {
+            let shape = self.ready.remove(&tile).filter(|_| self.lacks(tile, body));
+            batch.set.extend(shape.map(|shape| (tile, shape)));
+        }
+        let expired = |(expiry, _): &mut (u64, I64Vec2)| *expiry <= self.tick;
+        while let Some((_, tile)) = self.lingering.pop_front_if(expired) {
+            if !self.demand.needs(tile) && body.has(tile) {
+                batch.set.retain(|it| it.0 != tile);
+                batch.remove.push(tile);
             }
         }
+    }
 
-        if self.is_full() {
+    fn request(&mut self, body: &StaticBody) {
+        if self.is_full(body) {
             // The queue is not drained now, and must not grow for as long as bodies travel.
             let queue = std::mem::take(&mut self.queue);
-            self.queue = queue.into_iter().filter(|&key| self.lacks(key)).collect();
+            self.queue = queue
+                .into_iter()
+                .filter(|&it| self.lacks(it, body))
+                .collect();
             return;
         }
-        while self.coming.len() < MAX_JOBS
-            && let Some(key) = self.queue.pop_front()
+        while self.coming.len() + self.ready.len() < MAX_PENDING
+            && let Some(tile) = self.queue.pop_front()
         {
-            if self.lacks(key) && !self.coming.contains_key(&key) {
-                self.coming.insert(key, true);
-                let field = self.ground.field.clone();
-                self.jobs.spawn(move || (key, key.shapes(&field)));
+            let pending = self.coming.contains_key(&tile) || self.ready.contains_key(&tile);
+            if self.lacks(tile, body) && !pending {
+                self.coming.insert(tile, true);
+                let (field, format) = (self.ground.field.clone(), self.format);
+                self.jobs.spawn(move || (tile, format.shape(&field, tile)));
             }
         }
     }

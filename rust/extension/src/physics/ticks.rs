@@ -1,0 +1,80 @@
+//! The moments at which something solid must catch up with the bodies around it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use godot::classes::{Engine, PhysicsBody3D, RayCast3D, ShapeCast3D, SoftBody3D};
+use godot::prelude::*;
+
+use crate::connection::Connection;
+use crate::deferred;
+
+/// Calls a node until it is dropped, also while the tree is paused: a character may run then.
+pub struct Ticks {
+    /// The last tick that has begun.
+    begun: Arc<AtomicU64>,
+    _connections: [Connection; 2],
+}
+
+impl Ticks {
+    /// `begin` comes before any script's physics processing, for characters that move there, and
+    /// `end` after it and after what it has deferred. `arrive` comes as soon as a body or a cast
+    /// enters the tree.
+    pub fn new<T: Inherits<Node>>(
+        node: &Gd<T>,
+        begin: fn(Gd<T>),
+        end: fn(Gd<T>),
+        arrive: fn(Gd<T>, InstanceId),
+    ) -> Self {
+        let (id, tree) = (node.instance_id(), node.clone().upcast().get_tree());
+        let now = || Engine::singleton().get_physics_frames();
+        let begun = Arc::new(AtomicU64::new(now()));
+        let ticks = begun.clone();
+        let on_tick = move |_: &[&Variant]| {
+            ticks.store(now(), Ordering::Relaxed);
+            if let Ok(node) = Gd::try_from_instance_id(id) {
+                begin(node);
+            }
+            deferred::run(move || {
+                if let Ok(node) = Gd::try_from_instance_id(id) {
+                    deferred::call(&node, end);
+                }
+            });
+        };
+        let on_arrival = move |arguments: &[&Variant]| {
+            let new = arguments
+                .first()
+                .and_then(|it| it.try_to::<Gd<Node3D>>().ok());
+            if let Some(new) = new.filter(needs_ground)
+                && let Ok(node) = Gd::try_from_instance_id(id)
+            {
+                arrive(node, new.instance_id());
+            }
+        };
+        Self {
+            begun,
+            _connections: [
+                Connection::new(&tree, "physics_frame", on_tick),
+                Connection::new(&tree, "node_added", on_arrival),
+            ],
+        }
+    }
+
+    /// True while the server is calling scripts about its last step. GodotPhysics refuses changes
+    /// of shapes then, and the tick begins right afterwards.
+    pub fn is_early(&self) -> bool {
+        let engine = Engine::singleton();
+        engine.is_in_physics_frame()
+            && engine.get_physics_frames() != self.begun.load(Ordering::Relaxed)
+    }
+}
+
+fn needs_ground(node: &Gd<Node3D>) -> bool {
+    match_class! { node.clone(),
+        body @ PhysicsBody3D => !body.is_class("StaticBody3D"),
+        _ @ SoftBody3D => true,
+        _ @ RayCast3D => true,
+        _ @ ShapeCast3D => true,
+        _ => false,
+    }
+}
