@@ -64,10 +64,6 @@ func dig(depth: float) -> void:
 		return
 	terrain.raise(hit.position, 4.0, -depth)
 	terrain.paint(hit.position, 4.0, DUG_LAYER, 0.8)
-	# Ground that rose around the feet would leave them under it.
-	var floor_height := terrain.get_height(player.global_position)
-	if player.global_position.y < floor_height:
-		player.global_position.y = floor_height
 
 
 ## For scenes that must first make or load their ground. It runs on another thread while frames go

@@ -1,46 +1,6 @@
-extends "res://tests/support/test_case.gd"
+extends "collision_case.gd"
 
 const RUNS = ["godot_physics", "jolt"]
-const Fields = preload("res://tests/support/fields.gd")
-const Stage = preload("res://tests/support/stage.gd")
-
-var terrain
-var collision
-
-
-func set_up(field):
-	terrain = Stage.terrain(self, field)
-	collision = HeightCollision.new()
-	add_child(collision)
-
-
-func with_shape(body, shape):
-	var holder = CollisionShape3D.new()
-	holder.shape = shape
-	body.add_child(holder)
-	return body
-
-
-func drop(xz, above = 1.0, shape = SphereShape3D.new()):
-	var body = with_shape(RigidBody3D.new(), shape)
-	var at = Vector3(xz.x, 0, xz.y)
-	body.position = at + Vector3.UP * (terrain.get_height(at) + above)
-	add_child(body)
-	return body
-
-
-func clearance(body):
-	return body.global_position.y - terrain.get_height(body.global_position)
-
-
-func cast(from, to):
-	return get_world_3d().direct_space_state.intersect_ray(
-		PhysicsRayQueryParameters3D.create(from, to, 1)
-	)
-
-
-func cast_down(x, z):
-	return cast(Vector3(x, 3000, z), Vector3(x, -1000, z))
 
 
 func test_200_bodies_over_8_km_and_one_at_300_metres_a_second_stay_above_ground():
@@ -69,11 +29,11 @@ func test_200_bodies_over_8_km_and_one_at_300_metres_a_second_stay_above_ground(
 func test_a_box_comes_to_rest_while_tiles_come_and_go():
 	set_up(Fields.flat(12.0))
 	var box = drop(Vector2(30, 15), 1.0, BoxShape3D.new())
-	var walker = Node3D.new()
-	add_child(walker)
-	collision.targets = [walker]
+	var runner = Node3D.new()
+	add_child(runner)
+	collision.targets = [runner]
 	for tick in 180:
-		walker.position.x += 2.0
+		runner.position.x += 2.0
 		await physics_frames(1)
 	check(box.sleeping, "asleep")
 	check_near(box.position, Vector3(30, 12.5, 15), 0.05)
@@ -145,20 +105,20 @@ func test_a_character_walks_on_mount_washington():
 	layer.position = summit.round() - summit
 	terrain.position = -Vector3(summit.x, 0, summit.y).round()
 	check_near(terrain.get_height(Vector3.ZERO), 1908.0, 0.02, "query")
-	var walker = with_shape(CharacterBody3D.new(), CapsuleShape3D.new())
-	walker.collision_layer = 2
-	walker.position = Vector3(-10, terrain.get_height(Vector3(-10, 0, 0)) + 1.05, 0)
-	add_child(walker)
+	var runner = with_shape(CharacterBody3D.new(), CapsuleShape3D.new())
+	runner.collision_layer = 2
+	runner.position = Vector3(-10, terrain.get_height(Vector3(-10, 0, 0)) + 1.05, 0)
+	add_child(runner)
 	for tick in 600:
 		await physics_frames(1)
-		walker.velocity = Vector3(5, walker.velocity.y - 9.8 / 60.0, 0)
-		walker.move_and_slide()
+		runner.velocity = Vector3(5, runner.velocity.y - 9.8 / 60.0, 0)
+		runner.move_and_slide()
 		if tick == 120:
 			var hit = cast_down(0, 0)
 			check_near(hit.position.y, 1908.0, 0.02, "physics ray")
 			check_eq(hit.collider, collision, "the collider")
-	check(walker.is_on_floor() and walker.position.x > 38.0, "walked to %s" % walker.position)
-	check_near(clearance(walker), 1.0, 0.1, "standing")
+	check(runner.is_on_floor() and runner.position.x > 38.0, "walked to %s" % runner.position)
+	check_near(clearance(runner), 1.0, 0.1, "standing")
 
 
 func test_tiles_are_dropped_when_nothing_needs_them():
