@@ -10,4 +10,4 @@ pub use cast::Cast;
 pub use demand::Demand;
 pub use lift::{Hull, Rider, lifts};
 pub use regions::region_level;
-pub use tile::{Geometry, TileFormat, TileShape};
+pub use tile::{Geometry, TileFormat, TileHeights, TileShape};

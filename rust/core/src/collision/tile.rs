@@ -30,7 +30,7 @@ const FINEST_STEP: f64 = 1.0 / 1024.0;
 
 pub enum Geometry {
     /// Row by row. A hole is NaN.
-    Heights(Vec<f32>),
+    Heights(Vec<f32>, Bounds),
     /// Clockwise from above, with x and z in cells from the centre.
     Triangles(Vec<[f32; 3]>),
     /// It is all hole.
@@ -41,6 +41,31 @@ pub struct TileShape {
     pub geometry: Geometry,
     /// The height in metres that its own count from.
     pub base: f64,
+}
+
+/// The samples that a tile's shape is made from. A hole is NaN.
+pub struct TileHeights {
+    vertices: Span,
+    heights: Vec<f32>,
+}
+
+impl TileHeights {
+    /// Samples those of its vertices again that are among `changed`. True if any differs.
+    pub fn update(&mut self, field: &Field, changed: Span) -> bool {
+        if !self.vertices.overlaps(changed) {
+            return false;
+        }
+        let changed = self.vertices.within(changed);
+        let mut differs = false;
+        for (vertex, new) in changed
+            .iter()
+            .zip(field.sample_solid_grid(Grid::of(changed)))
+        {
+            let old = std::mem::replace(&mut self.heights[self.vertices.index_of(vertex)], new);
+            differs |= old.to_bits() != new.to_bits();
+        }
+        differs
+    }
 }
 
 impl TileFormat {
@@ -77,21 +102,29 @@ impl TileFormat {
         Span { min, max }.groups(self.cells())
     }
 
-    pub fn shape(self, field: &Field, tile: I64Vec2) -> TileShape {
-        let (first, side) = (tile * self.cells(), self.cells() as usize + 1);
-        let unit = self.height_unit(field.cell_size);
+    /// The vertices that a tile's shape is made from.
+    fn vertices(self, tile: I64Vec2) -> Span {
+        let copied = i64::from(self == Self::Jolt);
+        // Godot hands Jolt the rows in reverse, so the row to copy is the one before the first.
+        Span {
+            min: tile * self.cells() - I64Vec2::new(0, copied),
+            max: (tile + 1) * self.cells() + I64Vec2::new(copied, 0),
+        }
+    }
+
+    pub fn sample(self, field: &Field, tile: I64Vec2) -> TileHeights {
+        let vertices = self.vertices(tile);
+        TileHeights {
+            heights: field.sample_solid_grid(Grid::of(vertices)),
+            vertices,
+        }
+    }
+
+    pub fn shape(self, TileHeights { heights, .. }: &TileHeights, cell_size: f64) -> TileShape {
+        let (side, unit) = (self.cells() as usize + 1, self.height_unit(cell_size));
         match self {
-            Self::Plain => plain(
-                field.sample_solid_grid(Grid::square(first, 1, side)),
-                side,
-                unit,
-            ),
-            // Godot hands Jolt the rows in reverse, so the row to copy is the one before the first.
-            Self::Jolt => bordered(
-                &field.sample_solid_grid(Grid::square(first - I64Vec2::Y, 1, side + 1)),
-                side,
-                unit,
-            ),
+            Self::Plain => plain(heights.clone(), side, unit),
+            Self::Jolt => bordered(heights, side, unit),
         }
     }
 
@@ -133,7 +166,10 @@ fn plain(mut heights: Vec<f32>, side: usize, unit: f64) -> TileShape {
     // GodotPhysics logs a warning for each NaN of a height map that it meets.
     let geometry = match heights.iter().any(|height| height.is_nan()) {
         true => triangles(&heights, side),
-        false => Geometry::Heights(heights),
+        false => {
+            let bounds = Bounds::of(heights.iter().copied());
+            Geometry::Heights(heights, bounds)
+        }
     };
     TileShape {
         geometry,
@@ -191,10 +227,11 @@ fn bordered(heights: &[f32], side: usize, unit: f64) -> TileShape {
         }
         out.swap(side, side + 1);
     }
-    samples[0] = -32768.0 * step as f32;
-    samples[1] = samples[0] + JOLT_STEPS * step as f32;
+    let low = -32768.0 * step as f32;
+    let high = low + JOLT_STEPS * step as f32;
+    samples[..2].copy_from_slice(&[low, high]);
     TileShape {
-        geometry: Geometry::Heights(samples),
+        geometry: Geometry::Heights(samples, Bounds { low, high }),
         base: middle * step * unit,
     }
 }

@@ -26,9 +26,9 @@ fn format() -> impl Strategy<Value = TileFormat> {
 
 /// The position of each sample of a tile's shape, row by row. A hole has NaN for its height.
 fn samples(format: TileFormat, field: &Field, tile: I64Vec2) -> Vec<DVec3> {
-    let shape = format.shape(field, tile);
+    let shape = format.shape(&format.sample(field, tile), field.cell_size);
     let [center, scale] = format.place(tile, shape.base, field.cell_size, DVec3::ZERO);
-    let Geometry::Heights(heights) = shape.geometry else {
+    let Geometry::Heights(heights, _) = shape.geometry else {
         panic!("a field with no holes gives height maps");
     };
     let (side, middle) = (format.samples(), (format.samples() - 1) as f64 / 2.0);
@@ -128,6 +128,17 @@ proptest! {
         }
         let min = tile * format.cells();
         prop_assert_eq!(cells, Span { min, max: min + (format.cells() - 1) }.iter().collect());
+    }
+
+    #[test]
+    fn heights_updated_in_parts_are_the_new_ones(field in field(), tile in index(3), format in format(), cut in -80..80_i64) {
+        let new = raised(&field, 2.0);
+        let mut heights = format.sample(&field, tile);
+        let all = Span::around(I64Vec2::ZERO, 200);
+        prop_assert!(!heights.update(&field, all));
+        let parts = [Span { max: all.max.with_x(cut), ..all }, Span { min: all.min.with_x(cut + 1), ..all }];
+        prop_assert!(parts.map(|part| heights.update(&new, part)).contains(&true));
+        prop_assert!(!heights.update(&new, all));
     }
 
     #[test]

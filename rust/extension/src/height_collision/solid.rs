@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::I64Vec2;
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrain_core::collision::{Demand, TileFormat, TileShape};
+use terrain_core::collision::{Demand, TileFormat, TileHeights, TileShape};
 use terrain_core::space::{Area, Span};
 
 use super::static_body::{Batch, Neighbours, Placement, StaticBody};
@@ -37,6 +37,8 @@ pub struct Solid {
     fixed_tiles: usize,
     /// Tiles of the body that no longer match the field.
     outdated: FxHashSet<I64Vec2>,
+    /// Of tiles that have been edited, as the next edit is likely to be near, and small.
+    edited: FxHashMap<I64Vec2, TileHeights>,
     /// Tiles that the next batch must bring.
     urgent: FxHashSet<I64Vec2>,
     queue: VecDeque<I64Vec2>,
@@ -59,6 +61,7 @@ impl Solid {
             demand: Demand::default(),
             fixed_tiles: 0,
             outdated: FxHashSet::default(),
+            edited: FxHashMap::default(),
             urgent: FxHashSet::default(),
             queue: VecDeque::new(),
             jobs: Jobs::default(),
@@ -105,31 +108,48 @@ impl Solid {
             return;
         }
         self.ground = ground;
-        let mut touched = FxHashSet::default();
+        let field = &*self.ground.field;
+        // The vertices that may have changed in each tile.
+        let mut touched = FxHashMap::<I64Vec2, Span>::default();
         for area in changes {
-            let tiles = (self.format).tiles_with(area.vertices(self.ground.field.cell_size));
+            let vertices = area.vertices(field.cell_size);
+            let tiles = self.format.tiles_with(vertices);
             for (&tile, current) in &mut self.coming {
                 *current &= !tiles.contains(tile);
             }
             let stale = self.ready.extract_if(|&tile, _| tiles.contains(tile));
             self.queue.extend(stale.map(|(tile, _)| tile));
+            let touch = |tile| {
+                let Span { min, max } = touched.entry(tile).or_insert(vertices);
+                (*min, *max) = (vertices.min.min(*min), vertices.max.max(*max));
+            };
             // Whichever list is shorter.
             match tiles.count() < body.tile_count() as u64 {
-                true => touched.extend(tiles.iter().filter(|&tile| body.has(tile))),
-                false => touched.extend(body.tiles().filter(|&tile| tiles.contains(tile))),
+                _ if self.starts_anew => {}
+                true => tiles.iter().filter(|&it| body.has(it)).for_each(touch),
+                false => body
+                    .tiles()
+                    .filter(|&it| tiles.contains(it))
+                    .for_each(touch),
             }
         }
-        touched.retain(|_| !self.starts_anew);
         let instant = match changes.contains(&Area::EVERYWHERE) {
             true => INSTANT_SIDE_OF_ALL,
             false => INSTANT_SIDE,
         };
-        let at_once = touched.len() <= self.format.tiles_in_square(instant);
-        for tile in touched {
-            if self.outdated.insert(tile) && !at_once {
-                self.queue.push_back(tile);
+        if touched.len() > self.format.tiles_in_square(instant) {
+            self.edited.clear();
+            let outdated = touched.into_keys().filter(|&it| self.outdated.insert(it));
+            self.queue.extend(outdated);
+            return;
+        }
+        for (tile, vertices) in touched {
+            let known = self.edited.get_mut(&tile);
+            if known.is_none_or(|heights| heights.update(field, vertices)) {
+                (self.edited.entry(tile)).or_insert_with(|| self.format.sample(field, tile));
+                self.outdated.insert(tile);
+                self.urgent.insert(tile);
             }
-            self.urgent.extend(at_once.then_some(tile));
         }
     }
 
@@ -183,7 +203,11 @@ impl Solid {
             batch.remove.extend(body.tiles());
         }
         for tile in self.urgent.drain() {
-            let make = || self.format.shape(&self.ground.field, tile);
+            let (format, field) = (self.format, &self.ground.field);
+            let make = || match self.edited.get(&tile) {
+                Some(heights) => format.shape(heights, field.cell_size),
+                None => format.shape(&format.sample(field, tile), field.cell_size),
+            };
             batch
                 .set
                 .push((tile, self.ready.remove(&tile).unwrap_or_else(make)));
@@ -251,6 +275,7 @@ impl Solid {
             if !self.demand.needs(tile) && body.has(tile) {
                 batch.set.retain(|it| it.0 != tile);
                 batch.remove.push(tile);
+                self.edited.remove(&tile);
             }
         }
     }
@@ -272,7 +297,8 @@ impl Solid {
             if self.lacks(tile, body) && !pending {
                 self.coming.insert(tile, true);
                 let (field, format) = (self.ground.field.clone(), self.format);
-                self.jobs.spawn(move || (tile, format.shape(&field, tile)));
+                let make = move || format.shape(&format.sample(&field, tile), field.cell_size);
+                self.jobs.spawn(move || (tile, make()));
             }
         }
     }

@@ -11,15 +11,14 @@ use godot::classes::{BoxShape3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use terrain_core::collision::{Geometry, TileFormat, TileShape};
-use terrain_core::space::Bounds;
 
 use crate::ground::{Ground, precise};
 
 /// Jolt's work for a batch is its changes times the body's shapes, unless the body leaves its
 /// space meanwhile. This much is not worth leaving for.
-const CHEAP_BATCH: usize = 1000;
+const CHEAP_BATCH: usize = 400;
 /// An `Area3D` sees the body exit and enter, so up to this much, some 15 ms, it stays for one.
-const DEAR_BATCH: usize = 100_000;
+const DEAR_BATCH: usize = 60_000;
 /// Unused shapes given back in one batch. Godot renumbers all the others for each.
 const MAX_TRIMMED: usize = 64;
 
@@ -198,15 +197,29 @@ impl StaticBody {
         released: &mut Vec<usize>,
     ) -> Option<Rid> {
         let own = self.tiles.get(&tile).and_then(|tile| tile.slot);
-        let Some(shape) = create_shape(geometry, self.format) else {
+        let is_mesh = matches!(geometry, Geometry::Triangles(_));
+        let Some(data) = shape_data(geometry, self.format) else {
             released.extend(own);
             self.tiles.insert(tile, Tile { slot: None, base });
             return None;
         };
+        let mut server = PhysicsServer3D::singleton();
+        // One change less for Jolt. GodotPhysics would go over the body at once, for each tile.
+        if let Some(slot) = own.filter(|_| self.format == TileFormat::Jolt) {
+            server.shape_set_data(self.slots[slot], &data);
+            self.tiles.insert(tile, Tile { slot: own, base });
+            self.place(tile, placement);
+            return None;
+        }
+        let shape = match is_mesh {
+            true => server.concave_polygon_shape_create(),
+            false => server.heightmap_shape_create(),
+        };
+        server.shape_set_data(shape, &data);
         let slot = (own.or_else(|| released.pop()))
             .or_else(|| self.free.pop_first())
             .unwrap_or_else(|| self.push_slot());
-        let (mut server, index) = (PhysicsServer3D::singleton(), self.index(slot));
+        let index = self.index(slot);
         server.body_set_shape(self.rid, index, shape);
         server.body_set_shape_disabled(self.rid, index, false);
         let old = std::mem::replace(&mut self.slots[slot], shape);
@@ -290,27 +303,21 @@ impl Drop for StaticBody {
     }
 }
 
-fn create_shape(geometry: Geometry, format: TileFormat) -> Option<Rid> {
-    let mut server = PhysicsServer3D::singleton();
-    let (shape, data) = match geometry {
+/// `None` if there is no ground.
+fn shape_data(geometry: Geometry, format: TileFormat) -> Option<Variant> {
+    let data = match geometry {
         Geometry::Open => return None,
         Geometry::Triangles(corners) => {
             let faces: PackedVector3Array = corners.into_iter().map(Vector3::from_array).collect();
-            let data = vdict! { "faces" => &faces, "backface_collision" => true };
-            (server.concave_polygon_shape_create(), data)
+            vdict! { "faces" => &faces, "backface_collision" => true }
         }
-        Geometry::Heights(heights) => {
-            let bounds = Bounds::of(heights.iter().copied());
-            let data = vdict! {
-                "width" => format.samples() as i64,
-                "depth" => format.samples() as i64,
-                "heights" => &PackedFloat32Array::from(heights),
-                "min_height" => bounds.low,
-                "max_height" => bounds.high,
-            };
-            (server.heightmap_shape_create(), data)
-        }
+        Geometry::Heights(heights, bounds) => vdict! {
+            "width" => format.samples() as i64,
+            "depth" => format.samples() as i64,
+            "heights" => &PackedFloat32Array::from(heights.as_slice()),
+            "min_height" => bounds.low,
+            "max_height" => bounds.high,
+        },
     };
-    server.shape_set_data(shape, &data.to_variant());
-    Some(shape)
+    Some(data.to_variant())
 }
