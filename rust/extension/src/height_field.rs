@@ -1,13 +1,14 @@
 //! The `HeightField` resource, and the snapshots that everything else reads from it.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::DVec2;
+use godot::builtin::AnyArray;
 use godot::classes::image::Format;
-use godot::classes::{FastNoiseLite, Image};
+use godot::classes::{Engine, FastNoiseLite, Image};
 use godot::prelude::*;
-use terrain_core::field::{Field, HILLS};
+use terrain_core::field::{Field, HILLS, Packet, Sheet};
 use terrain_core::space::in_reach;
 
 use crate::ground::precise_xz;
@@ -38,13 +39,19 @@ pub struct HeightField {
     /// The layers, applied first to last over flat ground at height 0. A [SculptLayer] lies on top
     /// of all the others.
     #[export]
-    #[var(hint = TYPE_STRING, hint_string = &format!("24/17:{},SculptLayer", layers::LAYER_CLASSES))]
+    #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{},SculptLayer", layers::LAYER_CLASSES))]
     layers: ObjectList,
     /// The distance between samples, and so the finest detail of the ground.
     #[export(range = (0.05, 16.0, 0.001, or_greater, suffix = "m"))]
     #[init(val = Tracked(1.0))]
     cell_size: Tracked<f64>,
 
+    /// Never saved, as it is always false, but set on every duplicate. Not for scripts.
+    #[var(get = before_duplicating, set = after_duplicating, usage_flags = [STORAGE, INTERNAL])]
+    _duplicated: PhantomVar<bool>,
+
+    /// One more than the frame in which a script may make the paths that format 1 edits lie on.
+    old_paths_frame: AtomicU64,
     reading: Mutex<Option<Reading>>,
     list_seen: AtomicU32,
     base: Base<Resource>,
@@ -63,6 +70,39 @@ impl HeightField {
     #[func]
     pub fn add_layer(&mut self, layer: Option<Gd<Resource>>) {
         self.layers.push(&layer.to_variant());
+        self.sculpt_layers();
+    }
+
+    #[func]
+    fn set_layers(&mut self, layers: AnyArray) {
+        self.layers.set(layers);
+        self.sculpt_layers();
+    }
+
+    #[func(rename = _get_duplicated)]
+    fn before_duplicating(&self) -> bool {
+        self.sculpt_layers();
+        false
+    }
+
+    /// A shallow or local-to-scene duplicate has the other field's layers, and would dig into those.
+    #[func(rename = _set_duplicated)]
+    fn after_duplicating(&mut self, _value: bool) {
+        // One that has a path is being reloaded.
+        if !self.base().get_path().is_empty() {
+            return;
+        }
+        let own = Some(self.base().instance_id());
+        let layers: Vec<_> = self.layers.items::<SculptLayer>().collect();
+        for (index, layer) in layers.iter().enumerate() {
+            if let Some(layer) = layer
+                && layer.bind().field_besides(own).is_some()
+            {
+                let copy = SculptLayer::copy_of(layer);
+                self.layers.replace(index, &copy.to_variant());
+            }
+        }
+        self.sculpt_layers();
     }
 
     /// The height of the ground at `xz`, in the field's own space. Any thread may call it.
@@ -120,22 +160,79 @@ impl HeightField {
         field
     }
 
+    pub fn has_layer(&self, layer: InstanceId) -> bool {
+        (self.layers.items::<SculptLayer>().flatten()).any(|it| it.instance_id() == layer)
+    }
+
+    /// Every layer whose edits could be read, once each has been told that it is in this field.
+    pub fn sculpt_layers(&self) -> Vec<Gd<SculptLayer>> {
+        let mut layers: Vec<_> = self.layers.items::<SculptLayer>().flatten().collect();
+        let own = self.base().instance_id_unchecked();
+        let mut is_settled = true;
+        layers.retain(|layer| {
+            let layer = layer.bind();
+            layer.join(own, false);
+            is_settled &= !layer.holds_a_field();
+            layer.is_readable()
+        });
+        if is_settled {
+            return layers;
+        }
+        // A save that was loaded before its layer was added has the edits of the others too.
+        let mut held = Vec::new();
+        for layer in layers.iter_mut().filter(|it| it.bind().holds_a_field()) {
+            held = layer.bind_mut().take_held();
+        }
+        let packet = Packet::whole(held);
+        let sheets = layers.iter().flat_map(|it| it.bind().sheets()).collect();
+        (packet.apply(sheets, 0).into_iter()).for_each(|sheets| self.set_sheets(sheets));
+        self.sculpt_layers()
+    }
+
+    /// Gives each of [`Self::sculpt_layers`] its sheet, and adds layers for the rest.
+    pub fn set_sheets(&self, sheets: Vec<Sheet>) {
+        let added = std::iter::repeat_with(|| self.add_sculpt_layer());
+        for (sheet, mut layer) in sheets
+            .into_iter()
+            .zip(self.sculpt_layers().into_iter().chain(added))
+        {
+            layer.bind_mut().set_sheets(vec![sheet]);
+        }
+    }
+
+    fn add_sculpt_layer(&self) -> Gd<SculptLayer> {
+        let layer = SculptLayer::automatic();
+        layer.bind().join(self.base().instance_id(), true);
+        self.layers.push(&layer.to_variant());
+        layer
+    }
+
     /// Every layer that a brush may change.
     pub fn open_sculpt_layers(&self) -> Vec<Gd<SculptLayer>> {
-        let layers = self.layers.items::<SculptLayer>().flatten();
+        let layers = self.sculpt_layers().into_iter();
         layers.filter(|layer| layer.bind().is_open()).collect()
     }
 
     /// The layer for new edits. Those made at another cell size keep their own, and lose nothing.
-    pub fn sculpt_layer(&mut self) -> Gd<SculptLayer> {
+    pub fn sculpt_layer(&self) -> Gd<SculptLayer> {
         let cell_size = self.read_cell_size(&mut Problems::default());
-        let mut layers = self.open_sculpt_layers().into_iter();
-        let found = layers.rfind(|layer| layer.bind().sculpt().suits(cell_size));
-        found.unwrap_or_else(|| {
-            let layer = SculptLayer::new_gd();
-            self.add_layer(Some(layer.clone().upcast()));
-            layer
-        })
+        let found = self.sculpt_layers().into_iter().rfind(|layer| {
+            let layer = layer.bind();
+            layer.is_open() && layer.sculpt().suits(cell_size)
+        });
+        let layer = found.unwrap_or_else(|| self.add_sculpt_layer());
+        layer.bind().join(self.base().instance_id(), true);
+        layer
+    }
+
+    /// Format 1 does not say which paths its edits lie on. Those made in this frame may be.
+    pub fn expect_old_paths(&self) {
+        let frame = Engine::singleton().get_process_frames();
+        self.old_paths_frame.store(frame + 1, Ordering::Relaxed);
+    }
+
+    pub fn expects_old_paths(&self) -> bool {
+        self.old_paths_frame.load(Ordering::Relaxed) == Engine::singleton().get_process_frames() + 1
     }
 
     /// The field as its settings are now. It is the same `Arc` for as long as they stay the same.
@@ -197,6 +294,7 @@ impl HeightField {
 
     fn read(&self, problems: &mut Problems) -> Field {
         let mut field = Field::new(self.read_cell_size(problems), Vec::new());
+        let (own, mut is_settled) = (self.base().instance_id_unchecked(), true);
         for (index, layer) in self.layers.items::<Resource>().enumerate() {
             let Some(layer) = layer else {
                 problems.add(format!("layers[{index}] is empty. Fill it or remove it."));
@@ -205,10 +303,21 @@ impl HeightField {
             problems.within(
                 || format!("layers[{index}]"),
                 |problems| match layer.try_cast::<SculptLayer>() {
-                    Ok(edits) => field.edits.sculpts.extend(edits.bind().read(problems)),
+                    Ok(edits) => {
+                        // A script may have put it straight into the array.
+                        let edits = edits.bind();
+                        edits.join(own, false);
+                        is_settled &= !edits.holds_a_field();
+                        field.edits.sculpts.extend(edits.read(problems));
+                    }
                     Err(layer) => field.layers.extend(layers::read(&layer, problems)),
                 },
             );
+        }
+        if !is_settled {
+            self.sculpt_layers();
+            problems.0.clear();
+            return self.read(problems);
         }
         field
     }

@@ -25,6 +25,15 @@ pub fn epoch() -> u64 {
     EPOCH.load(Ordering::Acquire)
 }
 
+/// Words as a scene stores them.
+pub fn pack_words(words: impl IntoIterator<Item = u64>) -> PackedInt64Array {
+    words.into_iter().map(u64::cast_signed).collect()
+}
+
+pub fn unpack_words(stored: &PackedInt64Array) -> Vec<u64> {
+    bytemuck::cast_slice(stored.as_slice()).to_vec()
+}
+
 /// A property that shapes the ground: setting it calls [`touch`].
 #[derive(Default)]
 pub struct Tracked<T>(pub T);
@@ -140,19 +149,25 @@ impl Default for ObjectList {
 }
 
 impl ObjectList {
-    fn get(&self) -> AnyArray {
+    pub fn get(&self) -> AnyArray {
         // The caller may be about to change the array in place.
         touch();
         self.0.clone().upcast_any_array()
     }
 
-    fn set(&mut self, items: AnyArray) {
+    pub fn set(&mut self, items: AnyArray) {
         self.0 = items.iter_shared().collect();
         touch();
     }
 
-    pub fn push(&mut self, item: &Variant) {
-        self.0.push(item);
+    /// The array is shared with scripts, so a shared borrow can change it too.
+    pub fn push(&self, item: &Variant) {
+        self.0.clone().push(item);
+        touch();
+    }
+
+    pub fn replace(&mut self, index: usize, item: &Variant) {
+        self.0.set(index, item);
         touch();
     }
 

@@ -3,8 +3,10 @@
 use glam::{DVec2, I64Vec2};
 
 use super::paint::{self, PAINT_LAYERS, UNPAINTED};
-use super::sculpt::{self, Coat, MAX_SCULPT_TILES, SIDE, Sculpt, read, write};
+use super::paving::Paving;
+use super::sculpt::{self, MAX_SCULPT_TILES, Sculpt};
 use super::surface::Facet;
+use super::tile::{Coat, SIDE, Tile, index_in_tile, read, vertices_of, write};
 use super::{Field, Grid, MAX_HEIGHT};
 use crate::numbers::ease;
 use crate::space::{Area, MAX_DISTANCE, Span, in_reach};
@@ -111,6 +113,16 @@ struct Disc {
 }
 
 impl Disc {
+    fn of(brush: Brush, cell_size: f64) -> Self {
+        let center = brush.center / cell_size;
+        let radius = (brush.radius / cell_size).max(MIN_RADIUS_CELLS);
+        Self {
+            center,
+            radius,
+            vertices: Area::around(center, radius).vertices(1.0),
+        }
+    }
+
     /// 0 at the centre and 1 at the rim.
     fn outward(&self, vertex: I64Vec2) -> f64 {
         (vertex.as_dvec2().distance(self.center) / self.radius).min(1.0)
@@ -143,23 +155,38 @@ impl Sculpt {
         Ok(())
     }
 
+    /// Thins the paint that would hide what `brush` paints into another sculpt: all of it if this one
+    /// lies `above` that, and else what was painted on paths.
+    pub fn give_way(&mut self, brush: Brush, above: bool) {
+        if let Tool::Paint { strength, .. } = brush.tool
+            && self.has_paint()
+        {
+            self.thin_paint(
+                &Disc::of(brush, self.cell_size),
+                strength,
+                usize::from(!above),
+            );
+        }
+    }
+
+    fn thin_paint(&mut self, disc: &Disc, strength: f64, first_coat: usize) {
+        self.each_vertex(disc, false, None, |tile, index, vertex| {
+            for coat in tile.coats_mut().skip(first_coat) {
+                mix_into(coat, index, None, disc.plateau(vertex) * strength as f32);
+            }
+        });
+    }
+
     fn stroke(&mut self, brush: Brush, field: &Field) {
-        let center = brush.center / self.cell_size;
-        let radius = (brush.radius / self.cell_size).max(MIN_RADIUS_CELLS);
-        let disc = Disc {
-            center,
-            radius,
-            vertices: Area::around(center, radius).vertices(1.0),
-        };
-        let grid = Grid::of(disc.vertices);
-        let paved = (!brush.erases()).then(|| field.paved(grid)).flatten();
-        let coat = |vertex| match &paved {
-            Some(paved) if paved[disc.vertices.index_of(vertex)] => Coat::OverPaths,
-            _ => Coat::UnderPaths,
-        };
+        let disc = Disc::of(brush, self.cell_size);
+        let (center, radius, grid) = (disc.center, disc.radius, Grid::of(disc.vertices));
+        let paving = (!brush.erases()).then(|| field.paving(grid)).flatten();
+        let paving = paving.as_ref();
+        let is_paved = |vertex| paving.is_some_and(|it| it.paved[disc.vertices.index_of(vertex)]);
         let mut lift = |change: &dyn Fn(I64Vec2) -> f32| {
-            self.each_vertex(&disc, true, |tile, index, vertex| {
-                let plane = &mut tile.rise[coat(vertex) as usize];
+            self.each_vertex(&disc, true, paving, |tile, index, vertex| {
+                let coat = tile.over.last_mut().filter(|_| is_paved(vertex));
+                let plane = &mut coat.unwrap_or(&mut tile.under).rise;
                 let rise = read(plane, index) + change(vertex);
                 write(plane, index, rise.clamp(-MAX_HEIGHT, MAX_HEIGHT));
             });
@@ -187,25 +214,23 @@ impl Sculpt {
             Tool::Hole { open } => {
                 let inside = brush.radius / self.cell_size;
                 let nearest = sculpt::nearest_vertex(center);
-                self.each_vertex(&disc, open, |tile, index, vertex| {
+                self.each_vertex(&disc, open, None, |tile, index, vertex| {
                     if vertex == nearest || vertex.as_dvec2().distance(center) <= inside {
                         write(&mut tile.holes, index, open);
                     }
                 });
             }
             Tool::Paint { layer, strength } => {
-                let layer = u8::try_from(layer).ok();
-                self.each_vertex(&disc, layer.is_some(), |tile, index, vertex| {
+                let Ok(layer) = u8::try_from(layer) else {
+                    return self.thin_paint(&disc, strength, 0);
+                };
+                let slot = self.slot_showing(layer);
+                self.each_vertex(&disc, true, paving, |tile, index, vertex| {
                     // Paint that lay on a path stays on top when the path has gone.
-                    let on_top =
-                        coat(vertex) == Coat::OverPaths || read(&tile.paint[1], index) != UNPAINTED;
-                    for (plane, chosen) in tile.paint.iter_mut().zip([!on_top, on_top]) {
-                        if chosen || layer.is_none() {
-                            let mut weights = read(plane, index);
-                            paint::mix(&mut weights, layer, disc.plateau(vertex) * strength as f32);
-                            write(plane, index, weights);
-                        }
-                    }
+                    let top = (tile.over.iter_mut())
+                        .rfind(|coat| is_paved(vertex) || read(&coat.paint, index) != UNPAINTED);
+                    let amount = disc.plateau(vertex) * strength as f32;
+                    mix_into(top.unwrap_or(&mut tile.under), index, Some(slot), amount);
                 });
             }
         }
@@ -215,7 +240,8 @@ impl Sculpt {
         &mut self,
         disc: &Disc,
         makes_tiles: bool,
-        change: impl Fn(&mut sculpt::Tile, usize, I64Vec2),
+        paving: Option<&Paving>,
+        change: impl Fn(&mut Tile, usize, I64Vec2),
     ) {
         let keys = disc.vertices.groups(SIDE);
         let keys: Vec<I64Vec2> = match makes_tiles {
@@ -224,12 +250,21 @@ impl Sculpt {
         };
         for key in keys {
             self.change_tile(key, |tile| {
-                for vertex in sculpt::part_in_tile(disc.vertices, key).iter() {
-                    change(tile, sculpt::index_in_tile(vertex), vertex);
+                if let Some(paving) = paving {
+                    paving.prepare(tile);
+                }
+                for vertex in disc.vertices.within(vertices_of(key)).iter() {
+                    change(tile, index_in_tile(vertex), vertex);
                 }
             });
         }
     }
+}
+
+fn mix_into(coat: &mut Coat, index: usize, slot: Option<u8>, amount: f32) {
+    let mut weights = read(&coat.paint, index);
+    paint::mix(&mut weights, slot, amount);
+    write(&mut coat.paint, index, weights);
 }
 
 /// How far each vertex lies below the mean of the square that reaches `reach` cells around it.

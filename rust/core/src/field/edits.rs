@@ -1,13 +1,13 @@
 //! What people have done to the generated ground, and the order in which it counts: stamps, then
-//! brush edits, then paths, then the brush edits that were made on a path.
+//! brush edits, then paths, then the brush edits that were made on a path, as far as no later path
+//! covers them.
 
 use glam::DVec2;
 
 use super::features::Form;
 use super::paint::{Paint, UNPAINTED};
-use super::sculpt::Coat;
 use super::tile_tree::Summary;
-use super::{Aspect, BATCH, Blend, Features, Field, Grid, Layer, MAX_HEIGHT, Path, Sculpt, toward};
+use super::{Aspect, BATCH, Blend, Features, Field, Grid, Layer, MAX_HEIGHT, Sculpt, toward};
 use crate::space::{Area, Bounds};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,18 +28,19 @@ pub struct SculptLayer {
 }
 
 impl SculptLayer {
-    fn apply(&self, coat: Coat, area: Area, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
-        if !self.sculpt.any(area, |it| it.rise.low < it.rise.high) {
-            return;
-        }
+    pub(super) fn rises_in(&self, area: Area) -> bool {
+        self.sculpt.any(area, |it| it.rise.low < it.rise.high)
+    }
+
+    fn apply(&self, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         let Some(mask) = &self.mask else {
-            return self.sculpt.rises(coat, xs, zs, |point, rise| {
+            return self.sculpt.rises(xs, zs, |point, rise| {
                 heights[point] = self.blend.of(heights[point], rise);
             });
         };
         let weights = &mut [0.0; BATCH][..heights.len()];
         mask.as_mask(xs, zs, weights);
-        self.sculpt.rises(coat, xs, zs, |point, rise| {
+        self.sculpt.rises(xs, zs, |point, rise| {
             let below = heights[point];
             heights[point] = toward(below, self.blend.of(below, rise), weights[point]);
         });
@@ -50,8 +51,8 @@ impl SculptLayer {
         let once = Summary::of_blend(self.blend, own.rise);
         Summary {
             // Each coat multiplies.
-            gain: once.gain * once.gain,
-            painted: own.painted,
+            gain: (0..own.over_paths.max(1)).fold(once.gain, |gain, _| gain * once.gain),
+            painted: self.sculpt.painted_layers(),
             holes: own.holes,
             ..once
         }
@@ -83,7 +84,7 @@ impl Edits {
         self.sculpts.is_empty() && self.stamps.is_empty() && self.paths.is_empty()
     }
 
-    fn sculpts(&self) -> impl Iterator<Item = &Sculpt> {
+    pub(super) fn sculpts(&self) -> impl Iterator<Item = &Sculpt> {
         self.sculpts.iter().map(|layer| &layer.sculpt)
     }
 
@@ -91,19 +92,6 @@ impl Edits {
         let features = self.stamps.summary().upon(self.paths.summary());
         let sculpts = self.sculpts.iter().map(SculptLayer::summary);
         sculpts.fold(features, Summary::upon)
-    }
-
-    fn each_path(
-        &self,
-        xs: &[f64],
-        zs: &[f64],
-        mut found: impl FnMut(usize, DVec2, &Path, &[u32]),
-    ) {
-        self.paths.visit(xs, zs, |index, point, part| {
-            if let Form::Path(path) = &part.feature.form {
-                found(index, point, path, &part.pieces);
-            }
-        });
     }
 
     /// Changes at most `BATCH` heights.
@@ -116,18 +104,25 @@ impl Edits {
                 }
             });
         }
-        for layer in &self.sculpts {
-            layer.apply(Coat::UnderPaths, area, xs, zs, heights);
+        for layer in self.sculpts.iter().filter(|layer| layer.rises_in(area)) {
+            layer.apply(xs, zs, heights);
         }
+        if self
+            .sculpts()
+            .any(|it| it.any(area, |it| it.over_paths > 0))
+        {
+            self.apply_paths_and_coats(area, xs, zs, heights);
+        } else {
+            self.apply_paths(area, xs, zs, heights);
+        }
+    }
+
+    #[inline]
+    pub(super) fn apply_paths(&self, area: Area, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         if self.paths.any(area, |_| true) {
-            self.each_path(xs, zs, |index, point, path, pieces| {
+            self.paths.each_path(xs, zs, |index, point, path, pieces| {
                 heights[index] = path.over(pieces, point, heights[index]);
             });
-        }
-        for layer in &self.sculpts {
-            if layer.sculpt.tiles.summary().over_paths {
-                layer.apply(Coat::OverPaths, area, xs, zs, heights);
-            }
         }
     }
 
@@ -231,7 +226,7 @@ impl Field {
 
     /// One more than the highest ground layer that is painted anywhere, or 0.
     pub fn painted_layers(&self) -> usize {
-        self.edits.summary().painted.into()
+        (u16::BITS - self.edits.summary().painted.leading_zeros()) as usize
     }
 
     /// The paint of brushes and paths at the vertex nearest to each point.
@@ -251,17 +246,7 @@ impl Field {
                 snapped
             };
             let (xs, zs) = (&snapped(xs)[..out.len()], &snapped(zs)[..out.len()]);
-            for sculpt in self.edits.sculpts() {
-                sculpt.paint(Coat::UnderPaths, xs, zs, out);
-            }
-            self.edits.each_path(xs, zs, |index, point, path, pieces| {
-                path.paint(pieces, point, &mut out[index]);
-            });
-            for sculpt in self.edits.sculpts() {
-                if sculpt.tiles.summary().over_paths {
-                    sculpt.paint(Coat::OverPaths, xs, zs, out);
-                }
-            }
+            self.edits.paint(xs, zs, out);
         }
     }
 
@@ -286,27 +271,13 @@ impl Field {
         out.fill(0.0);
         let paths = &self.edits.paths;
         if !paths.is_empty() && paths.any(area_of(xs, zs), |it| it.clears) {
-            self.edits.each_path(xs, zs, |index, point, path, pieces| {
+            paths.each_path(xs, zs, |index, point, path, pieces| {
                 out[index] = out[index].max(path.clearing(pieces, point));
             });
         }
     }
 
-    /// Which vertices of `grid` lie on a path or its shoulder. `None` if no path is near.
-    pub(super) fn paved(&self, grid: Grid) -> Option<Vec<bool>> {
-        self.edits
-            .paths
-            .any(self.grid_area(grid), |_| true)
-            .then(|| {
-                self.map_grid(grid, false, |xs, zs, out| {
-                    self.edits.each_path(xs, zs, |index, point, path, pieces| {
-                        out[index] |= path.reaches(pieces, point);
-                    });
-                })
-            })
-    }
-
-    fn grid_area(&self, grid: Grid) -> Area {
+    pub(super) fn grid_area(&self, grid: Grid) -> Area {
         let size = glam::I64Vec2::new(grid.columns as i64, grid.rows as i64);
         Area {
             min: self.position(grid.first),

@@ -26,12 +26,21 @@ pub struct Feature {
     pub priority: i64,
     /// Settles equal priorities, in a way that does not depend on which was added first.
     pub position: DVec3,
+    /// Settles what is still equal, so that a change to one of the two does not swap them.
+    pub arrival: u64,
 }
 
 impl Feature {
     fn order(&self, other: &Self) -> Ordering {
         let key = |it: &Self| (it.priority, it.position.y, it.position.x, it.position.z);
         (key(self).partial_cmp(&key(other))).unwrap_or(Ordering::Equal)
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        match &self.form {
+            Form::Stamp(_) => None,
+            Form::Path(path) => Some(path),
+        }
     }
 
     fn piece(&self, piece: u32) -> Area {
@@ -92,7 +101,12 @@ impl Features {
 
     pub fn insert(&mut self, feature: &Arc<Feature>) {
         self.change(feature, |parts, pieces| {
-            let at = parts.partition_point(|part| part.feature.order(feature).is_le());
+            let at = parts.partition_point(|Part { feature: other, .. }| {
+                (other
+                    .order(feature)
+                    .then(other.arrival.cmp(&feature.arrival)))
+                .is_le()
+            });
             let (feature, pieces) = (feature.clone(), pieces.into());
             parts.insert(at, Part { feature, pieces });
         });
@@ -128,8 +142,34 @@ impl Features {
         grids.any(|(grid, tree)| !tree.is_empty() && tree.any(area.squares(side(grid)), wanted))
     }
 
+    /// The paths that may reach into `area`, some of them more than once.
+    pub(super) fn paths_near(&self, area: Area) -> impl Iterator<Item = &Path> {
+        let grids = self.grids.iter().enumerate();
+        let buckets = grids.flat_map(move |(grid, tree)| tree.within(area.squares(side(grid))));
+        buckets.flat_map(|(_, parts)| parts.iter().filter_map(|part| part.feature.path()))
+    }
+
+    /// Like [`Self::visit`], with each path and its pieces.
+    pub(super) fn each_path<'a>(
+        &'a self,
+        xs: &[f64],
+        zs: &[f64],
+        mut found: impl FnMut(usize, DVec2, &'a Path, &[u32]),
+    ) {
+        self.visit(xs, zs, |index, point, part| {
+            if let Some(path) = part.feature.path() {
+                found(index, point, path, &part.pieces);
+            }
+        });
+    }
+
     /// Calls `found` with each point's index and position, and in order each part that is near it.
-    pub(super) fn visit(&self, xs: &[f64], zs: &[f64], mut found: impl FnMut(usize, DVec2, &Part)) {
+    pub(super) fn visit<'a>(
+        &'a self,
+        xs: &[f64],
+        zs: &[f64],
+        mut found: impl FnMut(usize, DVec2, &'a Part),
+    ) {
         let Some(finest) = self.grids.iter().position(|grid| !grid.is_empty()) else {
             return;
         };

@@ -15,6 +15,15 @@ pub enum Blend {
 }
 
 impl Blend {
+    /// In the order of their numbers, which scenes and saves store.
+    pub const ALL: [Self; 5] = [
+        Self::Add,
+        Self::Multiply,
+        Self::Min,
+        Self::Max,
+        Self::Replace,
+    ];
+
     #[inline]
     pub fn of(self, below: f32, value: f32) -> f32 {
         let blended = match self {

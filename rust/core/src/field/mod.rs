@@ -1,18 +1,24 @@
 //! The one height field that drawing, collision and queries all read.
 
 mod brush;
+mod coats;
 mod edits;
 mod features;
 mod layer;
 mod map;
+mod packet;
 mod paint;
+mod palette;
 mod path;
+mod paving;
 mod ray;
 mod recent;
+mod roster;
 mod sculpt;
 mod stamp;
 mod stored;
 mod surface;
+mod tile;
 mod tile_tree;
 
 use glam::{DVec2, I64Vec2};
@@ -22,10 +28,13 @@ pub use edits::{Edits, SculptLayer};
 pub use features::{Feature, Features, Form};
 pub use layer::{Blend, Layer, Source};
 pub use map::{Edge, Interpolation, PlacedMap};
+pub use packet::{Packet, Sheet};
 pub use paint::{PAINT_LAYERS, Paint};
-pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile};
+pub use palette::{Label, Traits};
+pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile, UNNAMED};
 pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};
 pub use recent::Recent;
+pub use roster::{Listed, Roster};
 pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
 pub use stamp::Stamp;
 pub use stored::StoredError;
@@ -151,14 +160,19 @@ impl Field {
         &self,
         grid: Grid,
         blank: T,
-        sample: impl Fn(&[f64], &[f64], &mut [T]),
+        sample: impl FnMut(&[f64], &[f64], &mut [T]),
     ) -> Vec<T> {
         let mut values = vec![blank; grid.columns * grid.rows];
         self.fill_grid(grid, &mut values, sample);
         values
     }
 
-    fn fill_grid<T>(&self, grid: Grid, out: &mut [T], sample: impl Fn(&[f64], &[f64], &mut [T])) {
+    fn fill_grid<T>(
+        &self,
+        grid: Grid,
+        out: &mut [T],
+        mut sample: impl FnMut(&[f64], &[f64], &mut [T]),
+    ) {
         let metres =
             |first: i64, steps: usize| (first + steps as i64 * grid.stride) as f64 * self.cell_size;
         let row_xs: Vec<f64> = (0..grid.columns).map(|x| metres(grid.first.x, x)).collect();

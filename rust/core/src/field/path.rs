@@ -2,14 +2,17 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::paint::{self, Paint};
 use super::tile_tree::Summary;
 use super::{Blend, MAX_HEIGHT};
-use crate::numbers::ease;
+use crate::numbers::{ease, mix_bits};
 use crate::space::{Area, Bounds, in_reach};
 
 /// Metres along a path's control points and handles.
 pub const MAX_PATH_LENGTH: f64 = 200_000.0;
+
+/// What format 1 has in place of the name of the path that an edit was made on. The paths that may
+/// be as old as such an edit answer to it.
+pub const UNNAMED: u64 = 0;
 
 /// Straight segments in a piece, which is what the spatial index holds.
 const PIECE: usize = 8;
@@ -40,6 +43,12 @@ pub enum PathError {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Path {
+    /// How the edits that are made on it name it: as it was first called, and by its course, which
+    /// is the same for a path that another run or machine makes from the same points. Both start as
+    /// the latter.
+    pub names: [u64; 2],
+    /// Earlier names, which edits still use.
+    pub other_names: Vec<u64>,
     profile: Profile,
     points: Vec<DVec3>,
     /// All that each piece can change.
@@ -69,7 +78,14 @@ impl Path {
                 mix(mix(mix(a, b), middle), mix(middle, mix(c, d)))
             }));
         }
+        // Without heights, which a script may take from the edited ground.
+        let plan = spans.as_flattened().iter().flat_map(|at| [at.x, at.z]);
+        let course = plan.fold(0, |bits, it| {
+            mix_bits(bits ^ (it * 16.0).round() as i64 as u64)
+        });
         let mut path = Self {
+            names: [course; 2],
+            other_names: Vec::new(),
             profile,
             heights: Bounds::of(points.iter().map(|point| point.y as f32)),
             pieces: Vec::new(),
@@ -82,6 +98,17 @@ impl Path {
         let count = (path.points.len() - 1).div_ceil(PIECE);
         path.pieces = (0..count).filter_map(area).collect();
         Ok(path)
+    }
+
+    /// The names that paths on this course take, each the first that is free.
+    pub fn names_for(course: u64) -> impl Iterator<Item = u64> {
+        std::iter::successors(Some(course), |&name| Some(mix_bits(name)))
+    }
+
+    /// Whether one of `names`, which are in rising order, is its own.
+    pub(super) fn is_among(&self, names: &[u64]) -> bool {
+        let mut own = self.names.iter().chain(&self.other_names);
+        own.any(|name| names.binary_search(name).is_ok())
     }
 
     pub(super) fn pieces(&self) -> &[Area] {
@@ -154,13 +181,11 @@ impl Path {
         super::toward(below, blend.of(below, height as f32), weight)
     }
 
-    pub(super) fn paint(&self, pieces: &[u32], point: DVec2, out: &mut Paint) {
-        if self.profile.ground_layer.is_some()
-            && let Some((beyond, _)) = self.nearest(pieces, point)
-        {
-            let verge = self.profile.shoulder.min(self.profile.width / 4.0);
-            paint::mix(out, self.profile.ground_layer, fade(beyond, verge));
-        }
+    /// The ground layer that it paints at `point`, and how much.
+    pub(super) fn paint(&self, pieces: &[u32], point: DVec2) -> Option<(u8, f32)> {
+        let (layer, (beyond, _)) = (self.profile.ground_layer?, self.nearest(pieces, point)?);
+        let verge = self.profile.shoulder.min(self.profile.width / 4.0);
+        Some((layer, fade(beyond, verge)))
     }
 
     pub(super) fn clearing(&self, pieces: &[u32], point: DVec2) -> f32 {
@@ -173,7 +198,7 @@ impl Path {
         let depth = self.profile.depth as f32;
         Summary {
             level: Bounds::of([low, high, low - depth, high - depth]),
-            painted: self.profile.ground_layer.map_or(0, |layer| layer + 1),
+            painted: self.profile.ground_layer.map_or(0, |layer| 1 << layer),
             clears: self.profile.clears_plants,
             ..Summary::NOTHING
         }

@@ -5,141 +5,21 @@ use std::sync::Arc;
 use glam::{DVec2, I64Vec2};
 
 use super::Aspect;
-use super::paint::{self, Paint, UNPAINTED};
+use super::palette::Palette;
+use super::tile::{Coat, SIDE, Tile, index_in_tile, read, vertices_of};
 use super::tile_tree::{Summary, TileTree};
-use crate::space::{Area, Bounds, Span, split};
-
-/// Vertices across a tile. Stored data depends on it.
-pub(super) const SIDE: i64 = 32;
-pub(super) const VERTICES: usize = (SIDE * SIDE) as usize;
+use crate::space::{Area, Span, split};
 
 /// The most tiles in one layer, which is 16,384 by 16,384 vertices if they lie together.
 pub const MAX_SCULPT_TILES: usize = 1 << 18;
 
-/// A path levels and paints over the edits made before it came, but not over those made on it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Coat {
-    UnderPaths,
-    OverPaths,
-}
-
-/// One value for each vertex of a tile, or `None` if all are the default.
-pub(super) type Plane<T> = Option<Arc<[T; VERTICES]>>;
-
-#[derive(Clone, Default)]
-pub(super) struct Tile {
-    /// By [`Coat`].
-    pub rise: [Plane<f32>; 2],
-    pub paint: [Plane<Paint>; 2],
-    pub holes: Plane<bool>,
-}
-
-pub(super) fn read<T: Copy + Default>(plane: &Plane<T>, index: usize) -> T {
-    plane.as_ref().map_or_else(T::default, |all| all[index])
-}
-
-/// Copies a shared plane only if the value is new.
-pub(super) fn write<T: Copy + Default + PartialEq>(plane: &mut Plane<T>, index: usize, value: T) {
-    if read(plane, index) != value {
-        let values = plane.get_or_insert_with(|| Arc::new([T::default(); VERTICES]));
-        Arc::make_mut(values)[index] = value;
-    }
-}
-
-#[inline]
-pub(super) fn index_in_tile(vertex: I64Vec2) -> usize {
-    ((vertex.y & (SIDE - 1)) * SIDE + (vertex.x & (SIDE - 1))) as usize
-}
-
-/// Those of `vertices` that lie in a tile.
-pub(super) fn part_in_tile(vertices: Span, key: I64Vec2) -> Span {
-    let min = key * SIDE;
-    vertices.within(Span {
-        min,
-        max: min + (SIDE - 1),
-    })
-}
-
-impl Tile {
-    /// Drops the planes that hold nothing. `None` if that is all of them.
-    pub(super) fn summarised(mut self) -> Option<(Self, Summary)> {
-        let mut summary = Summary::NOTHING;
-        for plane in &mut self.rise {
-            let rise = Bounds::of(plane.iter().flat_map(|all| all.iter().copied()));
-            let rise = rise.union(Summary::NOTHING.rise);
-            plane.take_if(|_| rise.low == rise.high);
-            summary = summary.upon(Summary {
-                rise,
-                ..Summary::NOTHING
-            });
-        }
-        for plane in &mut self.paint {
-            let vertices = plane.iter().flat_map(|all| all.iter());
-            let used = vertices.fold(0, |used, &paint| used | u128::from_le_bytes(paint));
-            plane.take_if(|_| used == 0);
-            summary.painted = summary.painted.max(16 - (used.leading_zeros() / 8) as u8);
-        }
-        self.holes.take_if(|holes| !holes.contains(&true));
-        summary.holes = self.holes.is_some();
-        summary.over_paths = self.rise[1].is_some() || self.paint[1].is_some();
-        (summary != Summary::NOTHING).then_some((self, summary))
-    }
-
-    /// Takes on what `source` has at these vertices.
-    pub(super) fn copy_from(&mut self, source: &Self, vertices: Span) {
-        if vertices.count() == VERTICES as u64 {
-            return self.clone_from(source);
-        }
-        for index in vertices.iter().map(index_in_tile) {
-            for coat in 0..2 {
-                write(&mut self.rise[coat], index, read(&source.rise[coat], index));
-                let paint = read(&source.paint[coat], index);
-                write(&mut self.paint[coat], index, paint);
-            }
-            write(&mut self.holes, index, read(&source.holes, index));
-        }
-    }
-
-    /// The vertices at which the two differ, counted from the tile's first.
-    fn difference(&self, other: &Self, aspect: Aspect) -> Option<Span> {
-        let mut rows = [0_u32; SIDE as usize];
-        for coat in 0..2 {
-            mark_differences(&self.rise[coat], &other.rise[coat], &mut rows);
-            if aspect == Aspect::Everything {
-                mark_differences(&self.paint[coat], &other.paint[coat], &mut rows);
-            }
-        }
-        mark_differences(&self.holes, &other.holes, &mut rows);
-        let columns = rows.iter().fold(0, |all, row| all | row);
-        let top = rows.iter().position(|&row| row != 0)?;
-        let bottom = rows.iter().rposition(|&row| row != 0)?;
-        Some(Span {
-            min: I64Vec2::new(columns.trailing_zeros().into(), top as i64),
-            max: I64Vec2::new(columns.ilog2().into(), bottom as i64),
-        })
-    }
-}
-
-fn mark_differences<T: Copy + Default + PartialEq>(a: &Plane<T>, b: &Plane<T>, rows: &mut [u32]) {
-    if a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr) {
-        return;
-    }
-    let blank = [T::default(); VERTICES];
-    let [a, b] = [a, b].map(|plane| plane.as_deref().unwrap_or(&blank));
-    let pairs = a.chunks(SIDE as usize).zip(b.chunks(SIDE as usize));
-    for ((a, b), row) in pairs.zip(rows) {
-        for column in 0..SIDE as usize {
-            *row |= u32::from(a[column] != b[column]) << column;
-        }
-    }
-}
-
-/// A set of edits. A clone costs one pointer and is never changed by later edits.
+/// A set of edits. A clone costs two pointers and is never changed by later edits.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sculpt {
     /// That of the field when the edits were made, so that they stay in place if it changes.
     pub(super) cell_size: f64,
     pub(super) tiles: TileTree<Tile>,
+    pub(super) palette: Arc<Palette>,
 }
 
 impl Default for Sculpt {
@@ -147,6 +27,7 @@ impl Default for Sculpt {
         Self {
             cell_size: 1.0,
             tiles: TileTree::default(),
+            palette: Arc::default(),
         }
     }
 }
@@ -169,10 +50,43 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn rise(&mut self, coat: Coat, vertex: I64Vec2) -> f32 {
-        let plane = |tile: &Tile| read(&tile.rise[coat as usize], index_in_tile(vertex));
+    fn rise(&mut self, vertex: I64Vec2) -> f32 {
+        let plane = |tile: &Tile| read(&tile.under.rise, index_in_tile(vertex));
         self.tile(vertex).map_or(0.0, plane)
     }
+
+    #[inline]
+    fn over(&mut self, vertex: I64Vec2) -> &'a [Coat] {
+        self.tile(vertex).map_or(&[], |tile| &tile.over)
+    }
+}
+
+/// Where a point lies on a sculpt's grid, which need not be that of the field.
+enum Place {
+    Vertex(I64Vec2),
+    /// The corners of its cell, and how far across that it is.
+    Between([I64Vec2; 4], [f32; 2]),
+}
+
+impl Place {
+    #[inline]
+    fn of(cells: DVec2) -> Self {
+        let vertex = nearest_vertex(cells);
+        // Wide enough for the rounding of a vertex's position at the end of the field.
+        if cells.abs_diff_eq(vertex.as_dvec2(), 1e-3) {
+            return Self::Vertex(vertex);
+        }
+        let ((x, u), (z, v)) = (split(cells.x), split(cells.y));
+        let corners = [(0, 0), (1, 0), (0, 1), (1, 1)];
+        let corners = corners.map(|corner| I64Vec2::new(x, z).wrapping_add(corner.into()));
+        Self::Between(corners, [u as f32, v as f32])
+    }
+}
+
+#[inline]
+fn bilinear([a, b, c, d]: [f32; 4], [u, v]: [f32; 2]) -> f32 {
+    let (near, far) = (a + (b - a) * u, c + (d - c) * u);
+    near + (far - near) * v
 }
 
 #[inline]
@@ -194,13 +108,40 @@ impl Sculpt {
         self.is_empty() || self.cell_size == cell_size
     }
 
-    /// Removes the edits in `area`.
+    /// The vertices that shape the ground in `area`: those in it, and the next ones all round.
+    pub(super) fn vertices_under(&self, area: Area) -> Span {
+        match area.min.cmple(area.max).all() {
+            true => Span {
+                min: (area.min / self.cell_size).floor().as_i64vec2(),
+                max: (area.max / self.cell_size).ceil().as_i64vec2(),
+            },
+            false => area.vertices(self.cell_size),
+        }
+    }
+
+    /// Removes the edits that shape the ground in `area`.
     pub fn clear(&mut self, area: Area) {
-        let vertices = area.vertices(self.cell_size);
+        self.clear_vertices(self.vertices_under(area));
+    }
+
+    pub(super) fn clear_vertices(&mut self, vertices: Span) {
         for (key, _) in self.tiles.clone().within(vertices.groups(SIDE)) {
             self.change_tile(key, |tile| {
-                tile.copy_from(&Tile::default(), part_in_tile(vertices, key));
+                tile.copy_from(&Tile::default(), vertices.within(vertices_of(key)));
             });
+        }
+    }
+
+    /// The tiles that have what is `wanted`.
+    pub(super) fn tiles_with(&self, wanted: impl Fn(&Summary) -> bool) -> Vec<(I64Vec2, &Tile)> {
+        self.tiles.select(|_, summary| wanted(summary))
+    }
+
+    /// All the ground that changes with these vertices, as the triangles around each move with it.
+    pub(super) fn area_around(&self, vertices: Span) -> Area {
+        Area {
+            min: (vertices.min - 1).as_dvec2() * self.cell_size,
+            max: (vertices.max + 1).as_dvec2() * self.cell_size,
         }
     }
 
@@ -225,28 +166,13 @@ impl Sculpt {
         }
     }
 
-    /// Calls `found` with the index and the height change of each point that has one.
-    pub(super) fn rises(
-        &self,
-        coat: Coat,
-        xs: &[f64],
-        zs: &[f64],
-        mut found: impl FnMut(usize, f32),
-    ) {
+    /// Calls `found` with the index and the height change under all paths of each point that has one.
+    pub(super) fn rises(&self, xs: &[f64], zs: &[f64], mut found: impl FnMut(usize, f32)) {
         let (mut cursor, scale) = (self.cursor(), self.cell_size.recip());
         for (point, (&x, &z)) in xs.iter().zip(zs).enumerate() {
-            let cells = DVec2::new(x, z) * scale;
-            let vertex = nearest_vertex(cells);
-            // Wide enough for the rounding of a vertex's position at the end of the field.
-            let rise = if cells.abs_diff_eq(vertex.as_dvec2(), 1e-3) {
-                cursor.rise(coat, vertex)
-            } else {
-                let ((x, u), (z, v)) = (split(cells.x), split(cells.y));
-                let [a, b, c, d] = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|corner| {
-                    cursor.rise(coat, I64Vec2::new(x, z).wrapping_add(corner.into()))
-                });
-                let (near, far) = (a + (b - a) * u as f32, c + (d - c) * u as f32);
-                near + (far - near) * v as f32
+            let rise = match Place::of(DVec2::new(x, z) * scale) {
+                Place::Vertex(vertex) => cursor.rise(vertex),
+                Place::Between(corners, way) => bilinear(corners.map(|it| cursor.rise(it)), way),
             };
             if rise != 0.0 {
                 found(point, rise);
@@ -254,9 +180,50 @@ impl Sculpt {
         }
     }
 
+    /// Like [`Self::rises`] for each coat on paths, whose names `found` is given too.
+    pub(super) fn rises_on_paths(
+        &self,
+        xs: &[f64],
+        zs: &[f64],
+        mut found: impl FnMut(usize, f32, &[u64]),
+    ) {
+        let (mut cursor, scale) = (self.cursor(), self.cell_size.recip());
+        let mut coats: Vec<(&[u64], [f32; 4])> = Vec::new();
+        for (point, (&x, &z)) in xs.iter().zip(zs).enumerate() {
+            let mut offer = |rise: f32, paths: &[u64]| {
+                if rise != 0.0 {
+                    found(point, rise, paths);
+                }
+            };
+            match Place::of(DVec2::new(x, z) * scale) {
+                Place::Vertex(vertex) => {
+                    for coat in cursor.over(vertex) {
+                        offer(read(&coat.rise, index_in_tile(vertex)), &coat.paths);
+                    }
+                }
+                Place::Between(corners, way) => {
+                    // The corners may lie in different tiles.
+                    for (corner, vertex) in corners.into_iter().enumerate() {
+                        for coat in cursor.over(vertex) {
+                            let known = coats.iter().position(|it| it.0 == coat.paths);
+                            let at = known.unwrap_or_else(|| {
+                                coats.push((&coat.paths, [0.0; 4]));
+                                coats.len() - 1
+                            });
+                            coats[at].1[corner] += read(&coat.rise, index_in_tile(vertex));
+                        }
+                    }
+                    for (paths, rises) in coats.drain(..) {
+                        offer(bilinear(rises, way), paths);
+                    }
+                }
+            }
+        }
+    }
+
     /// Calls `found` with the index of each point whose nearest vertex lies in a tile, the tile and
     /// the vertex's index there.
-    fn visit(&self, xs: &[f64], zs: &[f64], mut found: impl FnMut(usize, &Tile, usize)) {
+    pub(super) fn visit(&self, xs: &[f64], zs: &[f64], mut found: impl FnMut(usize, &Tile, usize)) {
         let (mut cursor, scale) = (self.cursor(), self.cell_size.recip());
         for (point, (&x, &z)) in xs.iter().zip(zs).enumerate() {
             let vertex = nearest_vertex(DVec2::new(x, z) * scale);
@@ -274,30 +241,25 @@ impl Sculpt {
         });
     }
 
-    pub(super) fn paint(&self, coat: Coat, xs: &[f64], zs: &[f64], out: &mut [Paint]) {
-        self.visit(xs, zs, |point, tile, index| {
-            let top = read(&tile.paint[coat as usize], index);
-            if top != UNPAINTED {
-                paint::cover(&mut out[point], &top);
-            }
-        });
-    }
-
     /// Adds the areas in which the ground differs from that of `older`.
     pub(super) fn changes_since(&self, older: &Self, aspect: Aspect, areas: &mut Vec<Area>) {
         let blank = Tile::default();
-        let cell_size = if self.is_empty() { older } else { self }.cell_size;
-        if !older.suits(cell_size) {
+        let grid = if self.is_empty() { older } else { self };
+        if !older.suits(grid.cell_size) {
             self.changes_since(&Self::default(), aspect, areas);
             return Self::default().changes_since(older, aspect, areas);
         }
         self.tiles.differences(&older.tiles, |key, new, old| {
             let changed = (new.unwrap_or(&blank)).difference(old.unwrap_or(&blank), aspect);
-            // The triangles around a vertex move with it.
-            areas.extend(changed.map(|span| Area {
-                min: (key * SIDE + span.min - 1).as_dvec2() * cell_size,
-                max: (key * SIDE + span.max + 1).as_dvec2() * cell_size,
+            areas.extend(changed.map(|span| {
+                let [min, max] = [span.min, span.max].map(|it| key * SIDE + it);
+                grid.area_around(Span { min, max })
             }));
         });
+        if aspect == Aspect::Everything {
+            let moved = self.slots_moved_since(older);
+            let tiles = self.tiles_with(|it| it.painted & moved != 0).into_iter();
+            areas.extend(tiles.map(|(key, _)| self.area_around(vertices_of(key))));
+        }
     }
 }

@@ -1,17 +1,24 @@
 //! The form in which scenes, save games and the network carry brush edits.
 //!
-//! Format 1, little-endian:
+//! Format 2, little-endian:
 //!
 //! | Bytes | Holds |
 //! | --- | --- |
 //! | 12 | `WTSL`, then as u32 the format number and a CRC-32 of all that follows |
-//! | 40 | As f64, the cell size, and the least x and z and the greatest x and z of the area that it speaks for |
-//! | 21, for each tile | Its x and z as i64, a byte with a bit for each plane that it has, and as u32 the length of its data |
+//! | 32 | As f64, the least x and z and the greatest x and z of the area that it speaks for |
+//! | 16, for each layer | Its cell size as f64, a byte each for `enabled` and the blend, a u16 with a bit for each slot of its palette that has a label, and as u32 its number of coats |
+//! | 40, for each label | As u64, the words of a `Label`. A slot without one is the ground layer of its own number. |
+//! | 25, for each coat | The x and z of its tile as i64, a byte with a bit for each plane that it has, and as u32 the number of paths that it lies on and the length of its data |
+//! | 8, for each path | Its name |
 //! | That length | Its planes, deflated together |
 //!
 //! The planes are, from bit 0: f32 height changes under and over paths, 16 paint weights under and
 //! over paths, and a byte that is 1 in a hole. A plane lists the first byte of each of its 32 by 32
-//! vertices, then the second and so on, each as the difference from the byte before it.
+//! vertices, then the second and so on, each as the difference from the byte before it. The coats of
+//! a tile follow one another from the bottom up.
+//!
+//! Format 1 has one layer, no labels and no names of paths. After its first 12 bytes come the cell
+//! size, the area and, to the end, one coat for each tile with the planes both under and over paths.
 
 use std::sync::Arc;
 
@@ -20,12 +27,13 @@ use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
-use super::sculpt::{MAX_SCULPT_TILES, Plane, SIDE, Sculpt, Tile, VERTICES, part_in_tile};
-use super::{MAX_HEIGHT, paint};
+use super::palette::{Label, Palette};
+use super::tile::{Coat, Plane, Tile, VERTICES};
+use super::{Blend, MAX_HEIGHT, MAX_SCULPT_TILES, Packet, Sculpt, Sheet, UNNAMED, paint};
 use crate::space::Area;
 
 const MAGIC: [u8; 4] = *b"WTSL";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const CHECKED_FROM: usize = 12;
 const MAX_TILE_BYTES: usize = VERTICES * (2 * 4 + 2 * 16 + 1);
 /// Past the end of the field at the smallest cell size.
@@ -37,7 +45,7 @@ const ALL: Area = Area {
     max: DVec2::INFINITY,
 };
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum StoredError {
     #[error("the data is not the edits of a SculptLayer")]
     Foreign,
@@ -47,68 +55,41 @@ pub enum StoredError {
         "the edits are stored in format {0}, and this version reads up to format {FORMAT}. Update Wandering Terrain"
     )]
     Newer(u32),
-    #[error("the edits were made with a cell_size of {theirs}, and those of this layer with {own}")]
-    OtherGrid { theirs: f64, own: f64 },
     #[error("the edits would pass the limit of {MAX_SCULPT_TILES} tiles in one layer")]
     Full,
 }
 
-impl Sculpt {
-    /// The edits in `area`, or all of them. Compresses on the current thread pool.
-    pub fn to_bytes(&self, area: Option<Area>) -> Vec<u8> {
-        let area = area.unwrap_or(ALL);
-        let vertices = area.vertices(self.cell_size);
-        let pack = |(key, tile): (I64Vec2, &Tile)| {
-            let mut part = Tile::default();
-            part.copy_from(tile, part_in_tile(vertices, key));
-            pack_tile(key, &part)
-        };
-        let tiles = self.tiles.within(vertices.groups(SIDE));
-        let tiles: Vec<Vec<u8>> = tiles.into_par_iter().map(pack).collect();
+impl Packet {
+    /// Compresses on the current thread pool.
+    pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = [MAGIC, FORMAT.to_le_bytes(), [0; 4]].concat();
-        let (min, max) = (area.min, area.max);
-        let numbers = [self.cell_size, min.x, min.y, max.x, max.y];
-        bytes.extend(numbers.map(f64::to_le_bytes).as_flattened());
-        tiles.iter().for_each(|tile| bytes.extend(tile));
+        let Area { min, max } = self.area.unwrap_or(ALL);
+        bytes.extend(
+            [min.x, min.y, max.x, max.y]
+                .map(f64::to_le_bytes)
+                .as_flattened(),
+        );
+        for sheet in &self.sheets {
+            pack_sheet(sheet, &mut bytes);
+        }
         let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
         bytes[CHECKED_FROM - 4..CHECKED_FROM].copy_from_slice(&checksum.to_le_bytes());
         bytes
     }
 
-    /// Replaces the edits in the area that `bytes` were taken from. An error changes nothing.
-    pub fn apply_bytes(&mut self, bytes: &[u8]) -> Result<(), StoredError> {
-        let (area, source) = unpack(checked_body(bytes)?).ok_or(StoredError::Damaged)?;
-        let mut merged = source;
-        if area != ALL {
-            let source = std::mem::replace(&mut merged, self.clone());
-            merged.clear(area);
-            merged.take_on(&source, area)?;
-        }
-        if merged.tile_count() > MAX_SCULPT_TILES {
-            return Err(StoredError::Full);
-        }
-        *self = merged;
-        Ok(())
+    /// Reads any format, on the current thread pool.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoredError> {
+        let (format, mut body) = checked_body(bytes)?;
+        let packet = match format {
+            1 => unpack_format_1(&mut body),
+            _ => unpack_format_2(&mut body),
+        };
+        packet.ok_or(StoredError::Damaged)
     }
 
     /// Whether `bytes` are whole and in a known format, at a small part of the cost of reading them.
     pub fn check_bytes(bytes: &[u8]) -> Result<(), StoredError> {
         checked_body(bytes).map(drop)
-    }
-
-    fn take_on(&mut self, source: &Self, area: Area) -> Result<(), StoredError> {
-        let vertices = area.vertices(source.cell_size);
-        for (key, part) in source.tiles.within(vertices.groups(SIDE)) {
-            if !self.suits(source.cell_size) {
-                return Err(StoredError::OtherGrid {
-                    theirs: source.cell_size,
-                    own: self.cell_size,
-                });
-            }
-            self.cell_size = source.cell_size;
-            self.change_tile(key, |it| it.copy_from(part, part_in_tile(vertices, key)));
-        }
-        Ok(())
     }
 }
 
@@ -116,66 +97,189 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     bytes.split_off(..N)?.try_into().ok()
 }
 
-fn checked_body(mut bytes: &[u8]) -> Result<&[u8], StoredError> {
+fn checked_body(mut bytes: &[u8]) -> Result<(u32, &[u8]), StoredError> {
     if take(&mut bytes) != Some(MAGIC) {
         return Err(StoredError::Foreign);
     }
     match [(); 2].map(|()| take(&mut bytes).map(u32::from_le_bytes)) {
         [Some(format), _] if format > FORMAT => Err(StoredError::Newer(format)),
-        [Some(FORMAT), Some(checksum)] if checksum == crc32fast::hash(bytes) => Ok(bytes),
+        [Some(format @ 1..), Some(sum)] if sum == crc32fast::hash(bytes) => Ok((format, bytes)),
         _ => Err(StoredError::Damaged),
     }
 }
 
-fn unpack(mut bytes: &[u8]) -> Option<(Area, Sculpt)> {
-    let mut number = || take(&mut bytes).map(f64::from_le_bytes);
-    let cell_size = number().filter(|size| (1e-3..=1e6).contains(size))?;
-    let mut corner = || Some(DVec2::new(number()?, number()?)).filter(|at| !at.is_nan());
-    let area = Area {
-        min: corner()?,
-        max: corner()?,
-    };
-    let mut packed = Vec::new();
+fn unpack_format_1(bytes: &mut &[u8]) -> Option<Packet> {
+    let (cell_size, area) = (unpack_cell_size(bytes)?, unpack_area(bytes)?);
+    let mut coats = Vec::new();
     while !bytes.is_empty() {
-        let mut index = || take(&mut bytes).map(i64::from_le_bytes);
+        coats.push(PackedCoat::take(bytes, false)?);
+    }
+    Some(Packet {
+        area,
+        sheets: vec![Sheet::of(unpack_sculpt(
+            cell_size,
+            Palette::default(),
+            &coats,
+        )?)],
+        is_one_layer: true,
+    })
+}
+
+fn unpack_format_2(bytes: &mut &[u8]) -> Option<Packet> {
+    let (area, mut sheets) = (unpack_area(bytes)?, Vec::new());
+    while !bytes.is_empty() {
+        let (cell_size, [enabled, blend]) = (unpack_cell_size(bytes)?, take(bytes)?);
+        let (labelled, count) = (u16::from_le_bytes(take(bytes)?), unpack_count(bytes)?);
+        let mut palette = Palette::default();
+        for slot in (0..palette.0.len()).filter(|slot| labelled >> slot & 1 == 1) {
+            palette.0[slot] = Label::from_words(&unpack_words(bytes, Label::WORDS)?)?;
+        }
+        let coats = (0..count).map(|_| PackedCoat::take(bytes, true));
+        sheets.push(Sheet {
+            enabled: enabled != 0,
+            blend: *Blend::ALL.get(usize::from(blend))?,
+            ..Sheet::of(unpack_sculpt(
+                cell_size,
+                palette,
+                &coats.collect::<Option<Vec<_>>>()?,
+            )?)
+        });
+    }
+    Some(Packet {
+        area,
+        sheets,
+        is_one_layer: false,
+    })
+}
+
+fn unpack_cell_size(bytes: &mut &[u8]) -> Option<f64> {
+    Some(f64::from_le_bytes(take(bytes)?)).filter(|size| (1e-3..=1e6).contains(size))
+}
+
+fn unpack_area(bytes: &mut &[u8]) -> Option<Option<Area>> {
+    let mut number = || take(bytes).map(f64::from_le_bytes);
+    let mut corner = || Some(DVec2::new(number()?, number()?)).filter(|at| !at.is_nan());
+    let (min, max) = (corner()?, corner()?);
+    Some(Some(Area { min, max }).filter(|area| *area != ALL))
+}
+
+fn unpack_count(bytes: &mut &[u8]) -> Option<usize> {
+    Some(u32::from_le_bytes(take(bytes)?) as usize)
+}
+
+fn unpack_words(bytes: &mut &[u8], count: usize) -> Option<Vec<u64>> {
+    (0..count)
+        .map(|_| take(bytes).map(u64::from_le_bytes))
+        .collect()
+}
+
+struct PackedCoat<'a> {
+    key: I64Vec2,
+    planes: u8,
+    paths: Vec<u64>,
+    data: &'a [u8],
+}
+
+impl<'a> PackedCoat<'a> {
+    fn take(bytes: &mut &'a [u8], names_paths: bool) -> Option<Self> {
+        let mut index = || take(bytes).map(i64::from_le_bytes);
         let mut index = || index().filter(|index| index.unsigned_abs() < MAX_KEY);
         let key = I64Vec2::new(index()?, index()?);
-        let [planes] = take(&mut bytes)?;
-        let length = u32::from_le_bytes(take(&mut bytes)?) as usize;
-        packed.push((key, planes, bytes.split_off(..length)?));
-        if packed.len() > MAX_SCULPT_TILES {
-            return None;
-        }
+        let [planes] = take(bytes)?;
+        let count = if names_paths { unpack_count(bytes)? } else { 0 };
+        let length = unpack_count(bytes)?;
+        let mut paths = unpack_words(bytes, count)?;
+        paths.extend((!names_paths).then_some(UNNAMED));
+        Some(Self {
+            key,
+            planes,
+            paths,
+            data: bytes.split_off(..length)?,
+        })
     }
-    let tiles = (packed.into_par_iter())
-        .map(|(key, planes, data)| Some((key, unpack_tile(planes, data)?.summarised())));
+
+    fn unpack_onto(&self, mut tile: Tile) -> Option<Tile> {
+        let data = decompress_to_vec_with_limit(self.data, MAX_TILE_BYTES).ok()?;
+        let data = &mut data.as_slice();
+        let has = |bit: u8| self.planes >> bit & 1 == 1;
+        let rise = |bytes| Some(f32::from_le_bytes(bytes)).filter(|it| it.abs() <= MAX_HEIGHT);
+        let paint = |weights| Some(weights).filter(|it| paint::total(it) <= 255);
+        let mut over = Coat::on(self.paths.clone());
+        tile.under.rise = unpack_plane(has(0), data, rise)?.or(tile.under.rise);
+        over.rise = unpack_plane(has(1), data, rise)?;
+        tile.under.paint = unpack_plane(has(2), data, paint)?.or(tile.under.paint);
+        over.paint = unpack_plane(has(3), data, paint)?;
+        tile.holes = unpack_plane(has(4), data, |[open]| Some(open != 0))?.or(tile.holes);
+        tile.over.push(over);
+        (data.is_empty() && self.planes >> 5 == 0).then_some(tile)
+    }
+}
+
+fn unpack_sculpt(cell_size: f64, palette: Palette, coats: &[PackedCoat]) -> Option<Sculpt> {
+    let tiles: Vec<_> = coats.chunk_by(|a, b| a.key == b.key).collect();
+    if tiles.len() > MAX_SCULPT_TILES {
+        return None;
+    }
+    let tiles = tiles.into_par_iter().map(|coats| {
+        let tile = (coats.iter()).try_fold(Tile::default(), |tile, coat| coat.unpack_onto(tile))?;
+        Some((coats[0].key, tile.summarised()))
+    });
     let mut sculpt = Sculpt {
         cell_size,
+        palette: Arc::new(palette),
         ..Sculpt::default()
     };
     for (key, tile) in tiles.collect::<Option<Vec<_>>>()? {
         sculpt.tiles.set(key, tile);
     }
-    Some((area, sculpt))
+    Some(sculpt)
 }
 
-fn pack_tile(key: I64Vec2, tile: &Tile) -> Vec<u8> {
-    let mut data = Vec::new();
-    let present = [
-        pack_plane(&tile.rise[0], f32::to_le_bytes, &mut data),
-        pack_plane(&tile.rise[1], f32::to_le_bytes, &mut data),
-        pack_plane(&tile.paint[0], |paint| paint, &mut data),
-        pack_plane(&tile.paint[1], |paint| paint, &mut data),
-        pack_plane(&tile.holes, |open| [u8::from(open)], &mut data),
-    ];
-    if data.is_empty() {
-        return data;
-    }
-    let planes = (present.iter().rev()).fold(0, |bits, &it| bits << 1 | u8::from(it));
-    let data = compress_to_vec(&data, 3);
-    let length = (data.len() as u32).to_le_bytes();
-    let key = key.to_array().map(i64::to_le_bytes);
-    [key.as_flattened(), &[planes], &length, &data].concat()
+fn pack_sheet(sheet: &Sheet, out: &mut Vec<u8>) {
+    let blank = Sculpt::default();
+    let sculpt = Some(&sheet.sculpt)
+        .filter(|it| !it.is_empty())
+        .unwrap_or(&blank);
+    let tiles = sculpt.tiles_with(|_| true).into_par_iter();
+    let coats: Vec<Vec<u8>> = tiles.flat_map_iter(pack_tile).collect();
+    let labels = || {
+        let slots = (0..).zip(sculpt.palette.0).filter(|_| sculpt.has_paint());
+        slots.filter(|&(slot, label)| label != Label::numbered(slot))
+    };
+    let labelled = labels().fold(0_u16, |bits, (slot, _)| bits | 1 << slot);
+    out.extend(sculpt.cell_size.to_le_bytes());
+    out.extend([u8::from(sheet.enabled), sheet.blend as u8]);
+    out.extend(labelled.to_le_bytes());
+    out.extend((coats.len() as u32).to_le_bytes());
+    out.extend(
+        labels()
+            .flat_map(|(_, it)| it.to_words())
+            .flat_map(u64::to_le_bytes),
+    );
+    coats.iter().for_each(|coat| out.extend(coat));
+}
+
+fn pack_tile((key, tile): (I64Vec2, &Tile)) -> impl Iterator<Item = Vec<u8>> {
+    tile.coats().enumerate().filter_map(move |(index, coat)| {
+        let (mut data, is_over) = (Vec::new(), index > 0);
+        let rise = pack_plane(&coat.rise, f32::to_le_bytes, &mut data);
+        let paint = pack_plane(&coat.paint, |paint| paint, &mut data);
+        let holes = !is_over && pack_plane(&tile.holes, |open| [u8::from(open)], &mut data);
+        let planes = (u8::from(rise) | u8::from(paint) << 2) << u8::from(is_over);
+        (!data.is_empty()).then(|| {
+            let data = compress_to_vec(&data, 3);
+            let mut bytes = key.to_array().map(i64::to_le_bytes).concat();
+            bytes.push(planes | u8::from(holes) << 4);
+            bytes.extend(
+                [coat.paths.len(), data.len()]
+                    .map(|it| (it as u32).to_le_bytes())
+                    .concat(),
+            );
+            bytes.extend(coat.paths.iter().flat_map(|name| name.to_le_bytes()));
+            bytes.extend(data);
+            bytes
+        })
+    })
 }
 
 fn pack_plane<T: Copy, const N: usize>(
@@ -194,26 +298,6 @@ fn pack_plane<T: Copy, const N: usize>(
         }));
     }
     true
-}
-
-fn unpack_tile(planes: u8, data: &[u8]) -> Option<Tile> {
-    let data = decompress_to_vec_with_limit(data, MAX_TILE_BYTES).ok()?;
-    let data = &mut data.as_slice();
-    let has = |bit: u8| planes >> bit & 1 == 1;
-    let rise = |bytes| Some(f32::from_le_bytes(bytes)).filter(|it| it.abs() <= MAX_HEIGHT);
-    let paint = |weights| Some(weights).filter(|it| paint::total(it) <= 255);
-    let tile = Tile {
-        rise: [
-            unpack_plane(has(0), data, rise)?,
-            unpack_plane(has(1), data, rise)?,
-        ],
-        paint: [
-            unpack_plane(has(2), data, paint)?,
-            unpack_plane(has(3), data, paint)?,
-        ],
-        holes: unpack_plane(has(4), data, |[open]| Some(open != 0))?,
-    };
-    (data.is_empty() && planes >> 5 == 0).then_some(tile)
 }
 
 fn unpack_plane<T: Copy + Default, const N: usize>(

@@ -21,12 +21,14 @@ pub(super) struct Summary {
     pub level: Bounds,
     /// The largest factor that they multiply by, or zero if they never do.
     pub gain: f32,
-    /// One more than the highest ground layer that they paint.
-    pub painted: u8,
+    /// A bit for each ground layer that they paint, or in a sculpt for each slot of its palette.
+    pub painted: u16,
     pub holes: bool,
     pub clears: bool,
-    /// Whether they hold edits that were made on a path.
-    pub over_paths: bool,
+    /// The most coats of edits on paths that one of them holds.
+    pub over_paths: u32,
+    /// Whether they hold edits that do not say which path they were made on.
+    pub unnamed_paths: bool,
 }
 
 impl Summary {
@@ -40,7 +42,8 @@ impl Summary {
         painted: 0,
         holes: false,
         clears: false,
-        over_paths: false,
+        over_paths: 0,
+        unnamed_paths: false,
     };
 
     /// For things in different places.
@@ -49,10 +52,11 @@ impl Summary {
             rise: self.rise.union(other.rise),
             level: self.level.union(other.level),
             gain: self.gain.max(other.gain),
-            painted: self.painted.max(other.painted),
+            painted: self.painted | other.painted,
             holes: self.holes || other.holes,
             clears: self.clears || other.clears,
-            over_paths: self.over_paths || other.over_paths,
+            over_paths: self.over_paths.max(other.over_paths),
+            unnamed_paths: self.unnamed_paths || other.unnamed_paths,
         }
     }
 
@@ -175,9 +179,14 @@ impl<T> TileTree<T> {
 
     /// The tiles among `keys`, in an order that depends on their keys alone.
     pub fn within(&self, keys: Span) -> Vec<(I64Vec2, &T)> {
+        self.select(|own, _| own.overlaps(keys))
+    }
+
+    /// The tiles that are `wanted`, which is asked of the keys and summary of each branch too.
+    pub fn select(&self, wanted: impl Fn(Span, &Summary) -> bool) -> Vec<(I64Vec2, &T)> {
         let (mut found, mut open) = (Vec::new(), Vec::from_iter(self.0.as_deref()));
         while let Some(node) = open.pop() {
-            if node.keys().overlaps(keys) {
+            if wanted(node.keys(), &node.summary) {
                 found.extend(node.tile().map(|tile| (node.corner - BIAS, tile)));
                 open.extend(node.children().iter().rev().flatten().map(Arc::as_ref));
             }

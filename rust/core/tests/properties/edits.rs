@@ -4,8 +4,8 @@ use glam::{DAffine2, DVec2, DVec3, I64Vec2};
 use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::{
-    Blend, Brush, Feature, Field, Form, Grid, Paint, Path, Profile, Sculpt, SculptLayer, Stamp,
-    Tool,
+    Blend, Brush, Feature, Field, Form, Grid, Packet, Paint, Path, Profile, Sculpt, SculptLayer,
+    Sheet, Stamp, Tool,
 };
 use terrain_core::raster::Raster;
 use terrain_core::space::{Area, Span};
@@ -88,8 +88,20 @@ fn take(step: Step, field: &mut Field, placed: &mut Vec<Arc<Feature>>) {
         form,
         priority,
         position,
+        arrival: 0,
     }));
     features.insert(placed.last().unwrap());
+}
+
+fn to_bytes(sculpt: &Sculpt, area: Option<Area>) -> Vec<u8> {
+    Packet::of(&[Sheet::of(sculpt.clone())], area).to_bytes()
+}
+
+fn apply(bytes: &[u8], sculpt: &mut Sculpt) {
+    let layers = vec![Sheet::of(sculpt.clone())];
+    let mut layers = Packet::from_bytes(bytes).unwrap().apply(layers, 0).unwrap();
+    assert_eq!(layers.len(), 1);
+    *sculpt = layers.remove(0).sculpt;
 }
 
 fn grid() -> Grid {
@@ -153,14 +165,14 @@ proptest! {
             let mut copy = field.clone();
             copy.edits.sculpts[0].sculpt = Sculpt::default();
             for &part in parts {
-                copy.edits.sculpts[0].sculpt.apply_bytes(&sculpt.to_bytes(part)).unwrap();
+                apply(&to_bytes(sculpt, part), &mut copy.edits.sculpts[0].sculpt);
             }
             prop_assert!(state(&copy) == state(&field));
             prop_assert_eq!(copy.changes_since(&field), []);
         }
-        let mut bytes = sculpt.to_bytes(None);
+        let mut bytes = to_bytes(sculpt, None);
         *flip.get_mut(&mut bytes) ^= 4;
-        prop_assert!(Sculpt::default().apply_bytes(&bytes).is_err());
+        prop_assert!(Packet::from_bytes(&bytes).is_err());
     }
 }
 
@@ -168,7 +180,7 @@ proptest! {
 fn the_fixture_of_format_1_keeps_its_paint() {
     let mut layer = SculptLayer::default();
     let bytes = include_bytes!("../../../../tests/editing/format_1.edits");
-    layer.sculpt.apply_bytes(bytes).unwrap();
+    apply(bytes, &mut layer.sculpt);
     let (mut field, mut paint) = (Field::new(0.5, Vec::new()), [[0; 16]; 2]);
     field.edits.sculpts.push(layer);
     field.sample_paint(&[4.0, 100_000.0], &[4.0, 40.0], &mut paint);

@@ -6,4 +6,5 @@ mod edits;
 mod field;
 mod meshes;
 mod rays;
+mod saves;
 mod scenery;

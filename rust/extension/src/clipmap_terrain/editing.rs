@@ -56,15 +56,14 @@ impl ClipmapTerrain {
     }
 
     /// The layer that edits go to. It is added to [member height_field] if that has none, and a
-    /// terrain without a field is first given one that holds its hills.
+    /// terrain without a field is first given one that holds its hills. It saves and loads all the
+    /// field's edits, also those in other layers.
     #[func]
     pub fn get_sculpt_layer(&mut self) -> Gd<SculptLayer> {
-        if self.height_field.is_none() {
-            self.height_field.0 = Some(HeightField::hills());
-            crate::settings::touch();
-        }
-        let field = self.height_field.0.as_mut().expect("it was just set");
-        field.bind_mut().sculpt_layer()
+        let field = self.height_field.0.get_or_insert_with(HeightField::hills);
+        let layer = field.bind().sculpt_layer();
+        self.note_edit();
+        layer
     }
 }
 
@@ -122,15 +121,40 @@ impl ClipmapTerrain {
             tool,
         };
         brush.check(ground.field.cell_size)?;
-        let layers = match brush.erases() {
-            true => self.open_sculpt_layers(),
-            false => vec![self.get_sculpt_layer()],
-        };
-        for mut layer in layers {
-            let mut sculpt = layer.bind().sculpt().clone();
-            sculpt.apply(brush, &ground.field)?;
-            layer.bind_mut().set_sculpt(sculpt);
+        if brush.erases() {
+            for mut layer in self.open_sculpt_layers() {
+                let mut sculpt = layer.bind().sculpt().clone();
+                sculpt.apply(brush, &ground.field)?;
+                layer.bind_mut().set_sculpt(sculpt);
+            }
+            return Ok(());
+        }
+        let mut own = self.get_sculpt_layer();
+        let mut sculpt = own.bind().sculpt().clone();
+        if let Tool::Paint { layer, .. } = tool {
+            self.read_ground_layers();
+            self.tracker.relabel(&mut sculpt);
+            sculpt.slot_for(self.tracker.label(layer as u8));
+        }
+        sculpt.apply(brush, &ground.field)?;
+        own.bind_mut().set_sculpt(sculpt);
+        if matches!(tool, Tool::Paint { .. }) {
+            self.uncover(brush, &own);
         }
         Ok(())
+    }
+
+    /// Thins the paint of other layers that would hide what `brush` has painted into `own`.
+    fn uncover(&self, brush: Brush, own: &Gd<SculptLayer>) {
+        let mut is_above = false;
+        for mut layer in self.open_sculpt_layers() {
+            if layer == *own {
+                is_above = true;
+            } else {
+                let mut sculpt = layer.bind().sculpt().clone();
+                sculpt.give_way(brush, is_above);
+                layer.bind_mut().set_sculpt(sculpt);
+            }
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 mod editing;
 mod frame;
+mod layer_choice;
+mod layer_tracker;
 mod materials;
 mod memo;
 mod paint_array;
@@ -11,6 +13,7 @@ mod view;
 
 use std::sync::Arc;
 
+use godot::builtin::AnyArray;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
 use godot::prelude::*;
@@ -24,8 +27,10 @@ use crate::ground::Ground;
 use crate::ground_cover::GroundLayer;
 use crate::height_field::{self, HeightField};
 use crate::problems::Problems;
-use crate::settings::{NodeRef, ObjectList, Tracked};
+use crate::settings::{NodeRef, ObjectList, Tracked, pack_words, unpack_words};
 use crate::shapers;
+pub use layer_choice::LayerChoice;
+pub use layer_tracker::LayerTracker;
 
 /// Endless ground, drawn around a viewer in levels of detail that flow into one another.
 ///
@@ -66,9 +71,9 @@ pub struct ClipmapTerrain {
 
     #[export_group(name = "Ground")]
     /// Up to 16 kinds of ground, each on top of those before it. Without any, the terrain has grass,
-    /// rock, sand and snow of its own.
+    /// rock, sand and snow of its own. Paint, paths and scatters stay with a layer that is moved.
     #[export]
-    #[var(hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]
+    #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]
     ground_layers: ObjectList,
     /// A picture whose channels place layers inside [member map_area]. See
     /// [member GroundLayer.splat_channel]. Slopes and heights fill what the channels leave.
@@ -97,6 +102,11 @@ pub struct ClipmapTerrain {
     #[init(val = 4.0)]
     snap_step: f64,
 
+    /// The layers that it has had, and what was taken for which. Not for scripts.
+    #[var(get = stored_roster, set = restore_roster, usage_flags = [STORAGE, INTERNAL])]
+    _roster: PhantomVar<PackedInt64Array>,
+
+    tracker: LayerTracker,
     /// Everything that exists only while the node is in a world.
     live: Option<frame::Live>,
     problems: Problems,
@@ -113,6 +123,7 @@ impl IMeshInstance3D for ClipmapTerrain {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 crate::navigation::parser::register();
                 self.base_mut().set_process_internal(true);
+                self.settle_ground_layers();
                 shapers::look_for_terrains();
                 memo::begin(self.base().instance_id());
                 self.advance(0.0);
@@ -156,7 +167,39 @@ impl ClipmapTerrain {
     /// Appends a layer to [member ground_layers].
     #[func]
     fn add_ground_layer(&mut self, layer: Option<Gd<GroundLayer>>) {
+        self.tie_to_ground_layers();
         self.ground_layers.push(&layer.to_variant());
+        self.tie_to_ground_layers();
+    }
+
+    #[func]
+    fn get_ground_layers(&self) -> AnyArray {
+        self.tie_to_ground_layers();
+        self.ground_layers.get()
+    }
+
+    #[func]
+    fn set_ground_layers(&mut self, layers: AnyArray) {
+        self.tie_to_ground_layers();
+        self.ground_layers.set(layers);
+        self.tie_to_ground_layers();
+    }
+
+    #[func(rename = _get_roster)]
+    fn stored_roster(&self) -> PackedInt64Array {
+        self.read_ground_layers();
+        self.tie_to_ground_layers();
+        pack_words(self.tracker.words())
+    }
+
+    #[func(rename = _set_roster)]
+    fn restore_roster(&mut self, stored: PackedInt64Array) {
+        if !self.tracker.set_words(unpack_words(&stored)) {
+            godot_error!(
+                "ClipmapTerrain: its record of ground_layers is damaged or from a newer version, so paint may show as other layers. Saving keeps the record as it is."
+            );
+        }
+        self.tie_to_ground_layers();
     }
 
     /// Centres the meshes on the target now, instead of after [member snap_interval].
@@ -207,9 +250,9 @@ impl ClipmapTerrain {
 
     /// Without stamps and paths.
     fn own_field(&self) -> Arc<Field> {
-        match &*self.height_field {
+        self.with_own_indices(match &*self.height_field {
             Some(field) => field.bind().snapshot(),
             None => height_field::default_hills(),
-        }
+        })
     }
 }

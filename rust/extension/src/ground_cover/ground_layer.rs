@@ -1,7 +1,10 @@
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use godot::classes::Texture2D;
 use godot::prelude::*;
 use terrain_core::cover::Rule;
-use terrain_core::field::MAX_HEIGHT;
+use terrain_core::field::{Listed, MAX_HEIGHT, Traits};
 use terrain_core::textures::BuiltIn;
 
 use super::texture_set::TextureSet;
@@ -106,6 +109,14 @@ pub struct GroundLayer {
     /// one, red, green and blue place the first three layers.
     #[export(enum = (None, Red, Green, Blue, Alpha))]
     splat_channel: i32,
+
+    /// What paint, paths and scatters know it by. Not for scripts.
+    #[var(get = stored_id, set = restore_id, usage_flags = [STORAGE, INTERNAL])]
+    _id: PhantomVar<i64>,
+
+    /// 0 until a terrain asks.
+    id: AtomicU64,
+    base: Base<Resource>,
 }
 
 #[godot_api]
@@ -143,6 +154,16 @@ impl GroundLayer {
     /// The splat map's alpha channel.
     #[constant]
     const SPLAT_ALPHA: i32 = 4;
+
+    #[func(rename = _get_id)]
+    fn stored_id(&self) -> i64 {
+        self.id.load(Ordering::Relaxed).cast_signed()
+    }
+
+    #[func(rename = _set_id)]
+    fn restore_id(&self, id: i64) {
+        self.set_id(id.cast_unsigned());
+    }
 }
 
 /// A layer's settings, checked.
@@ -177,6 +198,42 @@ impl LayerSettings {
 }
 
 impl GroundLayer {
+    pub fn set_id(&self, id: u64) {
+        self.id.store(id, Ordering::Relaxed);
+    }
+
+    /// What a terrain can know it by.
+    pub fn listed(&self) -> Listed {
+        let file = |path: GString| {
+            Some(path.to_string()).filter(|it| !it.is_empty() && !it.contains("::"))
+        };
+        let (object, own_file) = (self.base().instance_id(), file(self.base().get_path()));
+        if self.id.load(Ordering::Relaxed) == 0 {
+            // The editor may never save a layer's own file again, so that one's id must not be random.
+            let from_file = own_file.as_ref().map(|it| Traits::hash(it.as_bytes()));
+            self.set_id(from_file.unwrap_or_else(|| RandomState::new().hash_one(object)));
+        }
+        let name = Some(self.base().get_name().to_string()).filter(|it| !it.is_empty());
+        let texture = (self.albedo_texture.as_ref()).and_then(|it| file(it.get_path()));
+        let mut look = texture.unwrap_or_default().into_bytes();
+        if (self.built_in, self.albedo_color) != (Self::BUILT_IN_NONE, Color::WHITE) {
+            let Color { r, g, b, .. } = self.albedo_color;
+            look.extend(
+                [self.built_in as f32, r, g, b]
+                    .map(|it| ((it * 255.0).round() as i32).to_le_bytes())
+                    .as_flattened(),
+            );
+        }
+        Listed {
+            object: object.to_i64().cast_unsigned(),
+            traits: Traits {
+                id: self.id.load(Ordering::Relaxed),
+                name: Traits::hash(own_file.or(name).unwrap_or_default().as_bytes()),
+                look: Traits::hash(&look),
+            },
+        }
+    }
+
     pub fn read(&self, problems: &mut Problems) -> LayerSettings {
         use BuiltIn::*;
         let kinds = [

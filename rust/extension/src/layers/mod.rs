@@ -3,6 +3,8 @@
 mod height_map_layer;
 mod noise_component;
 mod sculpt_layer;
+mod stack;
+mod transfer;
 
 use godot::prelude::*;
 use terrain_core::field::{Blend, Layer, MAX_HEIGHT, Source};
@@ -94,8 +96,7 @@ pub fn read_mask(
 
 /// Reads a `blend_mode` property.
 pub fn blend(mode: i32, problems: &mut Problems) -> Blend {
-    use Blend::*;
-    problems.choice("blend_mode", mode, &[Add, Multiply, Min, Max, Replace])
+    problems.choice("blend_mode", mode, &Blend::ALL)
 }
 
 /// Reads a property that is a height in metres.

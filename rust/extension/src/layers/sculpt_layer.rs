@@ -1,28 +1,25 @@
-use std::io::Write;
-use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use godot::classes::{FileAccess, ProjectSettings};
 use godot::global::Error;
 use godot::prelude::*;
-use terrain_core::field::{self, Sculpt, StoredError};
-use terrain_core::space::{Area, MAX_DISTANCE};
+use godot::register::info::PropertyUsageFlags;
+use terrain_core::field::{self, Features, Packet, Sculpt, Sheet, StoredError};
 
-use crate::ground::precise_xz;
+use super::stack::Stack;
+use super::transfer::{WHOLE_FIELD, decode, encode, error_code, read_area, replace_file};
+use crate::clipmap_terrain::LayerTracker;
+use crate::height_field::HeightField;
 use crate::problems::Problems;
 use crate::settings::{self, Tracked};
-use crate::workers;
-
-/// An area that is left out. Not the empty rectangle, which `Rect2.intersection` gives for a miss.
-const WHOLE_FIELD: Rect2 = Rect2::new(
-    Vector2::splat(-MAX_DISTANCE as f32),
-    Vector2::splat(2.0 * MAX_DISTANCE as f32),
-);
 
 /// The edits made to a [HeightField] with brushes: height changes, holes and painted ground.
 ///
 /// [method ClipmapTerrain.raise], its like and the editor's toolbar add one on first use. It stores
 /// only the tiles that were touched, and lies on top of the maps and noise wherever it stands in
 /// [member HeightField.layers], so those can still be changed.
+///
+/// A field can come to have several. The methods of any of them act on the edits of them all.
 ///
 /// ```gdscript
 /// var edits: SculptLayer = terrain.get_sculpt_layer()
@@ -53,39 +50,47 @@ pub struct SculptLayer {
     sculpt: Sculpt,
     /// Stored data that is damaged or too new, kept so that saving loses nothing.
     unread: Option<(PackedByteArray, StoredError)>,
+    /// The layers of a whole field, which wait here until this one is added to a field.
+    held: Vec<Sheet>,
+    /// For a snapshot, the paths of that moment.
+    pub(super) paths: Features,
+    /// The fields that it has been in, the one that last edited it first.
+    fields: Mutex<Vec<InstanceId>>,
+    is_automatic: bool,
     base: Base<Resource>,
 }
 
 #[godot_api]
 impl SculptLayer {
-    /// The edits in `area`, which is in the field's own space, or all of them if it is left out.
-    /// They are compressed and checksummed, for a save game or for the network.
-    #[func]
-    fn to_bytes(&self, #[opt(default = WHOLE_FIELD)] area: Rect2) -> PackedByteArray {
-        match (&self.unread, read_area("to_bytes", area)) {
+    /// The edits that shape the ground in `area`, which is in the field's own space, or all of them if
+    /// it is left out. They are compressed and checksummed, for a save game or for the network.
+    #[func(gd_self)]
+    fn to_bytes(this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) -> PackedByteArray {
+        let unread = this.bind().unread.as_ref().map(|(kept, _)| kept.clone());
+        match (unread, read_area("to_bytes", area)) {
             (_, Err(())) => PackedByteArray::new(),
-            (Some((kept, _)), _) => kept.clone(),
+            (Some(kept), _) => kept,
             (None, Ok(area)) => {
-                let sculpt = &self.sculpt;
-                workers::pool().install(|| sculpt.to_bytes(area)).into()
+                let stack = Stack::of(&this);
+                encode(stack.packet(area), &stack.paths())
             }
         }
     }
 
     /// Replaces the edits in the area that [method to_bytes] took `bytes` from. Damaged or newer
     /// data logs an error and changes nothing.
-    #[func]
-    fn apply_bytes(&mut self, bytes: PackedByteArray) -> Error {
-        self.apply("SculptLayer.apply_bytes", bytes.as_slice())
+    #[func(gd_self)]
+    fn apply_bytes(this: Gd<Self>, bytes: PackedByteArray) -> Error {
+        Self::apply(&this, "SculptLayer.apply_bytes", || decode(&bytes))
     }
 
     /// Writes all edits to a file, which is replaced in one step or not at all. An existing file
     /// that [method load_from_file] would refuse is left as it is, with an error.
-    #[func]
-    fn save_to_file(&self, path: GString) -> Error {
+    #[func(gd_self)]
+    fn save_to_file(this: Gd<Self>, path: GString) -> Error {
         let old = FileAccess::file_exists(&path).then(|| FileAccess::get_file_as_bytes(&path));
         if let Some(old) = old.filter(|old| !old.is_empty())
-            && let Err(error) = Sculpt::check_bytes(old.as_slice())
+            && let Err(error) = Packet::check_bytes(old.as_slice())
         {
             godot_error!(
                 "{path} was not overwritten, because {error}. Or save under another name."
@@ -93,7 +98,8 @@ impl SculptLayer {
             return error_code(&error);
         }
         let file = ProjectSettings::singleton().globalize_path(&path);
-        match replace_file(file.to_string().into(), self.stored_form().as_slice()) {
+        let bytes = Self::to_bytes(this, WHOLE_FIELD);
+        match replace_file(file.to_string().into(), bytes.as_slice()) {
             Ok(()) => Error::OK,
             Err(error) => {
                 godot_error!("{path} cannot be written: {error}.");
@@ -104,68 +110,87 @@ impl SculptLayer {
 
     /// Replaces the edits with those that [method save_to_file] wrote. On failure it logs an error
     /// and changes nothing.
-    #[func]
-    fn load_from_file(&mut self, path: GString) -> Error {
+    #[func(gd_self)]
+    fn load_from_file(this: Gd<Self>, path: GString) -> Error {
         if !FileAccess::file_exists(&path) {
             godot_error!("{path}: there is no such file.");
             return Error::ERR_FILE_NOT_FOUND;
         }
         let bytes = FileAccess::get_file_as_bytes(&path);
-        self.apply(&path.to_string(), bytes.as_slice())
+        Self::apply(&this, &path.to_string(), || decode(&bytes))
     }
 
-    /// Removes the edits in `area`, which is in the field's own space, or all if it is left out.
-    #[func]
-    fn clear(&mut self, #[opt(default = WHOLE_FIELD)] area: Rect2) {
-        match read_area("clear", area) {
-            Ok(Some(area)) => self.sculpt.clear(area),
-            Ok(None) => (self.sculpt, self.unread) = (Sculpt::default(), None),
-            Err(()) => {}
+    /// Removes the edits that shape the ground in `area`, which is in the field's own space, or all if
+    /// it is left out.
+    #[func(gd_self)]
+    fn clear(mut this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) {
+        let Ok(area) = read_area("clear", area) else {
+            return;
+        };
+        if this.bind().unread.is_none() {
+            Self::apply(&this, "SculptLayer.clear", || Ok(Packet::of(&[], area)));
+        } else if area.is_none() {
+            this.bind_mut().unread = None;
+            settings::touch();
         }
-        settings::touch();
     }
 
     /// The edits as they are now, to give to [method restore] for an undo. It takes no time, and no
     /// memory beyond the tiles that are changed afterwards.
-    #[func]
-    pub fn snapshot(&self) -> Gd<Self> {
-        let mut copy = Self::new_gd();
-        copy.bind_mut().sculpt = self.sculpt.clone();
+    #[func(gd_self)]
+    pub fn snapshot(this: Gd<Self>) -> Gd<Self> {
+        let (stack, mut copy) = (Stack::of(&this), Self::new_gd());
+        copy.bind_mut().set_sheets(stack.packet(None).sheets);
+        copy.bind_mut().paths = stack.paths();
         copy
     }
 
     /// Replaces the edits with those of another layer, such as a [method snapshot].
     #[func(gd_self)]
-    fn restore(mut this: Gd<Self>, snapshot: Gd<Self>) {
-        let sculpt = snapshot.bind().sculpt.clone();
-        this.bind_mut().set_sculpt(sculpt);
+    fn restore(this: Gd<Self>, snapshot: Gd<Self>) {
+        let packet = Stack::of(&snapshot).packet(None);
+        Self::apply(&this, "SculptLayer.restore", || Ok(packet));
     }
 
     /// How many tiles of 32 by 32 vertices hold edits.
-    #[func]
-    fn get_tile_count(&self) -> i64 {
-        self.sculpt.tile_count() as i64
+    #[func(gd_self)]
+    fn get_tile_count(this: Gd<Self>) -> i64 {
+        let sheets = Stack::of(&this).sheets();
+        sheets.iter().map(|it| it.sculpt.tile_count() as i64).sum()
     }
 
     #[func(rename = _get_data)]
     fn stored_data(&self) -> PackedByteArray {
-        match self.sculpt.is_empty() && self.unread.is_none() {
-            true => PackedByteArray::new(),
-            false => self.stored_form(),
+        if let Some((kept, _)) = &self.unread {
+            return kept.clone();
+        } else if self.sculpt.is_empty() && !self.holds_a_field() {
+            return PackedByteArray::new();
         }
+        let (mut packet, mut paths) = (Packet::whole(self.sheets()), self.paths.clone());
+        if let Some(tracker) = self.field().as_ref().and_then(LayerTracker::showing) {
+            (packet.sheets.iter_mut()).for_each(|sheet| tracker.relabel(&mut sheet.sculpt));
+            paths = tracker.paths();
+        }
+        encode(packet, &paths)
     }
 
     #[func(rename = _set_data)]
     fn restore_data(&mut self, bytes: PackedByteArray) {
-        (self.sculpt, self.unread) = (Sculpt::default(), None);
-        if !bytes.is_empty()
-            && let Err(error) = self.decode(bytes.as_slice())
-        {
-            let path = self.base().get_path();
-            godot_error!(
-                "SculptLayer {path}: {error}. It reads as empty, and saving keeps the data as it is."
-            );
-            self.unread = Some((bytes, error));
+        (self.sculpt, self.held, self.unread) = (Sculpt::default(), Vec::new(), None);
+        match (!bytes.is_empty()).then(|| decode(&bytes)) {
+            None => {}
+            // `enabled` and `blend_mode` are stored as properties too.
+            Some(Ok(Packet { sheets, .. })) => match <[Sheet; 1]>::try_from(sheets) {
+                Ok([only]) => self.sculpt = only.sculpt,
+                Err(sheets) => self.held = sheets,
+            },
+            Some(Err(error)) => {
+                let path = self.base().get_path();
+                godot_error!(
+                    "SculptLayer {path}: {error}. It reads as empty, and saving keeps the data as it is."
+                );
+                self.unread = Some((bytes, error));
+            }
         }
         settings::touch();
     }
@@ -174,6 +199,33 @@ impl SculptLayer {
 super::blend_constants!(SculptLayer);
 
 impl SculptLayer {
+    /// For edits that no layer of a field can take.
+    pub fn automatic() -> Gd<Self> {
+        let mut layer = Self::new_gd();
+        layer.bind_mut().is_automatic = true;
+        layer
+    }
+
+    /// Like `duplicate`, without packing and unpacking the edits.
+    pub fn copy_of(layer: &Gd<Self>) -> Gd<Self> {
+        let mut copy = Self::new_gd();
+        copy.set("script", &layer.get("script"));
+        for property in layer.get_property_list().iter_shared() {
+            let name: GString = property.at("name").to();
+            let usage: PropertyUsageFlags = property.at("usage").to();
+            let is_stored = usage.is_set(PropertyUsageFlags::STORAGE);
+            if is_stored && name != "_data" && name != "script" {
+                let name = StringName::from(&name);
+                copy.set(&name, &layer.get(&name));
+            }
+        }
+        let (source, mut own) = (layer.bind(), copy.bind_mut());
+        (own.sculpt, own.unread) = (source.sculpt.clone(), source.unread.clone());
+        own.is_automatic = source.is_automatic;
+        drop(own);
+        copy
+    }
+
     pub fn sculpt(&self) -> &Sculpt {
         &self.sculpt
     }
@@ -181,6 +233,73 @@ impl SculptLayer {
     pub fn set_sculpt(&mut self, sculpt: Sculpt) {
         self.sculpt = sculpt;
         settings::touch();
+    }
+
+    /// One, unless it holds the layers of a whole field.
+    pub fn sheets(&self) -> Vec<Sheet> {
+        if self.holds_a_field() {
+            return self.held.clone();
+        }
+        vec![Sheet {
+            sculpt: self.sculpt.clone(),
+            enabled: *self.enabled,
+            blend: super::blend(*self.blend_mode, &mut Problems::default()),
+            is_masked: self.mask.is_some(),
+            is_automatic: self.is_automatic,
+        }]
+    }
+
+    pub fn set_sheets(&mut self, sheets: Vec<Sheet>) {
+        (self.sculpt, self.held) = (Sculpt::default(), Vec::new());
+        match <[Sheet; 1]>::try_from(sheets) {
+            Ok([only]) => {
+                if only.blend != super::blend(*self.blend_mode, &mut Problems::default()) {
+                    self.blend_mode.0 = only.blend as i32;
+                }
+                (self.sculpt, self.enabled.0) = (only.sculpt, only.enabled);
+            }
+            Err(sheets) => self.held = sheets,
+        }
+        settings::touch();
+    }
+
+    pub fn holds_a_field(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    pub fn take_held(&mut self) -> Vec<Sheet> {
+        std::mem::take(&mut self.held)
+    }
+
+    /// Notes that it is in `field`, and with `first` that its methods are to act on that one.
+    pub fn join(&self, field: InstanceId, first: bool) {
+        let mut fields = self.fields.lock().unwrap_or_else(PoisonError::into_inner);
+        if fields.first() != Some(&field) && (first || !fields.contains(&field)) {
+            fields.retain(|&it| it != field && it.lookup_validity());
+            let at = if first { 0 } else { fields.len() };
+            fields.insert(at, field);
+        }
+    }
+
+    /// The field that it is in. One that is being changed must be named, as it cannot be asked.
+    pub fn field_besides(&self, changing: Option<InstanceId>) -> Option<Gd<HeightField>> {
+        let fields = self
+            .fields
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let others = fields.into_iter().filter(|&it| Some(it) != changing);
+        let mut others = others.filter_map(|it| Gd::<HeightField>::try_from_instance_id(it).ok());
+        others.find(|field| field.bind().has_layer(self.base().instance_id()))
+    }
+
+    pub(super) fn field(&self) -> Option<Gd<HeightField>> {
+        self.field_besides(None)
+    }
+
+    /// False if it holds data that is damaged or too new.
+    pub fn is_readable(&self) -> bool {
+        self.unread.is_none()
     }
 
     /// Whether brushes may change it.
@@ -200,59 +319,23 @@ impl SculptLayer {
         })
     }
 
-    fn stored_form(&self) -> PackedByteArray {
-        self.to_bytes(WHOLE_FIELD)
-    }
-
-    fn decode(&mut self, bytes: &[u8]) -> Result<(), StoredError> {
-        let sculpt = &mut self.sculpt;
-        workers::pool().install(|| sculpt.apply_bytes(bytes))
-    }
-
-    fn apply(&mut self, source: &str, bytes: &[u8]) -> Error {
-        if self.unread.is_some() {
+    fn apply(
+        this: &Gd<Self>,
+        source: &str,
+        packet: impl FnOnce() -> Result<Packet, StoredError>,
+    ) -> Error {
+        if this.bind().unread.is_some() {
             godot_error!(
                 "{source}: this layer holds data that it could not read. Call clear() to give that up."
             );
             return Error::ERR_LOCKED;
         }
-        if let Err(error) = self.decode(bytes) {
-            godot_error!("{source}: {error}. Nothing was changed.");
-            return error_code(&error);
+        match packet().and_then(|packet| Stack::of(this).apply(packet)) {
+            Ok(()) => Error::OK,
+            Err(error) => {
+                godot_error!("{source}: {error}. Nothing was changed.");
+                error_code(&error)
+            }
         }
-        settings::touch();
-        Error::OK
     }
-}
-
-fn error_code(error: &StoredError) -> Error {
-    match error {
-        StoredError::Foreign | StoredError::Newer(_) => Error::ERR_FILE_UNRECOGNIZED,
-        StoredError::Damaged => Error::ERR_FILE_CORRUPT,
-        StoredError::OtherGrid { .. } | StoredError::Full => Error::ERR_INVALID_DATA,
-    }
-}
-
-/// `None` stands for everything.
-fn read_area(method: &str, area: Rect2) -> Result<Option<Area>, ()> {
-    if !area.is_finite() {
-        godot_error!("SculptLayer.{method}: area is {area}, but must be finite.");
-        return Err(());
-    }
-    if area.size == Vector2::ZERO {
-        return Ok(Some(Area::NOWHERE));
-    }
-    let [min, size] = [area.abs().position, area.abs().size].map(precise_xz);
-    let max = min + size;
-    Ok((area != WHOLE_FIELD).then_some(Area { min, max }))
-}
-
-fn replace_file(path: PathBuf, bytes: &[u8]) -> std::io::Result<()> {
-    let draft = path.with_added_extension("tmp");
-    let mut file = std::fs::File::create(&draft)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
-    drop(file);
-    written
-        .and_then(|()| std::fs::rename(&draft, path))
-        .inspect_err(|_| drop(std::fs::remove_file(&draft)))
 }

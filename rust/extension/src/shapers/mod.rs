@@ -3,11 +3,14 @@
 //! None of them does anything in a frame. A change puts the node on a list, and whoever next asks a
 //! terrain for its ground reads the nodes on that list.
 
+mod naming;
 // The getter that the binding makes for `_snap_button` has two underscores.
 #[allow(non_snake_case)]
 mod path;
 mod registry;
 mod stamp;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::notify::Node3DNotification;
@@ -22,8 +25,10 @@ use crate::ground::precise;
 use crate::problems::Problems;
 use crate::settings::NodeRef;
 use crate::terrain_link::{NO_TERRAIN, TerrainLink};
-pub use registry::{look_for_terrains, shaped};
+pub use registry::{look_for_terrains, outdate_paths_of, paths_of, shaped};
 pub use stamp::TerrainStamp;
+
+static ARRIVALS: AtomicU64 = AtomicU64::new(1);
 
 /// A property whose node is read again after it is set.
 pub struct Watched<T> {
@@ -80,6 +85,8 @@ impl<T: BuiltinExport> BuiltinExport for Watched<T> {}
 /// What both classes keep beside their properties.
 struct Shaper {
     node: InstanceId,
+    /// Counts up as nodes first enter a tree.
+    arrival: u64,
     link: TerrainLink,
     /// To the signal that tells of a change in its map or curve.
     source: Option<Connection>,
@@ -103,6 +110,7 @@ impl Shaper {
     fn new(node: InstanceId) -> Self {
         Self {
             node,
+            arrival: 0,
             link: TerrainLink::default(),
             source: None,
             problems: Problems::default(),
@@ -125,6 +133,9 @@ impl Shaper {
                 // The first comes at once. The second also tells of parents, but later in the frame.
                 node.set_notify_local_transform(true);
                 node.set_notify_transform(true);
+                if self.arrival == 0 {
+                    self.arrival = ARRIVALS.fetch_add(1, Ordering::Relaxed);
+                }
                 registry::enter(self.node);
             }
             N::EXIT_TREE => {
@@ -143,12 +154,12 @@ impl Shaper {
         });
     }
 
-    /// `form` is given the node's place in the field.
+    /// `form` is given the node's place in the field, and its terrain.
     fn read(
         &mut self,
         node: &Gd<Node3D>,
         common: Common,
-        form: impl FnOnce(DAffine3, &mut Problems) -> Option<Form>,
+        form: impl FnOnce(DAffine3, InstanceId, &mut Problems) -> Option<Form>,
     ) -> Reading {
         let mut problems = Problems::default();
         let terrain = self.link.resolve(node, common.terrain);
@@ -157,11 +168,13 @@ impl Shaper {
         }
         let usable = terrain.clone().filter(|_| common.enabled);
         let feature = usable.and_then(|terrain| {
+            let id = terrain.instance_id();
             let place = place_in_field(node, &terrain.upcast());
             Some(Feature {
-                form: form(place, &mut problems)?,
+                form: form(place, id, &mut problems)?,
                 priority: common.priority,
                 position: place.translation,
+                arrival: self.arrival,
             })
         });
         self.problems.report_on(problems, node);

@@ -6,11 +6,12 @@ use godot::classes::{Curve3D, EditorInterface, IPath3D, Path3D};
 use godot::prelude::*;
 use terrain_core::field::{Blend, Features, Form, PAINT_LAYERS, Path, PathError, Profile};
 
-use super::{Common, Reading, Shaper, Watched};
-use crate::clipmap_terrain::ClipmapTerrain;
+use super::naming::Naming;
+use super::{Common, Reading, Shaper, Watched, registry};
+use crate::clipmap_terrain::{ClipmapTerrain, LayerChoice};
 use crate::deferred;
 use crate::ground::precise;
-use crate::settings::NodeRef;
+use crate::settings::{NodeRef, pack_words, unpack_words};
 
 /// Levels a road or cuts a river bed along its [member Path3D.curve], paints it and clears it of plants.
 ///
@@ -45,9 +46,11 @@ pub struct TerrainPath {
     /// Which way the ground may move.
     #[export(enum = (Level, Cut, Fill, Surface))]
     mode: Watched<i32>,
-    /// The index in [member ClipmapTerrain.ground_layers] to paint it with, or -1 for none.
+    /// The index in [member ClipmapTerrain.ground_layers] to paint it with, or -1 for none. It follows
+    /// its layer when that is moved, and is -1 while that is deleted.
     #[export(range = (-1.0, 15.0, 1.0))]
-    ground_layer: Watched<i64>,
+    #[var(get, set)]
+    ground_layer: PhantomVar<i64>,
     /// Keeps scattered plants off it, and thins them on its shoulders.
     #[export]
     clear_plants: Watched<bool>,
@@ -63,6 +66,15 @@ pub struct TerrainPath {
     #[export]
     priority: Watched<i64>,
 
+    /// Which layer [member ground_layer] means. Not for scripts.
+    #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
+    _label: PhantomVar<PackedInt64Array>,
+    /// What the edits on it know it by. Not for scripts.
+    #[var(get = stored_names, set = restore_names, usage_flags = [STORAGE, INTERNAL])]
+    _names: PhantomVar<PackedInt64Array>,
+
+    layer: LayerChoice,
+    naming: Naming,
     shaper: Shaper,
     base: Base<Path3D>,
 }
@@ -77,17 +89,27 @@ impl IPath3D for TerrainPath {
             shoulder: shaper.watched(6.0),
             depth: shaper.watched(0.0),
             mode: shaper.watched(Self::MODE_LEVEL),
-            ground_layer: shaper.watched(-1),
+            ground_layer: PhantomVar::default(),
             clear_plants: shaper.watched(true),
             _snap_button: PhantomVar::default(),
             enabled: shaper.watched(true),
             priority: shaper.watched(0),
+            _label: PhantomVar::default(),
+            _names: PhantomVar::default(),
+            layer: LayerChoice::default(),
+            naming: Naming::default(),
             shaper,
             base,
         }
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => self.naming.enter(&self.to_gd()),
+            Node3DNotification::POST_ENTER_TREE => self.find_layer(),
+            Node3DNotification::EXIT_TREE => self.naming.release(self.shaper.node),
+            _ => {}
+        }
         self.shaper.notice(what);
     }
 
@@ -110,6 +132,42 @@ impl TerrainPath {
     /// Only paints and clears, as for a footpath.
     #[constant]
     const MODE_SURFACE: i32 = 3;
+
+    #[func]
+    fn get_ground_layer(&self) -> i64 {
+        self.find_layer();
+        self.layer.index()
+    }
+
+    #[func]
+    fn set_ground_layer(&mut self, index: i64) {
+        self.layer = LayerChoice::of(index);
+        self.find_layer();
+        registry::outdate(self.shaper.node);
+    }
+
+    #[func(rename = _get_label)]
+    fn stored_label(&self) -> PackedInt64Array {
+        self.find_layer();
+        self.layer.stored()
+    }
+
+    #[func(rename = _set_label)]
+    fn restore_label(&mut self, stored: PackedInt64Array) {
+        self.layer.restore(&stored);
+        registry::outdate(self.shaper.node);
+    }
+
+    #[func(rename = _get_names)]
+    fn stored_names(&self) -> PackedInt64Array {
+        pack_words(self.naming.words())
+    }
+
+    #[func(rename = _set_names)]
+    fn restore_names(&mut self, stored: PackedInt64Array) {
+        (self.naming).set_words(unpack_words(&stored), self.shaper.node);
+        registry::outdate(self.shaper.node);
+    }
 
     /// Moves each point of the curve up or down to the ground, as that would be without any path,
     /// and tilts its handles to the slope between its neighbours.
@@ -158,6 +216,10 @@ impl TerrainPath {
 }
 
 impl TerrainPath {
+    fn find_layer(&self) {
+        self.layer.catch_up(&self.base(), &self.terrain);
+    }
+
     fn snap_later(&mut self) {
         deferred::call(&self.to_gd(), |this| {
             let undo = EditorInterface::singleton().get_editor_undo_redo();
@@ -182,27 +244,34 @@ impl TerrainPath {
             priority: *self.priority,
         };
         let curve = node.get_curve();
-        self.shaper.read(&node.upcast(), common, |place, problems| {
-            let blends = [Blend::Replace, Blend::Min, Blend::Max].map(Some);
-            let layers = -1.0..=PAINT_LAYERS as f64 - 1.0;
-            let layer = problems.number("ground_layer", *self.ground_layer as f64, layers, -1.0);
-            let profile = Profile {
-                width: problems.number("width", *self.width, 0.01..=1e4, 6.0),
-                shoulder: problems.number("shoulder", *self.shoulder, 0.0..=1e4, 6.0),
-                depth: problems.number("depth", *self.depth, -1e4..=1e4, 0.0),
-                blend: problems.choice("mode", *self.mode, &[&blends[..], &[None]].concat()),
-                ground_layer: (layer >= 0.0).then_some(layer as u8),
-                clears_plants: *self.clear_plants,
-            };
-            let spans = spans(&curve?, |point| place.transform_point3(point));
-            match Path::new(&spans, profile) {
-                Ok(path) => return Some(Form::Path(path)),
-                // Every curve is, while its first points are being placed.
-                Err(PathError::TooShort) => {}
-                Err(error) => problems.add(format!("curve {error}.")),
-            }
-            None
-        })
+        let id = self.shaper.node;
+        self.shaper
+            .read(&node.upcast(), common, |place, terrain, problems| {
+                self.layer.follow(terrain);
+                let blends = [Blend::Replace, Blend::Min, Blend::Max].map(Some);
+                let layers = -1.0..=PAINT_LAYERS as f64 - 1.0;
+                let layer =
+                    problems.number("ground_layer", self.layer.index() as f64, layers, -1.0);
+                let profile = Profile {
+                    width: problems.number("width", *self.width, 0.01..=1e4, 6.0),
+                    shoulder: problems.number("shoulder", *self.shoulder, 0.0..=1e4, 6.0),
+                    depth: problems.number("depth", *self.depth, -1e4..=1e4, 0.0),
+                    blend: problems.choice("mode", *self.mode, &[&blends[..], &[None]].concat()),
+                    ground_layer: (layer >= 0.0).then_some(layer as u8),
+                    clears_plants: *self.clear_plants,
+                };
+                let spans = spans(&curve?, |point| place.transform_point3(point));
+                match Path::new(&spans, profile) {
+                    Ok(mut path) => {
+                        self.naming.name(&mut path, id, terrain);
+                        return Some(Form::Path(path));
+                    }
+                    // Every curve is, while its first points are being placed.
+                    Err(PathError::TooShort) => {}
+                    Err(error) => problems.add(format!("curve {error}.")),
+                }
+                None
+            })
     }
 }
 

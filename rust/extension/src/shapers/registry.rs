@@ -72,6 +72,24 @@ pub fn look_for_terrains() {
     registry().outdate_where(|_| true);
 }
 
+/// For a terrain whose ground layers have changed.
+pub fn outdate_paths_of(terrain: InstanceId) {
+    let mut registry = registry();
+    if registry.terrains.contains_key(&terrain) {
+        registry.outdate_where(|member| {
+            let placed = member.placed.as_ref();
+            placed.is_some_and(|it| it.0 == terrain && matches!(it.1.form, Form::Path(_)))
+        });
+    }
+}
+
+/// As they were last read.
+pub fn paths_of(terrain: InstanceId) -> Features {
+    let registry = registry();
+    let placed = registry.terrains.get(&terrain);
+    placed.map(|it| it.paths.clone()).unwrap_or_default()
+}
+
 /// `ground` with the stamps and paths of `terrain`. Its field is the same `Arc` until one changes.
 pub fn shaped(terrain: InstanceId, mut ground: Ground) -> Ground {
     if !IN_USE.load(Ordering::Acquire) {

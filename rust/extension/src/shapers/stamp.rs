@@ -111,7 +111,7 @@ impl TerrainStamp {
             enabled: *self.enabled,
             priority: *self.priority,
         };
-        self.shaper.read(&node, common, |place, problems| {
+        self.shaper.read(&node, common, |place, _, problems| {
             let Some(raster) = map.and_then(|map| map.bind().raster()) else {
                 problems.add("height_map is empty. Give it a HeightMap.");
                 return None;

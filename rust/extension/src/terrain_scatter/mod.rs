@@ -17,7 +17,7 @@ use godot::prelude::*;
 use terrain_core::scatter::{Plant, RANKS};
 use terrain_core::space::{Area, in_reach};
 
-use crate::clipmap_terrain::ClipmapTerrain;
+use crate::clipmap_terrain::{ClipmapTerrain, LayerChoice};
 use crate::deferred;
 use crate::ground::{Ground, precise_xz};
 use crate::problems::Problems;
@@ -26,6 +26,9 @@ use crate::terrain_link::TerrainLink;
 
 /// The most plants that one query may ask for.
 const MAX_QUERY: f64 = 2e6;
+
+const DELETED_LAYER: &str =
+    "ground_layer names a layer that was deleted, so nothing grows. Set it again.";
 
 /// Covers endless ground with copies of its [MeshInstance3D] children: grass, ferns, rocks, trees.
 ///
@@ -81,10 +84,11 @@ pub struct TerrainScatter {
     #[var(hint = RESOURCE_TYPE, hint_string = crate::layers::LAYER_CLASSES)]
     mask: Option<Gd<Resource>>,
     /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
-    /// rules, the splat map or paint. At -1 they grow on every layer.
+    /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
+    /// is moved. While that is deleted it reads -1, and nothing grows until it is set again.
     #[export(range = (-1.0, 15.0, 1.0))]
-    #[init(val = -1)]
-    ground_layer: i64,
+    #[var(get, set)]
+    ground_layer: PhantomVar<i64>,
     /// Gathers plants in patches. At 1 the ground between them, over half of it, is bare.
     #[export(range = (0.0, 1.0, 0.01))]
     clumping: f64,
@@ -159,6 +163,11 @@ pub struct TerrainScatter {
     #[init(val = 1)]
     collision_layer: u32,
 
+    /// Which layer [member ground_layer] means. Not for scripts.
+    #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
+    _label: PhantomVar<PackedInt64Array>,
+
+    layer: LayerChoice,
     link: TerrainLink,
     /// In a cell, because scatters read the rules of those that they keep out of.
     footprints: RefCell<exclusions::Footprints>,
@@ -176,6 +185,7 @@ impl INode3D for TerrainScatter {
                 self.base_mut().set_process_internal(true);
                 self.base_mut().set_physics_process_internal(true);
             }
+            N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {
                 self.live = None;
                 self.link = TerrainLink::default();
@@ -192,12 +202,36 @@ impl INode3D for TerrainScatter {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.problems.lines().collect()
+        let deleted = self.layer.is_deleted().then(|| DELETED_LAYER.into());
+        self.problems.lines().chain(deleted).collect()
     }
 }
 
 #[godot_api]
 impl TerrainScatter {
+    #[func]
+    fn get_ground_layer(&self) -> i64 {
+        self.find_layer();
+        self.layer.index()
+    }
+
+    #[func]
+    fn set_ground_layer(&mut self, index: i64) {
+        self.layer = LayerChoice::of(index);
+        self.find_layer();
+    }
+
+    #[func(rename = _get_label)]
+    fn stored_label(&self) -> PackedInt64Array {
+        self.find_layer();
+        self.layer.stored()
+    }
+
+    #[func(rename = _set_label)]
+    fn restore_label(&mut self, stored: PackedInt64Array) {
+        self.layer.restore(&stored);
+    }
+
     /// The global transform of every copy in a global rectangle of X and Z, however far from the
     /// viewer, also on a server. One on the rectangle's far edges belongs to the next rectangle.
     #[func]
@@ -243,7 +277,7 @@ impl TerrainScatter {
             );
             return Array::new();
         };
-        if self.ground_layer >= 0 {
+        if self.layer.is_made() {
             // This has the terrain read its ground layers now.
             terrain.bind_mut().is_settled();
         }
@@ -271,6 +305,10 @@ impl TerrainScatter {
             .filter(|plant| kind.is_none_or(|kind| kind == usize::from(plant.kind)))
             .map(|plant| world_transform(plant, &ground))
             .collect()
+    }
+
+    fn find_layer(&self) {
+        self.layer.catch_up(&self.base(), &self.terrain);
     }
 
     fn find_terrain(&mut self) -> Option<Gd<ClipmapTerrain>> {

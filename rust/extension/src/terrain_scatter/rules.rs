@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Mat3};
 use godot::prelude::*;
-use terrain_core::field::{Blend, Field};
+use terrain_core::field::{Blend, Field, PAINT_LAYERS};
 use terrain_core::scatter::{Fade, Kind, Rival, Rules, SharedCover};
 use terrain_core::space::Area;
 
@@ -72,18 +72,29 @@ impl TerrainScatter {
             Field::new(1.0, vec![*layer])
         });
         let cover = terrain.bind().cover();
-        let last_layer = cover.rules.len().max(1) as f64 - 1.0;
-        let layer = problems.number(
-            "ground_layer",
-            self.ground_layer as f64,
-            -1.0..=last_layer,
-            -1.0,
-        );
+        let was_deleted = self.layer.is_deleted();
+        self.layer.follow(terrain.instance_id());
+        if self.layer.is_deleted() != was_deleted {
+            (self.to_gd()).call_deferred("update_configuration_warnings", &[]);
+        }
+        // The cover may be a frame behind the list.
+        let count = if self.layer.is_tied() {
+            PAINT_LAYERS
+        } else {
+            cover.rules.len().max(1)
+        };
+        let layers = -1.0..=count as f64 - 1.0;
+        let layer = problems.number("ground_layer", self.layer.index() as f64, layers, -1.0);
+        let density = problems.capped("density", self.density, 0.0..=MAX_DENSITY, 0.0);
         Rules {
             cover: SharedCover(cover),
             ground_layer: (layer >= 0.0).then_some(layer as usize),
             seed: self.seed as u64,
-            density: problems.capped("density", self.density, 0.0..=MAX_DENSITY, 0.0),
+            density: if self.layer.is_deleted() {
+                0.0
+            } else {
+                density
+            },
             slopes,
             heights: heights.map(|it| it as f32),
             scale: scale.map(|it| it as f32),

@@ -31,8 +31,9 @@ pub struct Stroke {
     /// The pointer is cast on the ground as it was. Else a rising hill would creep toward the camera.
     pub ground: Ground,
     name: String,
-    /// Each layer that may change, and its edits at the start.
-    before: Vec<[Gd<SculptLayer>; 2]>,
+    layer: Gd<SculptLayer>,
+    /// The edits at the start.
+    before: Gd<SculptLayer>,
     /// In the field, where the stroke began.
     height: f64,
     last: Vector3,
@@ -46,12 +47,11 @@ impl Stroke {
         settings: Settings,
     ) -> Result<Self, String> {
         check_saved_here(terrain)?;
-        terrain.bind_mut().get_sculpt_layer();
-        let layers = terrain.bind().open_sculpt_layers();
-        let with_edits = |layer: &Gd<SculptLayer>| [layer.clone(), layer.bind().snapshot()];
+        let layer = terrain.bind_mut().get_sculpt_layer();
         let mut stroke = Self {
             name: format!("Terrain: {:?}", settings.mode),
-            before: layers.iter().map(with_edits).collect(),
+            before: SculptLayer::snapshot(layer.clone()),
+            layer,
             height: ground.to_field(at).y,
             last: at,
             ground,
@@ -100,16 +100,18 @@ impl Stroke {
         (undo.create_action_ex(&self.name).custom_context(terrain)).done();
         // A field in a file of its own would go to the editor's global history.
         undo.force_fixed_history();
-        for [layer, before] in &self.before {
-            let after = layer.bind().snapshot();
-            undo.add_do_method(layer, "restore", vslice![after]);
-            undo.add_undo_method(layer, "restore", &[before.to_variant()]);
-        }
+        let after = SculptLayer::snapshot(self.layer.clone());
+        undo.add_do_method(&self.layer, "restore", vslice![after]);
+        undo.add_undo_method(&self.layer, "restore", vslice![self.before]);
         // The editor saves a file only if an action touched it, and a new layer is in none yet.
         let field = terrain.bind().height_field.clone();
-        if let Some(field) = field {
-            undo.add_do_method(&field, "emit_changed", &[]);
-            undo.add_undo_method(&field, "emit_changed", &[]);
+        let layers = terrain.bind().open_sculpt_layers().into_iter();
+        for touched in layers
+            .map(Gd::upcast::<Resource>)
+            .chain(field.map(Gd::upcast))
+        {
+            undo.add_do_method(&touched, "emit_changed", &[]);
+            undo.add_undo_method(&touched, "emit_changed", &[]);
         }
         undo.commit_action();
     }

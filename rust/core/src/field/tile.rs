@@ -1,0 +1,196 @@
+//! What brushes have done to one square of vertices.
+
+use std::sync::Arc;
+
+use glam::I64Vec2;
+
+use super::Aspect;
+use super::paint::{Paint, UNPAINTED};
+use super::path::UNNAMED;
+use super::tile_tree::Summary;
+use crate::space::{Bounds, Span};
+
+/// Vertices across a tile. Stored data depends on it.
+pub(super) const SIDE: i64 = 32;
+pub(super) const VERTICES: usize = (SIDE * SIDE) as usize;
+
+/// One value for each vertex of a tile, or `None` if all are the default.
+pub(super) type Plane<T> = Option<Arc<[T; VERTICES]>>;
+
+/// Edits that lie on top of the same paths. Any other path levels and paints over them.
+#[derive(Clone, Default)]
+pub(super) struct Coat {
+    /// A name of each of those paths, in rising order.
+    pub paths: Vec<u64>,
+    pub rise: Plane<f32>,
+    /// By slot of the sculpt's palette.
+    pub paint: Plane<Paint>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Tile {
+    /// The edits that were made on no path.
+    pub under: Coat,
+    /// The others, oldest first.
+    pub over: Vec<Coat>,
+    pub holes: Plane<bool>,
+}
+
+pub(super) fn read<T: Copy + Default>(plane: &Plane<T>, index: usize) -> T {
+    plane.as_ref().map_or_else(T::default, |all| all[index])
+}
+
+/// Copies a shared plane only if the value is new.
+pub(super) fn write<T: Copy + Default + PartialEq>(plane: &mut Plane<T>, index: usize, value: T) {
+    if read(plane, index) != value {
+        let values = plane.get_or_insert_with(|| Arc::new([T::default(); VERTICES]));
+        Arc::make_mut(values)[index] = value;
+    }
+}
+
+#[inline]
+pub(super) fn index_in_tile(vertex: I64Vec2) -> usize {
+    ((vertex.y & (SIDE - 1)) * SIDE + (vertex.x & (SIDE - 1))) as usize
+}
+
+pub(super) fn vertices_of(key: I64Vec2) -> Span {
+    let min = key * SIDE;
+    Span {
+        min,
+        max: min + (SIDE - 1),
+    }
+}
+
+impl Coat {
+    pub(super) fn on(mut paths: Vec<u64>) -> Self {
+        paths.sort_unstable();
+        paths.dedup();
+        Self {
+            paths,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.rise.is_none() && self.paint.is_none()
+    }
+
+    pub(super) fn has_edit_at(&self, index: usize) -> bool {
+        read(&self.rise, index) != 0.0 || read(&self.paint, index) != UNPAINTED
+    }
+
+    /// Drops the planes that hold nothing.
+    fn summarise(&mut self) -> Summary {
+        let rise = Bounds::of(self.rise.iter().flat_map(|all| all.iter().copied()));
+        let rise = rise.union(Summary::NOTHING.rise);
+        self.rise.take_if(|_| rise.low == rise.high);
+        let vertices = self.paint.iter().flat_map(|all| all.iter());
+        let used = vertices.fold(0, |used, &paint| used | u128::from_le_bytes(paint));
+        self.paint.take_if(|_| used == 0);
+        let slots = used.to_le_bytes().into_iter().rev();
+        Summary {
+            rise,
+            painted: slots.fold(0, |bits, weights| bits << 1 | u16::from(weights != 0)),
+            unnamed_paths: !self.is_empty() && self.paths.contains(&UNNAMED),
+            ..Summary::NOTHING
+        }
+    }
+
+    fn copy_from(&mut self, source: &Self, vertices: Span) {
+        for index in vertices.iter().map(index_in_tile) {
+            write(&mut self.rise, index, read(&source.rise, index));
+            write(&mut self.paint, index, read(&source.paint, index));
+        }
+    }
+
+    fn mark_differences(&self, other: &Self, aspect: Aspect, rows: &mut [u32]) {
+        mark_differences(&self.rise, &other.rise, rows);
+        if aspect == Aspect::Everything {
+            mark_differences(&self.paint, &other.paint, rows);
+        }
+    }
+}
+
+impl Tile {
+    /// From the bottom up.
+    pub(super) fn coats(&self) -> impl Iterator<Item = &Coat> {
+        std::iter::once(&self.under).chain(&self.over)
+    }
+
+    pub(super) fn coats_mut(&mut self) -> impl Iterator<Item = &mut Coat> {
+        std::iter::once(&mut self.under).chain(&mut self.over)
+    }
+
+    /// Drops what holds nothing. `None` if that is all of it.
+    pub(super) fn summarised(mut self) -> Option<(Self, Summary)> {
+        let coats = self.coats_mut().map(Coat::summarise);
+        let mut summary = coats.fold(Summary::NOTHING, Summary::upon);
+        self.over.retain(|coat| !coat.is_empty());
+        self.holes.take_if(|holes| !holes.contains(&true));
+        summary.holes = self.holes.is_some();
+        summary.over_paths = self.over.len() as u32;
+        (summary != Summary::NOTHING).then_some((self, summary))
+    }
+
+    /// Takes on what `source` has at these vertices.
+    pub(super) fn copy_from(&mut self, source: &Self, vertices: Span) {
+        if vertices.count() == VERTICES as u64 {
+            return self.clone_from(source);
+        }
+        self.under.copy_from(&source.under, vertices);
+        for index in vertices.iter().map(index_in_tile) {
+            write(&mut self.holes, index, read(&source.holes, index));
+        }
+        for coat in &mut self.over {
+            coat.copy_from(&Coat::default(), vertices);
+        }
+        // No vertex now has coats of both tiles, so it is enough that each keeps its own order.
+        let mut next = 0;
+        for coat in &source.over {
+            let alike = |own: &Coat| own.paths == coat.paths;
+            match self.over[next..].iter().position(alike) {
+                Some(further) => next += further,
+                None => self.over.insert(next, Coat::on(coat.paths.clone())),
+            }
+            self.over[next].copy_from(coat, vertices);
+            next += 1;
+        }
+    }
+
+    /// The vertices at which the two differ, counted from the tile's first.
+    pub(super) fn difference(&self, other: &Self, aspect: Aspect) -> Option<Span> {
+        let (mut rows, blank) = ([0_u32; SIDE as usize], Coat::default());
+        (self.under).mark_differences(&other.under, aspect, &mut rows);
+        for index in 0..self.over.len().max(other.over.len()) {
+            let [a, b] = [self, other].map(|tile| tile.over.get(index).unwrap_or(&blank));
+            if a.paths == b.paths {
+                a.mark_differences(b, aspect, &mut rows);
+            } else {
+                a.mark_differences(&blank, aspect, &mut rows);
+                b.mark_differences(&blank, aspect, &mut rows);
+            }
+        }
+        mark_differences(&self.holes, &other.holes, &mut rows);
+        let columns = rows.iter().fold(0, |all, row| all | row);
+        let top = rows.iter().position(|&row| row != 0)?;
+        let bottom = rows.iter().rposition(|&row| row != 0)?;
+        Some(Span {
+            min: I64Vec2::new(columns.trailing_zeros().into(), top as i64),
+            max: I64Vec2::new(columns.ilog2().into(), bottom as i64),
+        })
+    }
+}
+
+fn mark_differences<T: Copy + Default + PartialEq>(a: &Plane<T>, b: &Plane<T>, rows: &mut [u32]) {
+    if a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr) {
+        return;
+    }
+    let blank = [T::default(); VERTICES];
+    let [a, b] = [a, b].map(|plane| plane.as_deref().unwrap_or(&blank));
+    let pairs = a.chunks(SIDE as usize).zip(b.chunks(SIDE as usize));
+    for ((a, b), row) in pairs.zip(rows) {
+        for column in 0..SIDE as usize {
+            *row |= u32::from(a[column] != b[column]) << column;
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Edits on their way to and from scripts and files.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use godot::global::Error;
+use godot::prelude::*;
+use terrain_core::field::{Features, Packet, StoredError};
+use terrain_core::space::{Area, MAX_DISTANCE};
+
+use crate::ground::precise_xz;
+use crate::workers;
+
+/// An area that is left out. Not the empty rectangle, which `Rect2.intersection` gives for a miss.
+pub const WHOLE_FIELD: Rect2 = Rect2::new(
+    Vector2::splat(-MAX_DISTANCE as f32),
+    Vector2::splat(2.0 * MAX_DISTANCE as f32),
+);
+
+pub fn encode(mut packet: Packet, paths: &Features) -> PackedByteArray {
+    let bytes = workers::pool().install(|| {
+        (packet.sheets.iter_mut()).for_each(|sheet| sheet.sculpt.name_paths(paths));
+        packet.to_bytes()
+    });
+    bytes.into()
+}
+
+pub fn decode(bytes: &PackedByteArray) -> Result<Packet, StoredError> {
+    let bytes = bytes.as_slice();
+    workers::pool().install(|| Packet::from_bytes(bytes))
+}
+
+pub fn error_code(error: &StoredError) -> Error {
+    match error {
+        StoredError::Foreign | StoredError::Newer(_) => Error::ERR_FILE_UNRECOGNIZED,
+        StoredError::Damaged => Error::ERR_FILE_CORRUPT,
+        StoredError::Full => Error::ERR_INVALID_DATA,
+    }
+}
+
+/// `None` stands for everything.
+pub fn read_area(method: &str, area: Rect2) -> Result<Option<Area>, ()> {
+    if !area.is_finite() {
+        godot_error!("SculptLayer.{method}: area is {area}, but must be finite.");
+        return Err(());
+    }
+    if area.size == Vector2::ZERO {
+        return Ok(Some(Area::NOWHERE));
+    }
+    let [min, size] = [area.abs().position, area.abs().size].map(precise_xz);
+    let max = min + size;
+    Ok((area != WHOLE_FIELD).then_some(Area { min, max }))
+}
+
+pub fn replace_file(path: PathBuf, bytes: &[u8]) -> std::io::Result<()> {
+    let draft = path.with_added_extension("tmp");
+    let mut file = std::fs::File::create(&draft)?;
+    let written = file.write_all(bytes).and_then(|()| file.sync_all());
+    drop(file);
+    written
+        .and_then(|()| std::fs::rename(&draft, path))
+        .inspect_err(|_| drop(std::fs::remove_file(&draft)))
+}
