@@ -73,6 +73,20 @@ func test_paint_shows_any_layer_near_and_far():
 			check_near(await color_at(Vector3(case[0], 0, 0)), colors[case[1]], 0.08, str(away))
 
 
+func test_paint_and_roads_keep_their_colours_when_the_layers_change():
+	set_up([Color.GREEN, Color.RED, Color.BLUE])
+	terrain.paint(Vector3(-15, 0, 0), 10.0, 1, 1.0)
+	Shapers.path(terrain, [Vector3(15, 0, -40), Vector3(15, 0, 40)]).ground_layer = 2
+	check_eq(await strongest(Vector3(-15, 0, 0)), "red", "paint")
+	var red = terrain.ground_layers.pop_at(1)
+	check_eq(await strongest(Vector3(-15, 0, 0)), "green", "the paint of a deleted layer")
+	check_eq(await strongest(Vector3(15, 0, 0)), "blue", "the road")
+	terrain.add_ground_layer(red)
+	check_eq(await strongest(Vector3(-15, 0, 0)), "red", "paint whose layer is back")
+	check_eq(await strongest(Vector3(15, 0, 0)), "blue", "the road again")
+	keep_picture(await picture(), "reordered_layers")
+
+
 func test_paint_and_roads_show_and_go():
 	set_up([Color.GREEN, Color.RED, Color.BLUE])
 	await until(terrain.is_settled, "the terrain")

@@ -3,6 +3,7 @@ extends "res://tests/support/test_case.gd"
 ## Drives the real editor with mouse and key events.
 
 const RUNS = ["editor"]
+const Land = preload("land.gd")
 const Shapers = preload("res://tests/support/shapers.gd")
 
 var terrain
@@ -207,3 +208,28 @@ func test_stamps_and_paths_are_saved_as_nodes_and_snapping_can_be_undone():
 	check_eq(terrain.get_heights(places), heights, "after reopening")
 	check_eq(terrain.height_field, null, "nothing went into a field")
 	await close()
+
+
+func test_an_older_scene_and_its_players_saves_outlive_a_reorder_in_the_editor():
+	var folder = "res://tests/editing/fixtures/format_1/"
+	var path = "res://scratch/older.tscn"
+	DirAccess.copy_absolute(folder + "scene.tscn", path)
+	EditorInterface.open_scene_from_path(path)
+	view = EditorInterface.get_editor_viewport_3d()
+	view.disable_3d = true
+	terrain = EditorInterface.get_edited_scene_root()
+	# It has no mesh, which the editor would warn of.
+	terrain.get_node("Scree").free()
+	terrain.ground_layers = terrain.ground_layers.slice(2) + terrain.ground_layers.slice(0, 2)
+	var road = Shapers.path(terrain, [Vector3(-10, 7, -60), Vector3(-10, 7, -50)])
+	road.priority = 1
+	road.owner = terrain
+	await frames(2)
+	road.curve.add_point(Vector3(-10, 7, 9))
+	await close()
+	terrain = Land.opened(self, path)
+	check_eq(terrain.get_height(Vector3(-10, 0, 0)), 7.0, "a crater under the new road")
+	terrain.get_sculpt_layer().load_from_file(folder + "scene.edits")
+	var spots = [Vector3(-20, 0, 20), Vector3(32, 0, 30)]
+	check_eq(spots.map(func(at): return Land.title_at(terrain, at)), ["rock", "mud"])
+	check_eq(terrain.get_node("Street").ground_layer, 1, "the street's mud")
