@@ -81,3 +81,37 @@ func test_copies_are_in_their_new_places_right_after_an_origin_shift():
 	await physics_frames(3)
 	rock += shifter.recenter(rock)
 	check_eq(hit_above(rock).get("collider"), scatter, "the scatter is hit")
+
+
+func test_copies_are_solid_for_a_character_in_a_paused_tree():
+	var terrain = Stage.terrain(self, Fields.flat())
+	var scatter = Garden.scatter(terrain, {density = 0.05, collision_enabled = true})
+	var rock = scatter.get_transforms(Rect2(300, 0, 20, 20))[0].origin
+	var body = CharacterBody3D.new()
+	add_child(body)
+	await physics_frames(3)
+	get_tree().paused = true
+	body.position = rock + Vector3(3, 0, 0)
+	await physics_frames(3)
+	get_tree().paused = false
+	check_eq(hit_above(rock).get("collider"), scatter, "the scatter is hit")
+
+
+func test_an_area_keeps_a_copy_while_others_come_and_go():
+	var terrain = Stage.terrain(self, Fields.flat())
+	var scatter = Garden.scatter(terrain, {collision_enabled = true, collision_radius = 30.0})
+	var body = CharacterBody3D.new()
+	add_child(body)
+	await physics_frames(3)
+	var area = Area3D.new()
+	area.add_child(CollisionShape3D.new())
+	area.get_child(0).shape = SphereShape3D.new()
+	area.position = scatter.get_transforms(Rect2(10, 0, 4, 4))[0].origin
+	add_child(area)
+	await physics_frames(3)
+	var exits = []
+	area.body_exited.connect(exits.append)
+	for tick in 30:
+		body.position.x += 1.0
+		await physics_frames(1)
+	check(area.overlaps_body(scatter) and exits.is_empty(), "%d exits" % exits.size())

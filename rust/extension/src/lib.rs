@@ -20,6 +20,7 @@ mod procedural_fern;
 mod rid;
 mod settings;
 mod shapers;
+mod signals;
 mod terrain_blend;
 mod terrain_link;
 mod terrain_occluder;

@@ -14,6 +14,7 @@ use crate::clipmap_terrain::ClipmapTerrain;
 use crate::ground::Ground;
 use crate::problems::Problems;
 use crate::settings::NodeRef;
+use crate::signals;
 use crate::terrain_link::{NO_TERRAIN, TerrainLink};
 use crate::{deferred, viewer};
 use bake::{Bake, Plot};
@@ -140,7 +141,7 @@ impl TerrainNavigation {
         };
         // With the borrow ended, as handlers call back into this node.
         if has_news {
-            this.signals().map_updated().emit();
+            signals::emit(this.instance_id(), "map_updated", &[]);
         }
     }
 

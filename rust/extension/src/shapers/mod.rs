@@ -12,7 +12,7 @@ mod stamp;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 use godot::classes::notify::Node3DNotification;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
@@ -21,7 +21,7 @@ use terrain_core::field::{Feature, Form};
 
 use crate::clipmap_terrain::ClipmapTerrain;
 use crate::connection::Connection;
-use crate::ground::precise;
+use crate::ground::{precise, precise_transform};
 use crate::problems::Problems;
 use crate::settings::NodeRef;
 use crate::terrain_link::{NO_TERRAIN, TerrainLink};
@@ -187,19 +187,15 @@ impl Shaper {
 
 /// Built from local transforms where it can be, so that an origin shift changes no bit of it.
 fn place_in_field(node: &Gd<Node3D>, terrain: &Gd<Node3D>) -> DAffine3 {
-    let exact = |place: Transform3D| {
-        let [x, y, z] = place.basis.to_cols().map(precise);
-        DAffine3::from_mat3_translation(DMat3::from_cols(x, y, z), precise(place.origin))
-    };
     let from = |origin: Vector3| DAffine3::from_translation(DVec3::ZERO - precise(origin));
-    let mut place = exact(node.get_transform());
+    let mut place = precise_transform(node.get_transform());
     for parent in std::iter::successors(node.get_parent_node_3d(), |it| it.get_parent_node_3d()) {
         if parent == *terrain {
             return place;
         } else if Some(&parent) == terrain.get_parent_node_3d().as_ref() {
             return from(terrain.get_position()) * place;
         }
-        place = exact(parent.get_transform()) * place;
+        place = precise_transform(parent.get_transform()) * place;
     }
     from(terrain.get_global_position()) * place
 }

@@ -16,6 +16,7 @@ use crate::ground::precise_xz;
 use crate::height_field::{self, HeightField};
 use crate::viewer;
 use crate::workers::{self, Jobs};
+use crate::{deferred, signals};
 use surface::{Picking, Surface};
 
 /// An ordinary static mesh of part of a [HeightField], for lightmaps, glTF export and any material.
@@ -198,7 +199,10 @@ impl TerrainPatch {
             false => self.base_mut().set_mesh(&mesh),
         }
         self.base_mut().update_configuration_warnings();
-        self.signals().generated().emit();
+        // Outside this notification, as a handler may free the node.
+        deferred::call(&self.to_gd(), |this| {
+            signals::emit(this.instance_id(), "generated", &[])
+        });
     }
 
     /// This also marks the scene as unsaved.

@@ -20,6 +20,7 @@ use terrain_core::space::{Area, in_reach};
 use crate::clipmap_terrain::{ClipmapTerrain, LayerChoice};
 use crate::deferred;
 use crate::ground::{Ground, precise_xz};
+use crate::physics::Ticks;
 use crate::problems::Problems;
 use crate::settings::{NodeRef, ObjectList};
 use crate::terrain_link::TerrainLink;
@@ -172,6 +173,7 @@ pub struct TerrainScatter {
     /// In a cell, because scatters read the rules of those that they keep out of.
     footprints: RefCell<exclusions::Footprints>,
     live: Option<frame::Live>,
+    ticks: Option<Ticks>,
     problems: Problems,
     base: Base<Node3D>,
 }
@@ -183,7 +185,8 @@ impl INode3D for TerrainScatter {
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);
-                self.base_mut().set_physics_process_internal(true);
+                let end = |mut this: Gd<Self>| this.bind_mut().end_tick();
+                self.ticks = Some(Ticks::new(&self.to_gd(), drop, end, |_, _| {}));
             }
             N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {
@@ -194,9 +197,7 @@ impl INode3D for TerrainScatter {
             N::ENTER_WORLD | N::VISIBILITY_CHANGED | N::INTERNAL_PROCESS => {
                 deferred::call(&self.to_gd(), |mut this| this.bind_mut().end_frame());
             }
-            N::INTERNAL_PHYSICS_PROCESS if self.collision_enabled => {
-                deferred::call(&self.to_gd(), |mut this| this.bind_mut().end_tick());
-            }
+            N::EXIT_TREE => self.ticks = None,
             _ => {}
         }
     }
