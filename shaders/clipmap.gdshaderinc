@@ -7,7 +7,9 @@
 group_uniforms set_by_the_terrain;
 // Sixteen tiles for each level. A texel holds its level's value and then the next level's.
 uniform highp sampler2DArray _heights : filter_nearest, repeat_disable;
+// Each layer is a square of normals, then one of paint for each four ground layers.
 uniform sampler2DArray _normals : filter_linear, repeat_disable;
+uniform int _paint_groups;
 uniform float _cell_size = 1.0;
 uniform float _resolution = 128.0;
 // The finest and coarsest level of heights, then of normals. Negative while there is no ground.
@@ -21,12 +23,34 @@ uniform vec2 _viewer;
 uniform vec4 _level_places[16];
 // The anchor's texel in a level, then the scale and bias from distance in cells to its morph.
 uniform vec4 _level_windows[16];
+// What stands for every pixel's distance while the viewer is orthographic, or else 0.
+uniform float _orthographic_distance;
+// Never set. A compiler that assumes finite maths, as Metal's does, may fold away a NaN that it can see.
+uniform uint _nan_bits = 0x7fc00000u;
 uniform bool _flat_shading;
 uniform bool _debug_levels;
 group_uniforms;
 
 // How far from the viewer a level's normals are used, in tiles. The Rust side agrees.
 const float _NORMAL_REACH = 1.2;
+// The height of a vertex in a hole. The Rust side agrees.
+const float _HOLE = -1e9;
+
+// In fragment(), the distance for ground_at(). An orthographic camera's is half of its view's height.
+#define EYE_DISTANCE (PROJECTION_MATRIX[3][3] > 0.5 ? 1.0 / abs(PROJECTION_MATRIX[1][1]) : length(VERTEX))
+
+bool _is_hole(float height) {
+	return height < 0.1 * _HOLE;
+}
+
+// Levels are negative while there is no ground, and an index out of range is undefined on a GPU.
+vec4 _level_place(float level) {
+	return _level_places[int(level) & 15];
+}
+
+vec4 _level_window(float level) {
+	return _level_windows[int(level) & 15];
+}
 
 float _viewer_distance(vec2 cells) {
 	vec2 away = abs(cells - _viewer);
@@ -42,7 +66,7 @@ vec3 _tile_address(vec2 texel, float tile_size, float level) {
 
 // The drawn height of a level's vertex. One look-up.
 float _vertex_height(vec2 cells, float level, float spacing) {
-	vec4 window = _level_windows[int(level)];
+	vec4 window = _level_window(level);
 	vec3 address = _tile_address(cells / spacing + window.xy + 0.5, _resolution * 0.5, level);
 	vec2 heights = texelFetch(_heights, ivec3(address), 0).xy;
 	float morph = _viewer_distance(cells) * window.z + window.w;
@@ -54,7 +78,7 @@ float _vertex_height(vec2 cells, float level, float spacing) {
 vec3 clipmap_vertex(vec3 vertex) {
 	float level = max(vertex.y, max(_shown.x, 0.0));
 	float spacing = float(1 << int(level));
-	vec4 place = _level_places[int(level)];
+	vec4 place = _level_place(level);
 	float edge = _resolution * 0.5;
 	vec2 at = clamp(vertex.xz + place.zw, -edge, edge);
 	// On the edge, odd vertices join their neighbours: a T-junction lets single pixels through.
@@ -64,40 +88,44 @@ vec3 clipmap_vertex(vec3 vertex) {
 	vec2 cells = at * spacing + place.xy;
 	vec3 offset = vec3(cells.x * _cell_size, _vertex_height(cells, level, spacing), cells.y * _cell_size);
 	// The last level ends at a distance from the viewer, so that no snap moves the horizon.
-	vec4 window = _level_windows[int(level)];
+	vec4 window = _level_window(level);
 	bool is_beyond = level >= _shown.y && _viewer_distance(cells) * window.z + window.w >= 1.0;
-	// GPUs drop each triangle that has a NaN corner. Holes are NaN heights for the same reason.
-	return _shown.x < 0.0 || is_beyond ? vec3(uintBitsToFloat(0x7fc00000u)) : _anchor + offset;
+	// GPUs drop each triangle that has a NaN corner.
+	return _shown.x < 0.0 || is_beyond || _is_hole(offset.y) ? vec3(uintBitsToFloat(_nan_bits)) : _anchor + offset;
 }
 
 // The level whose triangles give the ground its shape at a place.
 float _level_at(vec2 cells) {
 	float away = _viewer_distance(cells);
 	float level = clamp(ceil(log2(max(away * 2.0 / _resolution, 0.5))), _shown.x, _shown.y);
-	vec4 window = _level_windows[int(level)];
+	vec4 window = _level_window(level);
 	return min(level + step(1.0, away * window.z + window.w), _shown.y);
 }
 
 // Whether a terrain supplies this material and has its ground drawn at a world position.
 bool terrain_covers(vec3 world) {
-	vec4 window = _level_windows[max(int(_shown.y), 0)];
+	vec4 window = _level_window(_shown.y);
 	return _shown.x >= 0.0 && _viewer_distance((world.xz - _anchor.xz) / _cell_size) * window.z + window.w < 1.0;
 }
 
 // The drawn triangle above or below a world position: its world height there, then its rise per
-// metre along X and along Z. Three look-ups.
+// metre along X and along Z. In a hole it is level, and far below any ground. Three look-ups.
 vec3 terrain_surface(vec3 world) {
 	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
 	float level = max(_level_at(cells), 0.0);
 	float spacing = float(1 << int(level));
-	vec2 center = _level_places[int(level)].xy;
+	vec2 center = _level_place(level).xy;
 	vec2 at = (cells - center) / spacing;
 	float far = step(1.0, dot(fract(at), vec2(1.0)));
 	vec2 corner = (floor(at) + far) * spacing + center;
 	float side = (1.0 - 2.0 * far) * spacing;
 	float height = _vertex_height(corner, level, spacing);
-	vec2 rise = (vec2(_vertex_height(corner + vec2(side, 0.0), level, spacing),
-			_vertex_height(corner + vec2(0.0, side), level, spacing)) - height) / side;
+	vec2 others = vec2(_vertex_height(corner + vec2(side, 0.0), level, spacing),
+			_vertex_height(corner + vec2(0.0, side), level, spacing));
+	if (_is_hole(min(height, min(others.x, others.y)))) {
+		return vec3(_HOLE, 0.0, 0.0);
+	}
+	vec2 rise = (others - height) / side;
 	return vec3(_anchor.y + height + dot(rise, cells - corner), rise / _cell_size);
 }
 
@@ -109,6 +137,12 @@ float _normal_level(vec2 cells, float footprint) {
 	return clamp(level, _shown.z, _shown.w + 0.999);
 }
 
+// A place in `_normals`, in the square of normals.
+vec3 _shading_address(vec2 cells, float level) {
+	vec3 address = _tile_address(cells * exp2(-level) + _level_window(level).xy, _resolution, level);
+	return vec3((address.xy + 0.5) / ((_resolution + 1.0) * vec2(float(_paint_groups + 1), 1.0)), address.z);
+}
+
 // The ground's smooth world normal. Pass dFdx(world) and dFdy(world). One look-up.
 vec3 terrain_smooth_normal(vec3 world, vec3 dx, vec3 dy) {
 	// Between a pixel's width and its length on the ground: the one shimmers, the other blurs.
@@ -116,8 +150,7 @@ vec3 terrain_smooth_normal(vec3 world, vec3 dx, vec3 dy) {
 	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
 	float detail = _normal_level(cells, footprint);
 	float level = floor(detail);
-	vec3 address = _tile_address(cells * exp2(-level) + _level_windows[int(level)].xy, _resolution, level);
-	vec4 both = textureLod(_normals, vec3((address.xy + 0.5) / (_resolution + 1.0), address.z), 0.0);
+	vec4 both = textureLod(_normals, _shading_address(cells, level), 0.0);
 	vec2 xz = mix(both.xy, both.zw, smoothstep(0.3, 1.0, detail - level)) * (255.0 / 127.0) - 1.0;
 	return normalize(vec3(xz.x, 1.0 - abs(xz.x) - abs(xz.y), xz.y));
 }
@@ -139,7 +172,7 @@ vec3 terrain_debug_albedo(vec3 world, vec3 albedo) {
 	}
 	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
 	float level = _level_at(cells);
-	vec2 cell = floor((cells - _level_places[int(level)].xy) * exp2(-level));
+	vec2 cell = floor((cells - _level_place(level).xy) * exp2(-level));
 	vec3 hue = 0.4 + 0.35 * cos(level * 2.4 + vec3(0.0, 2.1, 4.2));
 	return hue * (0.75 + 0.25 * mod(cell.x + cell.y, 2.0));
 }

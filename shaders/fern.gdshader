@@ -26,8 +26,8 @@ varying vec3 across;
 
 // What the terrain draws at `root` from afar, in sRGB: 3 look-ups, and one for a colour map.
 vec3 soil_color(vec3 root, int index) {
-	vec4 layer = _layer_textures[index];
-	vec3 color = _layer_colors[index].rgb;
+	vec4 layer = _layer_textures[index & 15];
+	vec3 color = _layer_colors[index & 15].rgb;
 	if (layer.x >= 0.0) {
 		vec2 place = root.xz - _anchor.xz;
 		vec4 near = textureLod(_ground_noise, place / 128.0 + fract(_anchor_in_field.xy / 128.0), 0.0) - 0.5;

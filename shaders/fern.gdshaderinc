@@ -20,6 +20,8 @@ uniform int _pusher_count;
 // Under a TerrainScatter: the viewer and the radius, and how far shadows reach.
 uniform vec4 _scatter;
 uniform float _shadow_distance;
+// For an orthographic viewer: the radius of ground that it shows, and the distance of all plants there.
+uniform vec2 _orthographic;
 
 struct FernVertex {
 	// These three are in model space.
@@ -71,10 +73,10 @@ vec2 fern_wind(vec3 root, float time, float phase, float along) {
 vec3 fern_push(vec3 middle, float length_m) {
 	vec3 push = vec3(0.0);
 	for (int i = 0; i < _pusher_count; i++) {
-		vec3 away = middle - _pushers[i].xyz;
+		vec3 away = middle - _pushers[i & 7].xyz;
 		// Height counts for less, as a body's origin may be at its feet or at its waist.
-		away.y = max(abs(away.y) - _pushers[i].w, 0.0);
-		float reach = _pushers[i].w + 0.5 * length_m;
+		away.y = max(abs(away.y) - _pushers[i & 7].w, 0.0);
+		float reach = _pushers[i & 7].w + 0.5 * length_m;
 		float press = 1.0 - smoothstep(0.25 * reach, reach, length(away));
 		push += press * vec3(away.xz / (length(away.xz) + 0.02), -0.3).xzy;
 	}
@@ -102,7 +104,9 @@ FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shad
 	result.plant_random = vec2(0.0);
 	result.ground_normal = vec3(0.0, 1.0, 0.0);
 	if (_scatter.w > 0.0) {
-		float away = distance(model[3].xyz, _scatter.xyz);
+		// As terrain_core::orthographic::Eye measures it.
+		vec3 offset = model[3].xyz - _scatter.xyz;
+		float away = _orthographic.x > 0.0 ? max(length(offset.xz) - _orthographic.x, 0.0) + _orthographic.y : length(offset);
 		result.remoteness = away / _scatter.w;
 		size = 1.0 - smoothstep(0.75 * custom.x, custom.x, result.remoteness);
 		if (in_shadow_pass) {

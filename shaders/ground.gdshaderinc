@@ -4,6 +4,9 @@
 // and two for the one layer that shows, however many are defined. Those last two double on each
 // kind of seam: between two layers, two projections, two patches or two sizes of a texture.
 // Paint adds one for each four layers, and the splat and colour maps one each.
+//
+// Under Compatibility it declares 6 samplers, of the 7 that a shader may have on every GPU.
+// Define WITHOUT_SPLAT_MAP or WITHOUT_COLOR_MAP before the include to free one.
 
 #ifndef WANDERING_GROUND
 #define WANDERING_GROUND
@@ -14,10 +17,19 @@
 group_uniforms set_by_the_terrain;
 // Colour and height; then the normal's x and y, roughness and occlusion.
 uniform sampler2DArray _ground_albedo : source_color, filter_linear_mipmap_anisotropic, repeat_enable;
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+// It decodes no sRGB, so one array holds both, in turns.
+#define _ground_surface _ground_albedo
+#define _SURFACE_LAYER 1.0
+#else
 uniform sampler2DArray _ground_surface : filter_linear_mipmap, repeat_enable;
+#define _SURFACE_LAYER 0.0
+#endif
 // Red picks texture offsets, green roughens borders, blue changes brightness and alpha hue.
 uniform sampler2D _ground_noise : filter_linear_mipmap, repeat_enable;
+#ifndef WITHOUT_COLOR_MAP
 uniform sampler2D _color_map : source_color, filter_linear_mipmap, repeat_disable;
+#endif
 // Colour, then roughness.
 uniform vec4 _layer_colors[16] : source_color;
 // The layer in the arrays or -1, repeats a metre (negative to keep its tiling), normal strength,
@@ -87,7 +99,7 @@ void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 
 	for (int patch_index = 0; patch_index < (seam > 0.0 ? 2 : 1); patch_index++) {
 		vec3 at = vec3(fract(uv + fract((band + float(patch_index) * sign(across)) * vec2(0.755, 0.57))), layer.x);
 		float share = weight * (patch_index == 0 ? 1.0 - seam : seam);
-		vec4 surface = textureLod(_ground_surface, at, mipmap);
+		vec4 surface = textureLod(_ground_surface, at + vec3(0.0, 0.0, _SURFACE_LAYER), mipmap);
 		vec2 tilt = (surface.xy - 128.0 / 255.0) * 2.0;
 		tilt *= inversesqrt(max(1.0 - dot(tilt, tilt), 0.1));
 		if (size > 0.5) {
@@ -118,8 +130,8 @@ vec3 _varied(vec3 albedo, float amount, vec4 near, vec4 far) {
 }
 
 _Texel _layer_texel(int index, _Spot spot) {
-	vec4 layer = _layer_textures[index];
-	vec4 color = _layer_colors[index];
+	vec4 layer = _layer_textures[index & 15];
+	vec4 color = _layer_colors[index & 15];
 	if (layer.x < 0.0) {
 		return _Texel(vec4(color.rgb, 0.5), vec3(0.0), vec2(color.a, 1.0));
 	}
@@ -128,16 +140,16 @@ _Texel _layer_texel(int index, _Spot spot) {
 	float larger = smoothstep(0.0, 0.25, growth - size);
 	_Texel sum = _Texel(vec4(0.0), vec3(0.0), vec2(0.0));
 	// One loop over what counts here, so that the look-ups are compiled once and skipped as one.
-	vec3 left = spot.projections.xyz;
-	while (left != vec3(0.0)) {
-		bool is_top = left.x > 0.0;
-		vec3 pick = is_top ? vec3(1.0, 0.0, 0.0) : (left.y > 0.0 ? vec3(0.0, 1.0, 0.0) : vec3(0.0, 0.0, 1.0));
-		float weight = dot(left, pick);
-		left = mix(left, vec3(0.0), greaterThan(pick, vec3(0.5)));
-		vec3 right = is_top ? vec3(1.0, 0.0, 0.0) : _side_right(spot.projections.w + pick.z);
+	// It counts in bits, as a loop over floats may never end on a NaN.
+	ivec3 counts = ivec3(greaterThan(spot.projections.xyz, vec3(0.0)));
+	for (int left = counts.x + 2 * counts.y + 4 * counts.z; left != 0; left &= left - 1) {
+		bool is_top = (left & 1) != 0;
+		bool is_second = (left & 3) == 0;
+		float weight = is_top ? spot.projections.x : (is_second ? spot.projections.z : spot.projections.y);
+		vec3 right = is_top ? vec3(1.0, 0.0, 0.0) : _side_right(spot.projections.w + float(is_second));
 		vec3 up = is_top ? vec3(0.0, 0.0, -1.0) : vec3(0.0, 1.0, 0.0);
-		for (float grown = floor(larger); grown <= ceil(larger); grown += 1.0) {
-			_add_projection(sum, spot, layer, right, up, size + grown, weight * (1.0 - abs(grown - larger)));
+		for (int grown = int(larger >= 1.0); grown <= int(larger > 0.0); grown++) {
+			_add_projection(sum, spot, layer, right, up, size + float(grown), weight * (1.0 - abs(float(grown) - larger)));
 		}
 	}
 	sum.albedo.rgb = color.rgb * _varied(sum.albedo.rgb, layer.w, spot.near, spot.far);
@@ -153,9 +165,9 @@ vec4 _noise_at(_Spot spot, float period) {
 	return textureLod(_ground_noise, fract(uv), mipmap) - 0.5;
 }
 
-// The ground at a world position with this world normal. Pass dFdx(world), dFdy(world), and the
-// distance from the camera.
+// The ground at a world position with this world normal. Pass dFdx(world), dFdy(world) and EYE_DISTANCE.
 Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) {
+	eye_distance = _orthographic_distance > 0.0 ? _orthographic_distance : eye_distance;
 	_Spot spot = _Spot(world - _anchor, dx, dy, eye_distance, vec4(0.0), vec4(0.0), vec4(0.0));
 	spot.near = _noise_at(spot, 128.0);
 	spot.far = _noise_at(spot, 2048.0);
@@ -177,12 +189,14 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 	}
 
 	vec3 albedo = texel.albedo.rgb;
+#ifndef WITHOUT_COLOR_MAP
 	if (_map_strengths.y > 0.0) {
 		vec3 map = _map_uv(world);
 		vec4 color = textureGrad(_color_map, map.xy, dx.xz * _map_place.zw, dy.xz * _map_place.zw);
 		// The map gives the colour, and the layers' heights keep their detail in it.
 		albedo = mix(albedo, color.rgb * _brightness(vec3(0.4 + 1.2 * texel.albedo.a)), color.a * map.z * _map_strengths.y);
 	}
+#endif
 	vec3 bumped = normalize(normal + texel.bump - normal * dot(normal, texel.bump));
 	return Ground(albedo, bumped, texel.roughness_ao.x, texel.roughness_ao.y);
 }

@@ -10,10 +10,9 @@ uniform int _layer_count;
 // Times (slope, slope, height, height), plus the bias: 0 outside each of a layer's borders, 1 inside.
 uniform vec4 _rule_scales[16];
 uniform vec4 _rule_biases[16];
-// Laid out like the normals, with four layers to a texel and this many squares side by side.
-uniform sampler2DArray _paint : filter_linear, repeat_disable;
-uniform int _paint_groups;
+#ifndef WITHOUT_SPLAT_MAP
 uniform sampler2D _splat_map : filter_linear_mipmap, repeat_disable;
+#endif
 // The layer of each channel, or -1.
 uniform vec4 _splat_layers;
 // The maps' corner in the field, then their repeats a metre.
@@ -47,15 +46,15 @@ mat4 _placed_weights(vec3 world, vec3 dx, vec3 dy, float jitter) {
 	mat4 weights = mat4(0.0);
 	float left = 1.0;
 	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
-	float level = floor(_normal_level(cells, 0.0));
-	vec3 address = _tile_address(cells * exp2(-level) + _level_windows[int(level)].xy, _resolution, level);
-	vec2 uv = (address.xy + 0.5) / (_resolution + 1.0);
+	vec3 address = _shading_address(cells, floor(_normal_level(cells, 0.0)));
 	for (int group = 0; group < _paint_groups; group++) {
-		vec4 paint = textureLod(_paint, vec3((uv.x + float(group)) / float(_paint_groups), uv.y, address.z), 0.0);
+		address.x += 1.0 / float(_paint_groups + 1);
+		vec4 paint = textureLod(_normals, address, 0.0);
 		paint = clamp(paint + 1.5 * jitter * paint * (1.0 - paint), 0.0, 1.0);
-		weights[group] = paint * vec4(lessThan(ivec4(0, 1, 2, 3) + 4 * group, ivec4(_layer_count)));
-		left -= dot(weights[group], vec4(1.0));
+		weights[group & 3] = paint * vec4(lessThan(ivec4(0, 1, 2, 3) + 4 * group, ivec4(_layer_count)));
+		left -= dot(weights[group & 3], vec4(1.0));
 	}
+#ifndef WITHOUT_SPLAT_MAP
 	if (_map_strengths.x > 0.0) {
 		vec3 map = _map_uv(world);
 		vec4 splat = textureGrad(_splat_map, map.xy, dx.xz * _map_place.zw, dy.xz * _map_place.zw);
@@ -63,12 +62,13 @@ mat4 _placed_weights(vec3 world, vec3 dx, vec3 dy, float jitter) {
 		splat *= max(left, 0.0) / max(dot(splat, vec4(1.0)), 1.0);
 		for (int group = 0; group < 4; group++) {
 			vec4 layers = vec4(0.0, 1.0, 2.0, 3.0) + 4.0 * float(group);
-			weights[group] += splat.r * vec4(equal(layers, _splat_layers.rrrr))
+			weights[group & 3] += splat.r * vec4(equal(layers, _splat_layers.rrrr))
 					+ splat.g * vec4(equal(layers, _splat_layers.gggg))
 					+ splat.b * vec4(equal(layers, _splat_layers.bbbb))
 					+ splat.a * vec4(equal(layers, _splat_layers.aaaa));
 		}
 	}
+#endif
 	return weights;
 }
 
@@ -86,11 +86,11 @@ vec3 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 	vec4 shift = jitter.xxyy * vec4(1.0, -1.0, 1.0, -1.0);
 	_Leaders leaders = _Leaders(vec3(0.0), ivec2(0));
 	for (int layer = _layer_count - 1; layer > 0; layer--) {
-		vec4 inside = place * _rule_scales[layer] + _rule_biases[layer] + shift;
+		vec4 inside = place * _rule_scales[layer & 15] + _rule_biases[layer & 15] + shift;
 		float weight = clamp(min(min(inside.x, inside.y), min(inside.z, inside.w)), 0.0, left);
 		left -= weight;
 		if (is_placed) {
-			weight += placed[layer >> 2][layer & 3];
+			weight += placed[(layer >> 2) & 3][layer & 3];
 		}
 		_consider(leaders, layer, weight);
 	}

@@ -1,10 +1,20 @@
 // What TerrainBlend draws in place of a StandardMaterial3D or ORMMaterial3D. It defines a _USE_
 // macro for each feature that is on, and copies each property into the uniform of its name.
+// It defines a map's _TEXEL macro when that map needs no sampler of its own: when it is absent, is
+// the same texture as another, or is a layer of `_packed_maps`.
+
+#ifdef _USE_PACKED_MAPS
+uniform sampler2DArray _packed_maps : _SAMPLING;
+uniform bool _is_packed;
+#endif
 
 #include "blend.gdshaderinc"
 
 uniform vec4 albedo_color : source_color;
+#ifndef _ALBEDO_TEXEL
 uniform sampler2D albedo_texture : source_color, _SAMPLING;
+#define _ALBEDO_TEXEL _READ(albedo_texture)
+#endif
 uniform float metallic;
 uniform float metallic_specular;
 uniform float roughness;
@@ -14,51 +24,85 @@ uniform float uv1_triplanar_sharpness;
 uniform float grow_amount;
 uniform float alpha_scissor_threshold;
 uniform float alpha_hash_scale;
+#ifdef _USE_ORM
+#ifndef _ORM_TEXEL
 uniform sampler2D orm_texture : hint_default_white, _SAMPLING;
+#define _ORM_TEXEL _READ(orm_texture)
+#endif
+#else
+#ifndef _METALLIC_TEXEL
 uniform sampler2D metallic_texture : hint_default_white, _SAMPLING;
+#define _METALLIC_TEXEL _READ(metallic_texture)
+#endif
 uniform int metallic_texture_channel;
+#ifndef _ROUGHNESS_TEXEL
 uniform sampler2D roughness_texture : hint_default_white, _SAMPLING;
+#define _ROUGHNESS_TEXEL _READ(roughness_texture)
+#endif
 uniform int roughness_texture_channel;
+#endif
 #ifdef _USE_NORMAL
+#ifndef _NORMAL_TEXEL
 uniform sampler2D normal_texture : hint_normal, _SAMPLING;
+#define _NORMAL_TEXEL _READ(normal_texture)
+#endif
 uniform float normal_scale;
 #endif
 #ifdef _USE_EMISSION
 uniform vec3 emission : source_color;
 uniform float emission_energy_multiplier;
+#ifndef _EMISSION_TEXEL
 uniform sampler2D emission_texture : source_color, hint_default_black, _SAMPLING;
+#define _EMISSION_TEXEL _READ(emission_texture)
+#endif
 #endif
 #ifdef _USE_AO
+#ifndef _USE_ORM
+#ifndef _AO_TEXEL
 uniform sampler2D ao_texture : hint_default_white, _SAMPLING;
+#define _AO_TEXEL _READ(ao_texture)
+#endif
+#endif
 uniform int ao_texture_channel;
 uniform float ao_light_affect;
 #endif
 #ifdef _USE_RIM
 uniform float rim;
 uniform float rim_tint;
+#ifndef _RIM_TEXEL
 uniform sampler2D rim_texture : hint_default_white, _SAMPLING;
+#define _RIM_TEXEL _READ(rim_texture)
+#endif
 #endif
 #ifdef _USE_CLEARCOAT
 uniform float clearcoat;
 uniform float clearcoat_roughness;
+#ifndef _CLEARCOAT_TEXEL
 uniform sampler2D clearcoat_texture : hint_default_white, _SAMPLING;
+#define _CLEARCOAT_TEXEL _READ(clearcoat_texture)
+#endif
 #endif
 #ifdef _USE_BACKLIGHT
 uniform vec3 backlight : source_color;
+#ifndef _BACKLIGHT_TEXEL
 uniform sampler2D backlight_texture : hint_default_black, _SAMPLING;
+#define _BACKLIGHT_TEXEL _READ(backlight_texture)
+#endif
 #endif
 
 #ifdef _USE_TRIPLANAR
 varying vec3 place;
 varying vec3 sides;
 #define _READ(map) (texture(map, place.xy) * sides.z + texture(map, place.xz) * sides.y + texture(map, place.zy * vec2(-1.0, 1.0)) * sides.x)
+#define _LAYER(layer) (texture(_packed_maps, vec3(place.xy, layer)) * sides.z + texture(_packed_maps, vec3(place.xz, layer)) * sides.y + texture(_packed_maps, vec3(place.zy * vec2(-1.0, 1.0), layer)) * sides.x)
 #else
 #define _READ(map) texture(map, UV)
+#define _LAYER(layer) texture(_packed_maps, vec3(UV, layer))
 #endif
 
 // Red, green, blue, alpha or grey, in the order of BaseMaterial3D.TextureChannel.
 float _channel(vec4 texel, int channel) {
-	return channel < 4 ? texel[channel] : (texel.r + texel.g + texel.b) / 3.0;
+	return channel < 4 ? texel[channel & 3] : (texel.r + texel.g + texel.b) / 3.0;
 }
 
 void vertex() {
@@ -89,38 +133,32 @@ void vertex() {
 }
 
 void fragment() {
-	vec4 color = albedo_color * _READ(albedo_texture);
+	vec4 color = albedo_color * _ALBEDO_TEXEL;
 #ifdef _USE_VERTEX_COLOR
 	color *= COLOR;
 #endif
 	ALBEDO = color.rgb;
 #ifdef _USE_ORM
-	vec4 orm = _READ(orm_texture);
+	vec4 orm = _ORM_TEXEL;
 	ROUGHNESS = orm.g;
 	METALLIC = orm.b;
 #else
 	SPECULAR = metallic_specular;
-	METALLIC = metallic;
-	ROUGHNESS = roughness;
-#ifdef _USE_METALLIC_TEXTURE
-	METALLIC *= _channel(_READ(metallic_texture), metallic_texture_channel);
-#endif
-#ifdef _USE_ROUGHNESS_TEXTURE
-	ROUGHNESS *= _channel(_READ(roughness_texture), roughness_texture_channel);
-#endif
+	METALLIC = metallic * _channel(_METALLIC_TEXEL, metallic_texture_channel);
+	ROUGHNESS = roughness * _channel(_ROUGHNESS_TEXEL, roughness_texture_channel);
 #endif
 #ifdef _USE_NORMAL
-	NORMAL = mapped_normal(NORMAL, TANGENT, BINORMAL, _READ(normal_texture).xy, normal_scale);
+	NORMAL = mapped_normal(NORMAL, TANGENT, BINORMAL, _NORMAL_TEXEL.xy, normal_scale);
 #endif
 #if defined(_USE_EMISSION) && defined(_USE_EMISSION_MULTIPLY)
-	EMISSION = emission * _READ(emission_texture).rgb * emission_energy_multiplier;
+	EMISSION = emission * _EMISSION_TEXEL.rgb * emission_energy_multiplier;
 #elif defined(_USE_EMISSION)
-	EMISSION = (emission + _READ(emission_texture).rgb) * emission_energy_multiplier;
+	EMISSION = (emission + _EMISSION_TEXEL.rgb) * emission_energy_multiplier;
 #endif
 #if defined(_USE_AO) && defined(_USE_ORM)
 	AO = orm.r;
 #elif defined(_USE_AO)
-	AO = _channel(_READ(ao_texture), ao_texture_channel);
+	AO = _channel(_AO_TEXEL, ao_texture_channel);
 #endif
 #ifdef _USE_ALPHA
 	ALPHA = color.a;
@@ -138,16 +176,16 @@ void fragment() {
 	AO_LIGHT_AFFECT = ao_light_affect * object_share;
 #endif
 #ifdef _USE_RIM
-	vec2 rim_texel = _READ(rim_texture).xy;
+	vec2 rim_texel = _RIM_TEXEL.xy;
 	RIM = rim * rim_texel.x * object_share;
 	RIM_TINT = rim_tint * rim_texel.y;
 #endif
 #ifdef _USE_CLEARCOAT
-	vec2 coat_texel = _READ(clearcoat_texture).xy;
+	vec2 coat_texel = _CLEARCOAT_TEXEL.xy;
 	CLEARCOAT = clearcoat * coat_texel.x * object_share;
 	CLEARCOAT_ROUGHNESS = clearcoat_roughness * coat_texel.y;
 #endif
 #ifdef _USE_BACKLIGHT
-	BACKLIGHT = (backlight + _READ(backlight_texture).rgb) * object_share;
+	BACKLIGHT = (backlight + _BACKLIGHT_TEXEL.rgb) * object_share;
 #endif
 }

@@ -16,7 +16,7 @@ void vertex() {
 void fragment() {
 	vec3 dx = dFdx(world);
 	vec3 dy = dFdy(world);
-	Ground ground = ground_at(world, terrain_normal(world, dx, dy), dx, dy, length(VERTEX));
+	Ground ground = ground_at(world, terrain_normal(world, dx, dy), dx, dy, EYE_DISTANCE);
 	ALBEDO = terrain_debug_albedo(world, ground.albedo);
 	NORMAL = mat3(VIEW_MATRIX) * ground.normal;
 	ROUGHNESS = ground.roughness;

@@ -25,6 +25,38 @@ func test_the_ground_follows_the_editors_camera_and_its_settings():
 	await close()
 
 
+func test_the_ground_follows_what_the_view_in_use_shows():
+	var terrain = (await open("views")).get_node("ClipmapTerrain")
+	var material = terrain.mesh.surface_get_material(0).get_rid()
+	var check_detail_at = func(x, what):
+		await settle()
+		check_near(RenderingServer.material_get_param(material, "_anchor").x, x, 40.0, what)
+	var second = EditorInterface.get_editor_viewport_3d(2)
+	second.disable_3d = true
+	choose(EditorInterface.get_editor_main_screen(), "2 Viewports")
+	await frames(2)
+	view.get_camera_3d().position.x = 1000.0
+	await check_detail_at.call(1000.0, "the first view has moved")
+	var camera = second.get_camera_3d()
+	choose(second.get_parent().get_parent(), "Orthogonal")
+	await frames(2)
+	check_eq(camera.projection, Camera3D.PROJECTION_ORTHOGONAL, "the projection")
+	var spot = Vector3(3000, terrain.get_height(Vector3(3000, 0, 0)), 0)
+	camera.look_at_from_position(spot + Vector3(1400, 1400, 0), spot)
+	await check_detail_at.call(3000.0, "the second looks at the ground from 2 km")
+	choose(EditorInterface.get_editor_main_screen(), "1 Viewport")
+	second.disable_3d = false
+	await check_detail_at.call(1000.0, "the second is closed")
+	await close()
+
+
+func choose(panel, title):
+	for menu in panel.find_children("*", "PopupMenu", true, false):
+		for item in menu.item_count:
+			if menu.get_item_text(item) == title:
+				menu.id_pressed.emit(menu.get_item_id(item))
+
+
 func test_switching_tabs_leaves_nothing_behind():
 	await open("empty", Node3D.new())
 	var empty = instance_count()

@@ -94,10 +94,10 @@ func test_a_buried_sphere_meets_a_slope_in_the_ground_colour_under_sun_and_lamp(
 		ball.reparent(blend)
 
 
-func noise_texture(as_normals = false):
+func noise_texture(as_normals = false, side = 64):
 	var noise = FastNoiseLite.new()
 	noise.frequency = 0.1
-	var image = noise.get_image(64, 64)
+	var image = noise.get_image(side, side)
 	if as_normals:
 		image.bump_map_to_normal_map(4.0)
 	image.generate_mipmaps()
@@ -140,6 +140,40 @@ func test_materials_keep_their_look_above_the_fade():
 		var changed = Stage.changed_pixels(plain, await settled_picture())
 		check(changed < 60, "%d pixels differ for %s" % [changed, case[0]])
 		ball.free()
+
+
+func test_a_material_with_more_textures_than_samplers_keeps_them_all():
+	set_up()
+	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	camera.environment.ambient_light_color = Color.DIM_GRAY
+	terrain.map_area = Rect2(50, 50, 1, 1)
+	terrain.splat_map = noise_texture()
+	terrain.color_map = noise_texture()
+	blend.transition_mask = noise_texture(false, 32)
+	blend.blend_offset = -5.0
+	var material = painted(Color.RED)
+	for map in ["albedo", "normal", "emission", "roughness", "metallic", "ao", "backlight"]:
+		if map + "_enabled" in material:
+			material.set(map + "_enabled", true)
+		material.set(map + "_texture", noise_texture(map == "normal"))
+	material.metallic = 0.5
+	material.emission_energy_multiplier = 0.2
+	var ball = sphere(material, self)
+	var plain = await settled_picture()
+	ball.reparent(blend)
+	await frames(2)
+	await until_picture(func(image): return Stage.changed_pixels(plain, image) < 60, "its look")
+	material.emission_texture.set_image(noise_texture(true).get_image())
+	await until_picture(func(image): return Stage.changed_pixels(plain, image) > 999, "a change")
+	blend.blend_offset = 0.0
+	check(is_ground(await foot_color()), "blended")
+
+
+func until_picture(condition, what):
+	for attempt in 30:
+		if condition.call(await picture()):
+			return check(true)
+	return check(false, what)
 
 
 func test_it_follows_changes_and_leaves_no_trace():

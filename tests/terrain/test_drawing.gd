@@ -249,6 +249,19 @@ func test_debug_levels_tints_the_levels():
 	check(absf(hues[0] - hues[1]) > 0.1 and absf(hues[1] - hues[2]) > 0.1, str(hues))
 
 
+func test_the_ground_stays_sharp_while_room_is_made_for_paint():
+	set_up_walk()
+	terrain.material_override = Stage.unshaded(
+		"ALBEDO = terrain_normal(world, dFdx(world), dFdy(world)) * 0.5 + 0.5;"
+	)
+	var before = await settled_picture()
+	terrain.paint(camera.position, 4.0, 4)
+	for frame in 3:
+		check_eq(Stage.changed_pixels(before, await picture()), 0, "frame %d" % frame)
+	check_eq(Stage.changed_pixels(before, await settled_picture()), 0, "once settled")
+	check_eq(RenderingServer.material_get_param(material_rid(), "_paint_groups"), 2, "groups")
+
+
 ## Compatibility makes an OpenGL error of an invalid RID in every frame, seen only with --verbose.
 func test_an_absent_texture_is_left_unset():
 	var plain = Stage.terrain(self, null, 100.0)
@@ -256,4 +269,4 @@ func test_an_absent_texture_is_left_unset():
 	await until(plain.is_settled, "the terrain")
 	var material = plain.material_override.get_rid()
 	check(RenderingServer.material_get_param(material, "_heights").is_valid(), "heights")
-	check_eq(RenderingServer.material_get_param(material, "_paint"), null, "paint")
+	check_eq(RenderingServer.material_get_param(material, "_splat_map"), null, "the splat map")

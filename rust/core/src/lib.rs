@@ -7,6 +7,7 @@ pub mod fern;
 pub mod field;
 pub mod meshes;
 mod numbers;
+pub mod orthographic;
 pub mod raster;
 pub mod scatter;
 pub mod space;

@@ -1,10 +1,12 @@
 //! The Godot classes of Wandering Terrain: properties and short calls into `terrain_core`.
 
 mod bare_mesh;
+mod claim;
 mod clipmap_terrain;
 mod connection;
 mod deferred;
 mod editor;
+mod entry;
 mod exported_game;
 mod fast_noise;
 mod ground;
@@ -17,10 +19,12 @@ mod navigation;
 mod physics;
 mod problems;
 mod procedural_fern;
+mod renderer;
 mod rid;
 mod settings;
 mod shapers;
 mod signals;
+mod surroundings;
 mod terrain_blend;
 mod terrain_link;
 mod terrain_occluder;
@@ -41,7 +45,7 @@ use godot::prelude::*;
 struct WanderingTerrain;
 
 // SAFETY: the engine is only used from the threads and at the stages that the binding allows.
-#[gdextension]
+#[gdextension(entry_symbol = start_binding)]
 unsafe impl ExtensionLibrary for WanderingTerrain {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Core {

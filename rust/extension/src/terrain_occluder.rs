@@ -12,6 +12,7 @@ use crate::ground::Ground;
 use crate::problems::Problems;
 use crate::settings::NodeRef;
 use crate::terrain_link::{NO_TERRAIN, TerrainLink};
+use crate::viewer::Viewer;
 use crate::workers::Jobs;
 use crate::{deferred, viewer};
 
@@ -228,8 +229,14 @@ impl TerrainOccluder {
         }
         if let Some((plan, instance)) = &mut self.shown {
             // The ground cannot be seen from below, as in a cave, so from there it hides nothing.
-            let camera = ground.to_field(viewer::position(&node, None));
-            let is_below = camera.y < f64::from(ground.field.height(camera.xz()));
+            let terrain = self.link.resolve(&node, &self.terrain);
+            let layers = terrain.map_or(0, |terrain| terrain.get_layer_mask());
+            let viewer = Viewer::of(&node, layers, None, &ground);
+            let camera = ground.to_field(viewer.position);
+            let is_below = match viewer.orthographic {
+                Some(view) => view.starts_underground(&ground.field),
+                None => camera.y < f64::from(ground.field.height(camera.xz())),
+            };
             instance.show(plan.corner(), node.is_visible_in_tree() && !is_below);
         }
     }

@@ -4,6 +4,9 @@
 //! Once two threads have uploaded at the same time, a `RenderingDevice` spreads a new array's data
 //! over several queues and submits only the last layer's. The others arrive late or never. So
 //! there an array is made empty, and then filled.
+//!
+//! Nothing is cleared, so a layer is undefined until it is stored. Direct3D 12 clears through a
+//! kind of view that sRGB formats lack, and loses the device.
 
 use godot::classes::image::Format;
 use godot::classes::rendering_device::{DataFormat, TextureType, TextureUsageBits};
@@ -12,6 +15,8 @@ use godot::classes::{
     Texture2DArray, Texture2DArrayRd, TextureLayered,
 };
 use godot::prelude::*;
+
+use crate::renderer::Renderer;
 
 #[derive(Clone, Copy)]
 pub enum Texel {
@@ -56,7 +61,7 @@ pub struct TextureArray {
 }
 
 impl TextureArray {
-    pub fn blank(size: Vector2i, layers: usize, texel: Texel) -> Self {
+    pub fn empty(size: Vector2i, layers: usize, texel: Texel) -> Self {
         match device() {
             Some(device) => Self::on(device, size, layers, 1, texel),
             None => {
@@ -130,8 +135,6 @@ impl TextureArray {
                 | TextureUsageBits::CAN_COPY_TO_BIT,
         );
         let rid = device.texture_create(&format, &RdTextureView::new_gd());
-        let clear = vslice![rid, Color::TRANSPARENT_BLACK, 0, mipmaps, 0, layers];
-        call_device("texture_clear", clear);
         let mut texture = Texture2DArrayRd::new_gd();
         // Made on demand, which must not race with a render thread that is setting it.
         texture.get_rid();
@@ -165,10 +168,9 @@ impl Drop for TextureArray {
 }
 
 fn device() -> Option<Gd<RenderingDevice>> {
-    let server = RenderingServer::singleton();
     // Under Compatibility the texture compressor makes a device, which then passes for the main one.
-    let draws = server.get_current_rendering_method() != "gl_compatibility";
-    server.get_rendering_device().filter(|_| draws)
+    let device = RenderingServer::singleton().get_rendering_device();
+    device.filter(|_| Renderer::current() != Renderer::Compatibility)
 }
 
 /// For the methods that only the render thread may call.

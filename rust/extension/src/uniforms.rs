@@ -36,16 +36,6 @@ impl Uniforms {
         }
     }
 
-    /// Whether another owner is supplying `material`, which can show only one terrain.
-    pub fn is_taken(&self, material: &Gd<ShaderMaterial>) -> bool {
-        let rid = material.get_rid();
-        !self.materials.contains(&(material.instance_id(), rid))
-            && RenderingServer::singleton()
-                .material_get_param(rid, "_heights")
-                .try_to::<Rid>()
-                .is_ok_and(|heights| heights.is_valid())
-    }
-
     /// Keeps `material` supplied from now on. Cheap for one that is supplied already.
     pub fn supply(&mut self, material: &Gd<ShaderMaterial>) {
         let entry = (material.instance_id(), material.get_rid());

@@ -46,6 +46,16 @@ impl Piece {
             })
     }
 
+    /// Cut across its longer side.
+    pub fn halves(self) -> [Self; 2] {
+        let Span { min, max } = self.0;
+        let axis = (max - min).max_position();
+        let (mut end, mut start) = (max, min);
+        end[axis] = min[axis].midpoint(max[axis]);
+        start[axis] = end[axis];
+        [Span { min, max: end }, Span { min: start, max }].map(Self)
+    }
+
     pub fn mesh(self) -> PieceMesh {
         let cells = self.0.max - self.0.min;
         let row = cells.x as i32 + 1;

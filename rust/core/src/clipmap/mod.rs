@@ -4,23 +4,29 @@
 //! viewer's position alone: a level has fully become the next one before its mesh ends, wherever
 //! the viewer is between two snaps. Positions here are in cells of the finest level.
 
+mod lamps;
 mod mesh;
 mod pyramid;
+mod recapture;
 mod tiles;
 
 use glam::{DVec2, I64Vec2};
 
+pub use lamps::{Lamps, MAX_CUTS};
 pub use mesh::{Piece, PieceMesh};
 pub use pyramid::{Pyramid, TileKey};
-pub use tiles::{HeightBlocks, HeightTile, normal_tile, paint_tile};
+pub use recapture::Recapture;
+pub use tiles::{HOLE, HeightBlocks, HeightTile, shading_tile};
 
-use crate::space::Span;
+use crate::space::{Area, Span};
 
 /// Sixteen tiles a level then fill the 256 array layers that every GPU has.
 pub const MAX_LEVELS: usize = 16;
 
 /// Tile bounds are kept for blocks of an eighth of a level, which must start on even cells.
 pub const RESOLUTION_STEP: i64 = 16;
+
+pub const MAX_RESOLUTION: i64 = 512;
 
 /// How far from the viewer a level's normals are used, in tiles. `clipmap.gdshaderinc` agrees.
 pub const NORMAL_REACH: f64 = 1.2;
@@ -43,6 +49,14 @@ impl Shape {
             shape.levels += 1;
         }
         shape
+    }
+
+    /// For an orthographic view of `radius` cells, whose edges are as large in the picture as its
+    /// middle: twice the resolution, if the finest level would not fill it.
+    pub fn widened_for(self, radius: f64) -> Option<Self> {
+        let resolution = 2 * self.resolution;
+        let needs_it = self.levels > 1 && radius > self.morph(0).0;
+        (needs_it && resolution <= MAX_RESOLUTION).then(|| Self::reaching(resolution, self.reach()))
     }
 
     /// Ground is always drawn this far from the viewer.
@@ -117,6 +131,16 @@ impl Layout {
             min: (hole + piece.0.min).max(edge.min),
             max: (hole + piece.0.max).min(edge.max),
         }
+    }
+
+    /// The levels that draw the nearest and the farthest place of `cells`.
+    pub fn levels_in(&self, cells: Area) -> [usize; 2] {
+        let (before, after) = (cells.min - self.snapped_at, self.snapped_at - cells.max);
+        [before.max(after), -before.min(after)].map(|away| {
+            let has_ended =
+                |&level: &usize| self.shape.morph(level).0 * spacing(level) < away.max_element();
+            (0..self.shape.levels).take_while(has_ended).count()
+        })
     }
 
     pub fn strayed(&self, viewer: DVec2) -> f64 {

@@ -120,17 +120,6 @@ impl Pyramid {
         }
     }
 
-    pub fn invalidate_all(&mut self) {
-        for entry in self
-            .slots
-            .iter_mut()
-            .flat_map(|slot| [&mut slot.held, &mut slot.coming])
-            .flatten()
-        {
-            entry.current = false;
-        }
-    }
-
     /// The finest level that, like all coarser ones, holds its `needed` tiles.
     pub fn finest(&self, needed: impl Fn(usize) -> Span) -> Option<usize> {
         let holds = |key: TileKey| {

@@ -8,11 +8,15 @@ use super::TileKey;
 use crate::field::{Field, Grid};
 use crate::space::{Bounds, Span};
 
+/// The height of a vertex in a hole, which `clipmap.gdshaderinc` knows. It is not NaN, because a
+/// shader that is compiled with fast maths cannot test for that.
+pub const HOLE: f32 = -1e9;
+
 /// Blocks across a tile.
 const BLOCKS: usize = 4;
 
 pub struct HeightTile {
-    /// The height, and that of the next level's surface at the same place. Both are NaN in a hole.
+    /// The height, and that of the next level's surface at the same place. Both are [`HOLE`] in a hole.
     pub texels: Vec<[f32; 2]>,
     blocks: [Bounds; BLOCKS * BLOCKS],
 }
@@ -132,7 +136,7 @@ fn open_holes(field: &Field, key: TileKey, cells: usize, texels: &mut [[f32; 2]]
             .clone()
             .all(|z| around.clone().all(|x| is_open(x, z)))
         {
-            *texel = [f32::NAN; 2];
+            *texel = [HOLE; 2];
         }
     }
 }
@@ -176,7 +180,7 @@ impl HeightBlocks {
 
 /// `cells + 1` texels a side, so that filtering never leaves the tile: the level's normal and the
 /// next level's. A normal is stored as x and z over |x| + |y| + |z|, which spends its bits evenly.
-pub fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
+fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
     let heights = field.sample_grid(grid(key, cells, 2));
     let (side, row) = (cells + 1, cells + 5);
     let spacing = field.cell_size as f32 * (1 << key.level) as f32;
@@ -212,20 +216,25 @@ pub fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
     texels
 }
 
-/// `groups` squares side by side, each laid out like [`normal_tile`] and holding the painted weights
-/// of four ground layers. `None` where nothing is painted.
-pub fn paint_tile(
-    field: &Field,
-    key: TileKey,
-    cells: usize,
-    groups: usize,
-) -> Option<Vec<[u8; 4]>> {
-    let paint = field.paint_grid(grid(key, cells, 0))?;
-    let mut texels = Vec::with_capacity(paint.len() * groups);
-    for row in paint.chunks(cells + 1) {
-        for group in 0..groups {
-            texels.extend(row.iter().map(|weights| weights.as_chunks().0[group]));
+/// Squares side by side: the normals, then `groups` that each hold the painted weights of four
+/// ground layers.
+pub fn shading_tile(field: &Field, key: TileKey, cells: usize, groups: usize) -> Vec<[u8; 4]> {
+    let normals = normal_tile(field, key, cells);
+    if groups == 0 {
+        return normals;
+    }
+    let (paint, side) = (field.paint_grid(grid(key, cells, 0)), cells + 1);
+    let mut texels = vec![[0; 4]; normals.len() * (groups + 1)];
+    for (z, row) in texels.chunks_mut(side * (groups + 1)).enumerate() {
+        row[..side].copy_from_slice(&normals[z * side..][..side]);
+        let Some(paint) = &paint else {
+            continue;
+        };
+        for (group, square) in row.chunks_mut(side).skip(1).enumerate() {
+            for (texel, weights) in zip(square, &paint[z * side..]) {
+                *texel = weights.as_chunks().0[group];
+            }
         }
     }
-    Some(texels)
+    texels
 }

@@ -11,6 +11,7 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3};
 use super::{Plant, RANKS, Rules};
 use crate::field::Field;
 use crate::numbers::smoothstep;
+use crate::orthographic::{Eye, Spread};
 use crate::space::Area;
 
 /// A plant starts to shrink at this share of the distance at which it vanishes, as in the shader.
@@ -103,15 +104,29 @@ pub struct Batch {
 
 impl Batch {
     /// The distance from `viewer`, relative to the anchor, that no plant is nearer than.
-    pub fn nearest(&self, viewer: Vec3) -> f32 {
-        viewer.distance(viewer.clamp(self.low, self.high))
+    pub fn nearest(&self, viewer: impl Into<Eye>) -> f32 {
+        let (viewer, low, high) = (viewer.into(), self.low, self.high);
+        viewer.distance(viewer.position.clamp(low, high) - viewer.position)
     }
 
-    pub fn farthest(&self, viewer: Vec3) -> f32 {
-        (viewer - self.low)
-            .abs()
-            .max((viewer - self.high).abs())
-            .length()
+    pub fn farthest(&self, viewer: Eye) -> f32 {
+        let [low, high] = [self.low, self.high].map(|it| (it - viewer.position).abs());
+        viewer.distance(low.max(high))
+    }
+
+    /// The most that any plant's distance differs between two viewers, or a little more.
+    pub fn shift(&self, one: Eye, other: Eye) -> f32 {
+        let moved = one.position.distance(other.position);
+        match (one.spread, other.spread) {
+            (None, None) => moved,
+            (Some(a), Some(b)) => {
+                let is_inside =
+                    self.farthest(one) == a.distance && self.farthest(other) == b.distance;
+                let edge = moved + (a.radius - b.radius).abs();
+                (a.distance - b.distance).abs() + if is_inside { 0.0 } else { edge }
+            }
+            _ => f32::INFINITY,
+        }
     }
 
     /// How many plants, from the first, must be drawn for all that can show at `distance`.
@@ -122,15 +137,15 @@ impl Batch {
     }
 
     /// Whether no plant has begun to shrink.
-    pub fn is_whole(&self, viewer: Vec3) -> bool {
+    pub fn is_whole(&self, viewer: Eye) -> bool {
         let soonest = self.vanishing.last().copied().unwrap_or_default();
         self.farthest(viewer) <= soonest * WHOLE
     }
 
     /// Scales a copy of a `Plain` buffer as `viewer` should see it.
-    pub fn shrink(&self, viewer: Vec3, buffer: &mut [f32]) {
+    pub fn shrink(&self, viewer: Eye, buffer: &mut [f32]) {
         for (rows, &far) in buffer.chunks_exact_mut(12).zip(&self.vanishing) {
-            let distance = viewer.distance(Vec3::new(rows[3], rows[7], rows[11]));
+            let distance = viewer.distance(Vec3::new(rows[3], rows[7], rows[11]) - viewer.position);
             let size = growth(distance, far);
             for at in [0, 1, 2, 4, 5, 6, 8, 9, 10] {
                 rows[at] *= size;
@@ -142,6 +157,8 @@ impl Batch {
 /// The squares around a viewer, and how to fill them.
 #[derive(Clone, Debug)]
 pub struct Chunks {
+    /// Set while the viewer is orthographic.
+    pub spread: Option<Spread>,
     radius: f64,
     deepest: u8,
     /// [`Fade::vanishing`] of each rank.
@@ -152,6 +169,7 @@ impl Chunks {
     pub fn new(fade: Fade, density: f64) -> Self {
         let crowded = density * (fade.radius / 8.0).powi(2) > CROWDED;
         Self {
+            spread: None,
             radius: fade.radius,
             deepest: if crowded { 3 } else { 2 },
             vanishing: (0..RANKS).map(|rank| fade.vanishing(rank)).collect(),
@@ -172,13 +190,17 @@ impl Chunks {
 
     pub fn distance(&self, key: ChunkKey, viewer: DVec2) -> f64 {
         let area = self.area(key);
-        viewer.distance(viewer.clamp(area.min, area.max))
+        let away = viewer.distance(viewer.clamp(area.min, area.max));
+        (self.spread).map_or(away, |it| it.distance_at(away as f32).into())
     }
 
     /// The largest squares in range. `slack` above 1 reaches farther, to prepare for movement.
     pub fn roots(&self, viewer: DVec2, slack: f64) -> impl Iterator<Item = ChunkKey> {
         let reach = self.radius * slack;
-        let squares = Area::around(viewer, reach).squares(self.side(0)).iter();
+        let beyond = self.spread.map_or(0.0, |it| it.radius - it.distance);
+        let squares = Area::around(viewer, reach + f64::from(beyond))
+            .squares(self.side(0))
+            .iter();
         squares
             .map(|index| ChunkKey { depth: 0, index })
             .filter(move |&key| self.distance(key, viewer) < reach)

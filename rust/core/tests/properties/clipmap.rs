@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2};
 use proptest::prelude::*;
 use terrain_core::clipmap::*;
 use terrain_core::field::Field;
-use terrain_core::space::Span;
+use terrain_core::space::{Area, Span};
 
 use crate::scenery::*;
 
@@ -107,6 +107,14 @@ proptest! {
     }
 
     #[test]
+    fn a_widened_shape_reaches_at_least_as_far((layout, _) in view(32, MAX_LEVELS)) {
+        prop_assert_eq!(layout.shape.widened_for(1.0), None);
+        if let Some(wide) = layout.shape.widened_for(1e4) {
+            prop_assert!(wide.reach() >= layout.shape.reach() && wide.resolution <= MAX_RESOLUTION);
+        }
+    }
+
+    #[test]
     fn the_tiles_that_are_drawn_are_fetched_and_share_no_layer(
         (layout, viewer) in view(32, MAX_LEVELS),
         came_from in point(700.0),
@@ -184,6 +192,59 @@ proptest! {
             prop_assert_eq!(coarse, (next(cell + odd.with_y(0)) + next(cell + odd.with_x(0))) / 2.0);
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn parts_cut_for_lamps_tile_their_pieces_and_have_few_enough_lamps(
+        snapped_at in point(300.0),
+        corner in point(100.0),
+        gap in 12.0..30.0,
+        level in 0..2_usize,
+    ) {
+        let layout = Layout { shape: Shape { resolution: 144, levels: 4 }, snapped_at };
+        let places = Span::around(I64Vec2::ZERO, 2).iter();
+        let reaches = places.map(|at| Area::around(snapped_at + corner + at.as_dvec2() * gap, 5.0));
+        let lamps = Lamps { kinds: [reaches.collect(), Vec::new()], limit: 8 };
+        let parts = lamps.cut(&layout, level, pieces(layout.shape));
+        prop_assert!(parts.len() <= 13 + MAX_CUTS);
+        let placed: Vec<Span> = parts.iter().map(|&part| layout.place(level, part)).collect();
+        for (at, &part) in placed.iter().enumerate() {
+            prop_assert!(!placed[..at].iter().any(|&other| cells(other).overlaps(cells(part))));
+            let [min, max] = [part.min, part.max].map(|it| it.as_dvec2() * spacing(level));
+            let reaching = lamps.kinds[0].iter().filter(|it| it.overlaps(Area { min, max }));
+            prop_assert!(reaching.count() <= 8);
+        }
+        let covered: u64 = placed.iter().map(|&part| cells(part).count()).sum();
+        prop_assert_eq!(covered, cells(layout.vertices(level)).count());
+    }
+}
+
+/// The frames, of 600 at 60 a second, in which a capture is redone. A change is drawn a frame later.
+fn recaptures(changes: impl Fn(usize) -> bool, patience: f64) -> Vec<usize> {
+    let mut timing = Recapture::default();
+    let is_due = |&frame: &usize| {
+        if changes(frame) {
+            timing.change();
+        }
+        timing.is_due(1.0 / 60.0, !changes(frame), patience)
+    };
+    (0..600).filter(is_due).collect()
+}
+
+#[test]
+fn a_lone_change_is_captured_at_once_and_a_stroke_when_it_has_ended() {
+    let never = f64::INFINITY;
+    assert_eq!(recaptures(|frame| frame % 300 == 0, never), [1, 301]);
+    assert!(matches!(
+        recaptures(|frame| frame < 300, never)[..],
+        [355..=365]
+    ));
+    let dabs = |frame| frame < 300 && frame % 10 == 0;
+    assert!(matches!(recaptures(dabs, never)[..], [1, 345..=355]));
+    assert_eq!(recaptures(|_| true, 3.0).len(), 3);
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! What a `ClipmapTerrain` does once a frame: read its settings, and bring the view up to date.
 
-use godot::classes::Mesh;
+use glam::DVec2;
+use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
-use terrain_core::clipmap::{MAX_LEVELS, RESOLUTION_STEP, Shape};
+use terrain_core::clipmap::{MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
 use terrain_core::cover::mapped_area;
+use terrain_core::orthographic::Orthographic;
 use terrain_core::space::{Area, in_reach};
 
 use super::ClipmapTerrain;
@@ -13,7 +15,8 @@ use super::view::{Snapping, View};
 use crate::ground::{self, Ground};
 use crate::ground_cover::{GroundCover, MapSettings};
 use crate::problems::Problems;
-use crate::viewer;
+use crate::surroundings::{Progress, Surroundings};
+use crate::viewer::{self, Viewer};
 
 pub const DEFAULT_RESOLUTION: i64 = 144;
 
@@ -24,6 +27,9 @@ pub struct Live {
     pub cover: GroundCover,
     /// `None` on a server.
     view: Option<View>,
+    /// At another resolution, for a change of projection. It takes over once it has all its tiles.
+    next_view: Option<View>,
+    surroundings: Surroundings,
     /// Not yet told through `terrain_changed`.
     changes: Vec<Aabb>,
     /// Whether `settled` has been emitted since the ground last needed work.
@@ -32,7 +38,9 @@ pub struct Live {
 
 impl Live {
     pub fn is_settled(&self) -> bool {
-        self.view.as_ref().is_none_or(View::is_settled) && self.cover.is_settled()
+        self.view.as_ref().is_none_or(View::is_settled)
+            && self.next_view.is_none()
+            && self.cover.is_settled()
     }
 
     pub fn snap(&mut self) {
@@ -56,13 +64,50 @@ impl Live {
             }
             if let Some(view) = &mut self.view {
                 let cell_size = ground.field.cell_size;
-                view.invalidate(Area {
+                let cells = Area {
                     min: area.min / cell_size,
                     max: area.max / cell_size,
-                });
+                };
+                view.invalidate(cells);
+                self.next_view
+                    .iter_mut()
+                    .for_each(|it| it.invalidate(cells));
+                self.surroundings.captures.change(cells);
             }
         }
         self.ground = ground;
+    }
+
+    /// Works toward the resolution that the camera needs. Gives the shape that has just taken over.
+    fn follow_projection(
+        &mut self,
+        camera: Option<Orthographic>,
+        viewer: DVec2,
+        snapping: Snapping,
+    ) -> Option<Shape> {
+        let (view, ground) = (self.view.as_mut()?, &self.ground);
+        let shown = view.layout().shape;
+        let wanted = match camera {
+            // Zooming in keeps it, as each change builds new meshes.
+            Some(_) if shown != self.shape => shown,
+            Some(camera) => (self
+                .shape
+                .widened_for(camera.radius() / ground.field.cell_size))
+            .unwrap_or(shown),
+            None => self.shape,
+        };
+        if wanted == shown {
+            self.next_view = None;
+            return None;
+        }
+        let make = || View::new(wanted, self.materials.built_in(), ground);
+        let next = self.next_view.get_or_insert_with(make);
+        next.follow(ground, viewer, snapping, 0.0);
+        *view = self
+            .next_view
+            .take_if(|next| next.has_all_tiles() || !view.is_whole())?;
+        self.surroundings.read_lamps_again();
+        Some(wanted)
     }
 }
 
@@ -108,13 +153,22 @@ impl ClipmapTerrain {
             step: problems.number("snap_step", self.snap_step, 0.0..=1e5, 4.0),
         };
         ground::check_upright(&self.base(), &mut problems);
-        let node = self.to_gd();
-        let viewer =
-            ground.to_field_xz(viewer::position(&node.clone().upcast(), self.target.get()));
+        let node: Gd<MeshInstance3D> = self.to_gd().upcast();
+        let (layers, target) = (node.get_layer_mask(), self.target.get());
+        let viewer = Viewer::of(&node.clone().upcast(), layers, target, &ground);
+        let camera = viewer.orthographic;
+        let even_distance = camera.map_or(0.0, |it| it.height() / 2.0);
+        let viewer = ground.to_field_xz(viewer.position);
 
         let mut live = self.take_live(&ground, shape);
         live.follow_ground(ground);
-        let look = Look::of(&node.clone().upcast());
+        if in_reach(viewer)
+            && let Some(shape) = live.follow_projection(camera, viewer, snapping)
+        {
+            let mesh = rings::center_mesh(shape, live.materials.built_in());
+            self.base_mut().set_mesh(&mesh);
+        }
+        let look = Look::of(&node);
         live.materials.follow_overrides(&look, &mut problems);
         live.materials
             .uniforms
@@ -122,18 +176,17 @@ impl ClipmapTerrain {
         live.materials
             .uniforms
             .set("_debug_levels", self.debug_levels);
+        (live.materials.uniforms).set("_orthographic_distance", even_distance);
         if !in_reach(viewer) {
             problems.add(
                 "target or position is NaN or beyond the field, so the terrain stays as it was.",
             );
         } else if let Some(view) = &mut live.view {
             view.follow(&live.ground, viewer, snapping, delta);
-            view.show(
-                &live.ground,
-                &node.upcast(),
-                look,
-                &mut live.materials.uniforms,
-            );
+            if let Some(lamps) = live.surroundings.follow(&node, &live.ground, delta) {
+                view.set_lamps(lamps);
+            }
+            view.show(&live.ground, &node, look, &mut live.materials.uniforms);
         }
         // After the view, so that workers make the ground before its textures.
         let maps = MapSettings {
@@ -143,7 +196,7 @@ impl ClipmapTerrain {
             area: self.map_area,
         };
         let (field, uniforms) = (&live.ground.field, &mut live.materials.uniforms);
-        live.cover.update(
+        let has_new_look = live.cover.update(
             &self.ground_layers,
             maps,
             self.flat_shading,
@@ -151,7 +204,24 @@ impl ClipmapTerrain {
             uniforms,
             &mut problems,
         );
-        live.announced &= live.is_settled();
+        let is_settled = live.is_settled();
+        if let Some(view) = &live.view {
+            let captures = &mut live.surroundings.captures;
+            if has_new_look {
+                captures.change(Area::EVERYWHERE);
+            }
+            captures.update(
+                &node,
+                &live.ground,
+                Progress {
+                    layout: view.layout(),
+                    is_whole: view.is_whole(),
+                    is_settled,
+                },
+                delta,
+            );
+        }
+        live.announced &= is_settled;
         self.live = Some(live);
 
         let name = self.base().get_name();
@@ -159,6 +229,18 @@ impl ClipmapTerrain {
         if changed || self.field_problems != field_problems {
             self.field_problems = field_problems;
             self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    /// Whether it has a splat map, and a colour map.
+    pub fn has_maps(&self) -> [bool; 2] {
+        [self.splat_map.is_some(), self.color_map.is_some()]
+    }
+
+    /// Keeps probes and SDFGI from capturing the ground in this frame, as its plants are not ready.
+    pub fn delay_captures(&mut self) {
+        if let Some(live) = &mut self.live {
+            live.surroundings.captures.wait_for_plants();
         }
     }
 
@@ -173,7 +255,7 @@ impl ClipmapTerrain {
         let fits = |live: &Live| {
             live.shape == shape && live.ground.field.cell_size == ground.field.cell_size
         };
-        let (ground, materials, cover, changes) = match self.live.take() {
+        let (old, materials, cover, changes) = match self.live.take() {
             Some(live) if fits(&live) => return live,
             Some(live) => (live.ground, live.materials, live.cover, live.changes),
             None => (
@@ -186,8 +268,10 @@ impl ClipmapTerrain {
         self.base_mut()
             .set_mesh(&rings::center_mesh(shape, materials.built_in()));
         Live {
-            view: (!viewer::is_headless()).then(|| View::new(shape, materials.built_in())),
-            ground,
+            view: (!viewer::is_headless()).then(|| View::new(shape, materials.built_in(), ground)),
+            next_view: None,
+            surroundings: Surroundings::default(),
+            ground: old,
             shape,
             materials,
             cover,
@@ -200,7 +284,7 @@ impl ClipmapTerrain {
         let resolution = problems.number(
             "resolution",
             self.resolution as f64,
-            32.0..=512.0,
+            32.0..=MAX_RESOLUTION as f64,
             DEFAULT_RESOLUTION as f64,
         );
         let resolution = (resolution as u64).next_multiple_of(RESOLUTION_STEP as u64);

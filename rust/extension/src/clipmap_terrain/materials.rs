@@ -4,13 +4,14 @@ use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use super::rings::Look;
+use crate::claim::Claim;
 use crate::problems::Problems;
 use crate::uniforms::{SHADERS, Uniforms};
 
 pub struct Materials {
     pub uniforms: Uniforms,
     built_in: Gd<Material>,
-    overrides: Vec<InstanceId>,
+    overrides: Vec<Claim>,
 }
 
 impl Default for Materials {
@@ -46,13 +47,13 @@ impl Materials {
         ] {
             for pass in std::iter::successors(first.clone(), |material| material.get_next_pass()) {
                 match pass.try_cast::<ShaderMaterial>() {
-                    Ok(material) if self.uniforms.is_taken(&material) => problems.add(format!(
-                        "{property} is in use by another terrain. Give each its own copy, with Make Unique or duplicate()."
-                    )),
-                    Ok(material) => {
+                    Ok(material) if self.claim(&material) => {
                         self.uniforms.supply(&material);
                         current.push(material.instance_id());
                     }
+                    Ok(_) => problems.add(format!(
+                        "{property} is in use by another terrain. Give each its own copy, with Make Unique or duplicate()."
+                    )),
                     // A dedicated-server export has these in place of every material.
                     Err(other) if other.is_class("PlaceholderMaterial") => {}
                     Err(other) => problems.add(format!(
@@ -62,9 +63,14 @@ impl Materials {
                 }
             }
         }
-        for &old in self.overrides.iter().filter(|old| !current.contains(old)) {
-            self.uniforms.release(old);
+        for old in (self.overrides).extract_if(.., |old| !current.contains(&old.material())) {
+            self.uniforms.release(old.material());
         }
-        self.overrides = current;
+    }
+
+    fn claim(&mut self, material: &Gd<ShaderMaterial>) -> bool {
+        let id = material.instance_id();
+        self.overrides.iter().any(|own| own.material() == id)
+            || Claim::of(id).map(|new| self.overrides.push(new)).is_some()
     }
 }

@@ -6,9 +6,9 @@ mod layer_choice;
 mod layer_tracker;
 mod materials;
 mod memo;
-mod paint_array;
 mod queries;
 mod rings;
+mod shading;
 mod view;
 
 use std::sync::Arc;
@@ -50,7 +50,7 @@ pub struct ClipmapTerrain {
     /// The shape of the ground. Without one, the terrain shows rolling hills.
     #[export]
     pub height_field: Tracked<Option<Gd<HeightField>>>,
-    /// Detail is finest around this node. Without one it is the viewport's camera.
+    /// Detail is finest around this node. Without one it follows the camera that draws it.
     #[export]
     target: NodeRef<Node3D>,
     /// Ground is drawn at least this far. The camera's [member Camera3D.far] must reach as far.

@@ -5,7 +5,7 @@ use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::rendering_server::{self as server, InstanceFlags};
 use godot::classes::{ArrayMesh, Material, MeshInstance3D, RenderingServer};
 use godot::prelude::*;
-use terrain_core::clipmap::{HeightBlocks, Layout, Piece, Shape};
+use terrain_core::clipmap::{HeightBlocks, Lamps, Layout, Piece, Shape};
 use terrain_core::space::Area;
 
 use crate::bare_mesh::bare_mesh;
@@ -25,6 +25,8 @@ pub struct Look {
     gi_mode: GiMode,
     transparency: f32,
     cull_margin: f32,
+    /// Setting it replaces the centre's box.
+    custom_aabb: Aabb,
     pub material: Option<Gd<Material>>,
     pub overlay: Option<Gd<Material>>,
 }
@@ -45,6 +47,7 @@ impl Look {
             gi_mode: node.get_gi_mode(),
             transparency: node.get_transparency(),
             cull_margin: node.get_extra_cull_margin(),
+            custom_aabb: node.get_custom_aabb(),
             material: node.get_material_override().or_else(surface),
             overlay: node.get_material_overlay(),
         }
@@ -90,7 +93,24 @@ fn piece_mesh(piece: Piece, level: f32, material: &Gd<Material>) -> Gd<ArrayMesh
 struct Instance {
     piece: Piece,
     rid: Rid,
+    is_shown: bool,
     _mesh: Gd<ArrayMesh>,
+}
+
+impl Instance {
+    fn new(piece: Piece, level: f32, material: &Gd<Material>, look: &Look) -> Self {
+        let mut server = RenderingServer::singleton();
+        let (mesh, rid) = (piece_mesh(piece, level, material), server.instance_create());
+        server.instance_set_base(rid, mesh.get_rid());
+        server.instance_set_visible(rid, false);
+        look.apply(rid);
+        Self {
+            piece,
+            rid,
+            is_shown: false,
+            _mesh: mesh,
+        }
+    }
 }
 
 impl Drop for Instance {
@@ -102,22 +122,61 @@ impl Drop for Instance {
 /// What a level's bounding boxes were made from.
 #[derive(Clone, Copy, PartialEq)]
 struct Placement {
+    level: usize,
     center: glam::I64Vec2,
     hole: glam::I64Vec2,
     origin: glam::DVec3,
 }
 
+/// The instances of one level's ring, or of the parts that lamps cut the centre into.
+#[derive(Default)]
 struct Ring {
+    /// Parts that lamps no longer need stay, hidden, as the next snap may need them again.
     instances: Vec<Instance>,
-    visible: bool,
-    placed: Option<Placement>,
+    is_placed: bool,
+    /// `None` while it is hidden.
+    placement: Option<Placement>,
+}
+
+impl Ring {
+    /// Whether it must be shown anew.
+    fn move_to(&mut self, placement: Option<Placement>) -> bool {
+        let has_moved = std::mem::replace(&mut self.placement, placement) != placement;
+        !std::mem::replace(&mut self.is_placed, true) || has_moved
+    }
+
+    fn add(&mut self, pieces: impl IntoIterator<Item = Piece>, make: impl Fn(Piece) -> Instance) {
+        for piece in pieces {
+            if !self.instances.iter().any(|it| it.piece == piece) {
+                self.instances.push(make(piece));
+            }
+        }
+    }
+
+    /// Setting a box also makes the lamps that reach it redraw their shadows.
+    fn show(&mut self, pieces: &[Piece], world_box: impl Fn(Piece) -> Aabb) {
+        let mut server = RenderingServer::singleton();
+        for instance in &mut self.instances {
+            let is_shown = pieces.contains(&instance.piece);
+            if std::mem::replace(&mut instance.is_shown, is_shown) != is_shown {
+                server.instance_set_visible(instance.rid, is_shown);
+            }
+            if is_shown {
+                server.instance_set_custom_aabb(instance.rid, world_box(instance.piece));
+            }
+        }
+    }
 }
 
 pub struct Rings {
     material: Gd<Material>,
     /// Built when first shown, by which time the workers are busy with the heights.
     levels: Vec<Ring>,
+    center: Ring,
+    /// The node's drawn transform that its box was made for.
+    transform: Transform3D,
     look: Option<Look>,
+    lamps: Lamps,
 }
 
 impl Rings {
@@ -125,37 +184,28 @@ impl Rings {
         Self {
             material: material.clone(),
             levels: Vec::new(),
+            center: Ring::default(),
+            transform: Transform3D::IDENTITY,
             look: None,
+            lamps: Lamps::default(),
         }
     }
 
-    fn build(&mut self, shape: Shape) {
-        let mut server = RenderingServer::singleton();
-        let mut instance = |piece: Piece, level: usize| {
-            let mesh = piece_mesh(piece, level as f32, &self.material);
-            let rid = server.instance_create();
-            server.instance_set_base(rid, mesh.get_rid());
-            server.instance_set_visible(rid, false);
-            Instance {
-                piece,
-                rid,
-                _mesh: mesh,
-            }
-        };
-        let ring = |level| Ring {
-            instances: Piece::ring(shape)
-                .map(|piece| instance(piece, level))
-                .collect(),
-            visible: false,
-            placed: None,
-        };
-        self.levels = (0..shape.levels).map(ring).collect();
+    fn all(&mut self) -> impl Iterator<Item = &mut Ring> {
+        self.levels.iter_mut().chain([&mut self.center])
     }
 
     /// A level's heights have changed, and its bounding boxes with them.
     pub fn outdate(&mut self, level: usize) {
-        if let Some(ring) = self.levels.get_mut(level) {
-            ring.placed = None;
+        for ring in self.all() {
+            ring.is_placed &= ring.placement.is_none_or(|it| it.level != level);
+        }
+    }
+
+    pub fn set_lamps(&mut self, lamps: Lamps) {
+        if lamps != self.lamps {
+            self.lamps = lamps;
+            self.all().for_each(|ring| ring.is_placed = false);
         }
     }
 
@@ -169,10 +219,21 @@ impl Rings {
         finest: Option<usize>,
         blocks: &HeightBlocks,
     ) {
-        if self.levels.is_empty() {
-            self.build(layout.shape);
+        let transform = node.clone().get_global_transform_interpolated();
+        self.center.is_placed &= std::mem::replace(&mut self.transform, transform) == transform;
+        if self.look.as_ref() != Some(&look) {
+            let instances = self.all().flat_map(|ring| &ring.instances);
+            instances.for_each(|instance| look.apply(instance.rid));
+            self.center.is_placed = false;
         }
-        let mut server = RenderingServer::singleton();
+        let (shape, look) = (layout.shape, &*self.look.insert(look));
+        let finest = finest.filter(|_| look.visible);
+        let placement = |level| Placement {
+            level,
+            center: layout.center(level),
+            hole: layout.hole_offset(level),
+            origin: ground.origin,
+        };
         let world_box = |level: usize, piece: Piece| {
             let vertices = layout.place(level, piece);
             let heights = blocks.bounds(level, vertices);
@@ -180,37 +241,37 @@ impl Rings {
                 [vertices.min, vertices.max].map(|at| ground.field.position(at * (1 << level)));
             ground.world_box(Area { min, max }, heights.low, heights.high)
         };
-        let restyled = self.look.as_ref() != Some(&look);
-        for (level, ring) in self.levels.iter_mut().enumerate() {
-            let visible = look.visible && finest.is_some_and(|finest| level >= finest);
-            let placement = Some(Placement {
-                center: layout.center(level),
-                hole: layout.hole_offset(level),
-                origin: ground.origin,
-            });
-            for instance in &ring.instances {
-                if restyled {
-                    look.apply(instance.rid);
-                }
-                if visible != ring.visible {
-                    server.instance_set_visible(instance.rid, visible);
-                }
-                if visible && placement != ring.placed {
-                    server.instance_set_custom_aabb(instance.rid, world_box(level, instance.piece));
-                }
-            }
-            ring.visible = visible;
-            ring.placed = placement.filter(|_| visible);
-        }
-        self.look = Some(look);
+        let instance = |piece, level| Instance::new(piece, level, &self.material, look);
 
+        self.levels.resize_with(shape.levels, Ring::default);
+        for (level, ring) in self.levels.iter_mut().enumerate() {
+            let is_shown = finest.is_some_and(|finest| level >= finest);
+            if ring.move_to(is_shown.then(|| placement(level))) {
+                let mut parts = Vec::new();
+                if is_shown {
+                    parts = self.lamps.cut(&layout, level, Piece::ring(shape));
+                }
+                let pieces = Piece::ring(shape).chain(parts.iter().copied());
+                ring.add(pieces, |piece| instance(piece, level as f32));
+                ring.show(&parts, |piece| world_box(level, piece));
+            }
+        }
+
+        let (mut server, whole) = (RenderingServer::singleton(), Piece::center(shape));
+        let has_moved = self.center.move_to(finest.map(placement));
+        if has_moved {
+            let level = finest.unwrap_or_default();
+            let mut parts = self.lamps.cut(&layout, level, finest.map(|_| whole));
+            parts.retain(|&part| part != whole);
+            (self.center).add(parts.iter().copied(), |part| instance(part, CENTER_LEVEL));
+            self.center.show(&parts, |part| world_box(level, part));
+            server.instance_set_visible(node.get_instance(), look.visible && parts.is_empty());
+        }
         // The renderer puts this box through the node's drawn transform, which the shader ignores.
-        let transform = node.clone().get_global_transform_interpolated();
-        if let Some(finest) = finest.filter(|_| transform.basis.determinant() != 0.0) {
+        if let Some(finest) = finest.filter(|_| has_moved && transform.basis.determinant() != 0.0) {
             // A metre covers the rounding of a node that is thousands of kilometres away.
-            let center = world_box(finest, Piece::center(layout.shape)).grow(1.0);
-            server
-                .instance_set_custom_aabb(node.get_instance(), transform.affine_inverse() * center);
+            let center = transform.affine_inverse() * world_box(finest, whole).grow(1.0);
+            server.instance_set_custom_aabb(node.get_instance(), center);
         }
     }
 }

@@ -1,18 +1,19 @@
 //! The drawn clipmap: its layout, the tiles on their way to the GPU, and the uniforms that tie them.
 
+use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, I64Vec2};
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{
-    HeightBlocks, HeightTile, Layout, MAX_LEVELS, NORMAL_REACH, Pyramid, Shape, TileKey,
-    normal_tile, paint_tile, spacing,
+    HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Shape, TileKey, shading_tile,
+    spacing,
 };
 use terrain_core::space::Area;
 
-use super::paint_array::PaintArray;
 use super::rings::{Look, Rings};
+use super::shading::Shading;
 use crate::ground::Ground;
 use crate::texture_array::{Texel, TextureArray};
 use crate::uniforms::Uniforms;
@@ -37,10 +38,8 @@ pub struct Snapping {
 
 enum Tile {
     Heights(HeightTile),
-    Shading {
-        normals: Vec<[u8; 4]>,
-        paint: Option<Vec<[u8; 4]>>,
-    },
+    /// With so many groups of paint.
+    Shading(Vec<[u8; 4]>, usize),
 }
 
 /// What the uniforms other than the viewer's were made from.
@@ -62,21 +61,23 @@ pub struct View {
     since_snap: Option<f64>,
     loading: bool,
     heights: Pyramid,
-    normals: Pyramid,
     blocks: HeightBlocks,
     jobs: Jobs<(TileKey, Tile)>,
     // Before the textures, so that it is dropped first.
     rings: Rings,
     height_texture: TextureArray,
-    normal_texture: TextureArray,
-    /// Its tiles are those of `normals`.
-    paint: Option<PaintArray>,
+    shading: Shading,
+    /// Shown until `shading`, which has room for more paint, is as fine.
+    outgrown: Option<Shading>,
+}
+
+fn paint_groups(ground: &Ground) -> usize {
+    ground.field.painted_layers().div_ceil(4)
 }
 
 impl View {
-    pub fn new(shape: Shape, material: &Gd<Material>) -> Self {
+    pub fn new(shape: Shape, material: &Gd<Material>, ground: &Ground) -> Self {
         let heights = Pyramid::new(shape.levels, shape.half());
-        let normals = Pyramid::new(shape.normal_levels(), shape.resolution);
         Self {
             layout: Layout {
                 shape,
@@ -89,24 +90,42 @@ impl View {
             blocks: HeightBlocks::new(heights.layers(), shape.half()),
             jobs: Jobs::default(),
             rings: Rings::new(material),
-            height_texture: TextureArray::blank(
+            height_texture: TextureArray::empty(
                 Vector2i::splat(shape.half() as i32),
                 heights.layers(),
                 Texel::TwoFloats,
             ),
-            normal_texture: TextureArray::blank(
-                Vector2i::splat(shape.resolution as i32 + 1),
-                normals.layers(),
-                Texel::FourBytes,
-            ),
-            paint: None,
+            shading: Shading::new(shape, paint_groups(ground)),
+            outgrown: None,
             heights,
-            normals,
         }
     }
 
     pub fn is_settled(&self) -> bool {
         self.jobs.outstanding() == 0
+    }
+
+    /// Whether every level is drawn.
+    pub fn is_whole(&self) -> bool {
+        (self.published).is_some_and(|it| it.finest == Some(0) && it.finest_normals == Some(0))
+    }
+
+    /// Whether every level could be drawn.
+    pub fn has_all_tiles(&self) -> bool {
+        self.finest_heights() == Some(0) && self.shading.finest(self.viewer) == Some(0)
+    }
+
+    fn finest_heights(&self) -> Option<usize> {
+        let layout = self.layout;
+        (self.heights).finest(|level| layout.vertices(level).groups(layout.shape.half()))
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    pub fn set_lamps(&mut self, lamps: Lamps) {
+        self.rings.set_lamps(lamps);
     }
 
     pub fn snap(&mut self) {
@@ -115,7 +134,7 @@ impl View {
 
     pub fn invalidate(&mut self, cells: Area) {
         self.heights.invalidate(cells, HeightTile::MARGIN as i64);
-        self.normals.invalidate(cells, 2);
+        self.shading.tiles.invalidate(cells, 2);
     }
 
     /// Moves on by `delta` seconds, with the viewer at a position in the field.
@@ -130,25 +149,16 @@ impl View {
             self.layout.snapped_at = self.viewer;
             self.since_snap = Some(0.0);
         }
-        self.make_room_for_paint(ground.field.painted_layers().div_ceil(4));
+        self.make_room_for_paint(paint_groups(ground));
         self.upload();
         self.request(ground);
     }
 
-    fn paint_groups(&self) -> usize {
-        self.paint.as_ref().map_or(0, PaintArray::groups)
-    }
-
     fn make_room_for_paint(&mut self, groups: usize) {
-        if groups > self.paint_groups() {
-            let side = self.layout.shape.resolution + 1;
-            if self
-                .paint
-                .replace(PaintArray::new(side, self.normals.layers(), groups))
-                .is_some()
-            {
-                self.normals.invalidate_all();
-            }
+        if groups > self.shading.groups {
+            let wider = Shading::new(self.layout.shape, groups);
+            let old = std::mem::replace(&mut self.shading, wider);
+            self.outgrown.get_or_insert(old);
         }
     }
 
@@ -169,12 +179,11 @@ impl View {
                     self.blocks.store(key, &tile);
                     self.rings.outdate(key.level);
                 }
-                Tile::Shading { normals, paint } if self.normals.accept(key, self.viewer) => {
-                    self.normal_texture
-                        .store(key.layer(), normals.as_flattened());
-                    if let Some(array) = &mut self.paint {
-                        array.store(key.layer(), paint);
-                    }
+                Tile::Shading(texels, groups)
+                    if groups == self.shading.groups
+                        && self.shading.tiles.accept(key, self.viewer) =>
+                {
+                    (self.shading.texture).store(key.layer(), texels.as_flattened());
                 }
                 _ => {}
             }
@@ -188,21 +197,17 @@ impl View {
         let mut wanted = Vec::new();
         self.heights
             .request(self.viewer, |key| wanted.push((key, true)));
-        self.normals
-            .request(self.viewer, |key| wanted.push((key, false)));
+        (self.shading.tiles).request(self.viewer, |key| wanted.push((key, false)));
         // Coarse first, so that there is soon something to show everywhere.
-        wanted.sort_by_key(|&(key, heights)| std::cmp::Reverse(key.level + usize::from(!heights)));
-        let (cells, groups) = (self.layout.shape.resolution as usize, self.paint_groups());
+        wanted.sort_by_key(|&(key, heights)| Reverse(key.level + usize::from(!heights)));
+        let (cells, groups) = (self.layout.shape.resolution as usize, self.shading.groups);
         for (key, heights) in wanted {
             let field = ground.field.clone();
             self.jobs.spawn(move || match heights {
                 true => (key, Tile::Heights(HeightTile::new(&field, key, cells / 2))),
                 false => (
                     key,
-                    Tile::Shading {
-                        normals: normal_tile(&field, key, cells),
-                        paint: paint_tile(&field, key, cells, groups),
-                    },
+                    Tile::Shading(shading_tile(&field, key, cells, groups), groups),
                 ),
             });
         }
@@ -217,13 +222,12 @@ impl View {
         uniforms: &mut Uniforms,
     ) {
         let (layout, shape) = (self.layout, self.layout.shape);
-        let finest_normals = self
-            .normals
-            .finest(|level| self.normals.tiles_near(level, self.viewer, NORMAL_REACH));
-        let finest_heights = self
-            .heights
-            .finest(|level| layout.vertices(level).groups(shape.half()));
-        let finest = finest_normals.and(finest_heights);
+        let fineness = |it: &Shading| it.finest(self.viewer).map(Reverse);
+        self.outgrown
+            .take_if(|old| fineness(old) <= fineness(&self.shading));
+        let shading = self.outgrown.as_ref().unwrap_or(&self.shading);
+        let finest_normals = shading.finest(self.viewer);
+        let finest = finest_normals.and(self.finest_heights());
         self.rings
             .show(node, look, ground, layout, finest, &self.blocks);
 
@@ -236,7 +240,7 @@ impl View {
             finest,
             finest_normals,
             origin: ground.origin,
-            paint_groups: self.paint_groups(),
+            paint_groups: shading.groups,
         });
         if std::mem::replace(&mut self.published, state) == state {
             return;
@@ -248,12 +252,8 @@ impl View {
             (0..MAX_LEVELS).map(entry).collect::<PackedVector4Array>()
         };
         uniforms.set("_heights", self.height_texture.rid());
-        uniforms.set("_normals", self.normal_texture.rid());
-        uniforms.set(
-            "_paint",
-            self.paint.as_ref().map_or(Rid::Invalid, PaintArray::rid),
-        );
-        uniforms.set("_paint_groups", self.paint_groups() as i64);
+        uniforms.set("_normals", shading.texture.rid());
+        uniforms.set("_paint_groups", shading.groups as i64);
         uniforms.set("_cell_size", ground.field.cell_size);
         uniforms.set("_resolution", shape.resolution as f64);
         let level_number = |level: Option<usize>| level.map_or(-1.0, |level| level as f32);

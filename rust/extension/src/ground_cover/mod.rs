@@ -25,8 +25,9 @@ pub use ground_layer::GroundLayer;
 use ground_layer::LayerSettings;
 pub use maps::MapSettings;
 use maps::Maps;
+pub use packer::Freshness;
 use packer::Packer;
-use pixels::Pixels;
+pub use pixels::Pixels;
 
 pub struct GroundCover {
     layers: Vec<LayerSettings>,
@@ -75,6 +76,7 @@ impl GroundCover {
         self.lines = None;
     }
 
+    /// True when the ground looks different from now on.
     pub fn update(
         &mut self,
         list: &ObjectList,
@@ -83,7 +85,7 @@ impl GroundCover {
         field: &Field,
         uniforms: &mut Uniforms,
         problems: &mut Problems,
-    ) {
+    ) -> bool {
         let mut layers = read_layers(list, problems);
         if layers.is_empty() {
             layers = defaults::layers(
@@ -106,7 +108,8 @@ impl GroundCover {
             self.noise = ImageTexture::create_from_image(&noise.into_image());
             uniforms.set("_ground_noise", rid_of(self.noise.as_ref()));
         }
-        if remapped || repacked || layers != self.layers {
+        let has_changed = remapped || repacked || layers != self.layers;
+        if has_changed {
             let replaced = splat_layers(&layers) != splat_layers(&self.layers);
             self.layers = layers;
             self.publish(uniforms);
@@ -118,6 +121,7 @@ impl GroundCover {
                 });
             }
         }
+        has_changed
     }
 
     fn publish(&self, uniforms: &mut Uniforms) {

@@ -1,5 +1,6 @@
 //! The two texture arrays that hold every layer, repacked on workers when a texture changes.
 
+use std::iter::zip;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,6 +9,7 @@ use godot::prelude::*;
 use super::pixels::Pixels;
 use super::texture_set::TextureSet;
 use crate::connection::Connection;
+use crate::renderer::Renderer;
 use crate::texture_array::{Layer, Texel, TextureArray};
 use crate::workers::Jobs;
 
@@ -95,10 +97,15 @@ impl Packer {
         let Some([albedo, surface]) = self.stacking.take() else {
             return false;
         };
-        self.arrays = [
-            TextureArray::of(&albedo, Texel::Color),
-            TextureArray::of(&surface, Texel::FourBytes),
-        ];
+        self.arrays = if is_one_array() {
+            let both: Vec<_> = zip(albedo, surface).flat_map(<[_; 2]>::from).collect();
+            [TextureArray::of(&both, Texel::Color), None]
+        } else {
+            [
+                TextureArray::of(&albedo, Texel::Color),
+                TextureArray::of(&surface, Texel::FourBytes),
+            ]
+        };
         self.shown = self.entries.iter().map(|entry| entry.set.clone()).collect();
         true
     }
@@ -123,7 +130,8 @@ impl Packer {
 
     /// The layer of the arrays that holds `set`.
     pub fn slot(&self, set: &TextureSet) -> Option<usize> {
-        self.shown.iter().position(|shown| shown == set)
+        let index = self.shown.iter().position(|shown| shown == set)?;
+        Some(if is_one_array() { 2 * index } else { index })
     }
 
     /// The properties of `set` whose textures had no pixels.
@@ -133,6 +141,11 @@ impl Packer {
             .find(|entry| entry.set == *set)
             .map_or(&[], |entry| &entry.missing)
     }
+}
+
+/// Compatibility is short of samplers and decodes no sRGB, so there the two take turns in one array.
+fn is_one_array() -> bool {
+    Renderer::current() == Renderer::Compatibility
 }
 
 impl Entry {

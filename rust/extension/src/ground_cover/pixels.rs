@@ -56,6 +56,18 @@ impl Pixels {
         self
     }
 
+    /// With one size and format, for an array. Those that have that already stay compressed.
+    pub fn alike(all: Vec<Self>) -> Option<Vec<Self>> {
+        let kind = |Self(image): &Self| (image.get_size(), image.get_format(), image.has_mipmaps());
+        if all.iter().all(|it| kind(it) == kind(&all[0])) {
+            return Some(all);
+        }
+        let sides = all.iter().map(|it| it.0.get_width().max(it.0.get_height()));
+        let side = sides.max()? as usize;
+        let resized = |it: Self| Some(Self::from(it.picture(Some(side))?).with_mipmaps());
+        all.into_iter().map(resized).collect()
+    }
+
     /// As 8-bit colour, and as a square of `side` if that is given. Godot logs a format that it
     /// cannot decompress.
     pub fn picture(self, side: Option<usize>) -> Option<Picture> {

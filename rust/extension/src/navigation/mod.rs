@@ -168,7 +168,9 @@ impl TerrainNavigation {
         };
         self.advance(server, &ground);
 
-        let target = ground.to_field_xz(viewer::position(&node, self.target.get()));
+        let viewer =
+            viewer::Viewer::of(&node, terrain.get_layer_mask(), self.target.get(), &ground);
+        let target = ground.to_field_xz(viewer.position);
         if !in_reach(target) {
             problems.add("target is NaN or beyond the field, so the mesh stays as it was.");
         } else if let Err(problem) = self.keep_up(Plot::around(ground, target, radius), settings) {

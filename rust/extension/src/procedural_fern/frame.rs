@@ -4,10 +4,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::classes::{Material, Mesh, Shader, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use terrain_core::fern::{Habit, LEVELS, LeafShape, MAX_LEAVES, MAX_SEGMENTS, Strips};
+use terrain_core::orthographic::Spread;
 
-use super::claim::Claim;
 use super::presets::{FERN, Form};
 use super::{ProceduralFern, meshes};
+use crate::claim::Claim;
 use crate::clipmap_terrain::ClipmapTerrain;
 use crate::ground::precise_xz;
 use crate::problems::Problems;
@@ -26,6 +27,7 @@ pub struct Scattered {
     /// It gives the ground's colours.
     pub terrain: Gd<ClipmapTerrain>,
     pub viewer: Vector3,
+    pub spread: Option<Spread>,
     pub radius: f32,
     pub shadow_distance: f32,
     /// The world position of the field's origin.
@@ -285,6 +287,9 @@ impl ProceduralFern {
             "_scatter",
             Vector4::new(viewer.x, viewer.y, viewer.z, it.radius),
         );
+        let spread = it.spread.map(|it| Vector2::new(it.radius, it.distance));
+        live.uniforms
+            .set("_orthographic", spread.unwrap_or_default());
         live.uniforms.set("_shadow_distance", it.shadow_distance);
         live.uniforms
             .set("_wind_origin", Vector2::from_array(shift));

@@ -1,6 +1,5 @@
 //! The `ProceduralFern` node. Its buffers and pictures are in `terrain_core::fern`.
 
-mod claim;
 mod frame;
 mod meshes;
 mod presets;

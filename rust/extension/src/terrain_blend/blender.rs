@@ -1,14 +1,11 @@
-//! Blended twins of the user's materials. The originals are only ever read.
+//! The blended twins of the materials below one node, and what they share.
 
-use godot::classes::base_material_3d::DiffuseMode;
-use godot::classes::{
-    ArrayMesh, BaseMaterial3D, Material, Mesh, RenderingServer, Shader, ShaderMaterial,
-    StandardMaterial3D, Texture2D,
-};
+use godot::classes::{ArrayMesh, Material, Mesh, RenderingServer, Texture2D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::standard;
+use super::samplers::{Extras, PackedMaps};
+use super::twin::{Shaders, Twin};
 use crate::clipmap_terrain::ClipmapTerrain;
 use crate::problems::Problems;
 use crate::rid::rid_of;
@@ -35,19 +32,13 @@ impl Default for Fade {
     }
 }
 
-struct Twin {
-    original: Gd<Material>,
-    blended: Gd<ShaderMaterial>,
-    /// Whether its shader takes part. A custom one without the include does not.
-    blends: bool,
-    lost: Vec<&'static str>,
-}
-
 #[derive(Default)]
 pub struct Blender {
     /// By the original's identity; `None` stands for a surface with no material.
     twins: FxHashMap<Option<InstanceId>, Twin>,
-    shaders: FxHashMap<String, Gd<Shader>>,
+    shaders: Shaders,
+    extras: Extras,
+    packs: Vec<PackedMaps>,
     uniforms: Uniforms,
     terrain: Option<InstanceId>,
     turn: usize,
@@ -64,14 +55,8 @@ impl Blender {
             return original.clone();
         }
         let twin = self.twins.entry(key).or_insert_with(|| {
-            let original = original.unwrap_or_else(engine_default);
-            let mut twin = Twin {
-                original,
-                blended: ShaderMaterial::new_gd(),
-                blends: false,
-                lost: Vec::new(),
-            };
-            twin.copy(&mut self.shaders);
+            let mut twin = Twin::new(original);
+            twin.copy(&mut self.shaders, &self.extras);
             twin
         });
         twin.blended.clone().upcast()
@@ -101,9 +86,20 @@ impl Blender {
             .retain(|_, twin| twin.blended.get_reference_count() > 1);
         // Materials do not signal most changes. Reading one a frame follows them at a fixed cost.
         self.turn = (self.turn + 1) % self.twins.len().max(1);
-        if let Some(twin) = self.twins.values_mut().nth(self.turn) {
-            twin.copy(&mut self.shaders);
+        let maps = terrain.as_ref().map(|it| it.bind().has_maps());
+        let [has_splat_map, has_color_map] = maps.unwrap_or_default();
+        let extras = Extras {
+            has_splat_map,
+            has_color_map,
+            mask: fade.mask.clone(),
+        };
+        let are_all_due = std::mem::replace(&mut self.extras, extras) != self.extras;
+        for (index, twin) in self.twins.values_mut().enumerate() {
+            if are_all_due || index == self.turn {
+                twin.copy(&mut self.shaders, &self.extras);
+            }
         }
+        self.pack();
 
         let old = std::mem::replace(&mut self.terrain, terrain.as_ref().map(Gd::instance_id));
         if let Some(mut old) = old
@@ -134,119 +130,23 @@ impl Blender {
             twin.report(problems);
         }
     }
-}
 
-/// How the renderers draw a surface that has no material.
-fn engine_default() -> Gd<Material> {
-    let mut material = StandardMaterial3D::new_gd();
-    let compatibility =
-        RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility";
-    let grey = Color::from_rgb(0.6, 0.6, 0.6);
-    material.set_albedo(if compatibility {
-        grey
-    } else {
-        grey.linear_to_srgb()
-    });
-    material.set_diffuse_mode(DiffuseMode::LAMBERT);
-    material.set_roughness(0.8);
-    material.set_metallic(0.2);
-    material.upcast()
-}
-
-impl Twin {
-    fn copy(&mut self, shaders: &mut FxHashMap<String, Gd<Shader>>) {
-        let (shader, values): (_, Vec<(StringName, Variant)>) =
-            match self.original.clone().try_cast::<BaseMaterial3D>() {
-                Ok(standard) => {
-                    (self.blends, self.lost) = (true, standard::lost_features(&standard));
-                    let shader = shaders
-                        .entry(standard::shader_code(&standard))
-                        .or_insert_with_key(|code| {
-                            let mut shader = Shader::new_gd();
-                            shader.set_code(code);
-                            shader
-                        });
-                    (
-                        Some(shader.clone()),
-                        standard::COPIED
-                            .iter()
-                            .map(|&name| (name.into(), standard.get(name)))
-                            .collect(),
-                    )
-                }
-                Err(custom) => {
-                    let custom = custom.cast::<ShaderMaterial>();
-                    let uniforms = custom
-                        .get_shader()
-                        .map(|shader| shader.get_shader_uniform_list())
-                        .unwrap_or_default();
-                    let name = |uniform: Variant| {
-                        uniform
-                            .try_to::<VarDictionary>()
-                            .ok()?
-                            .get("name")?
-                            .try_to::<GString>()
-                            .ok()
-                    };
-                    let names: Vec<GString> = uniforms.iter_shared().filter_map(name).collect();
-                    self.blends = names.iter().any(|name| *name == "_blend_fade");
-                    // Uniforms that the terrain sets are left to it.
-                    let own = names
-                        .iter()
-                        .filter(|name| !(self.blends && name.begins_with("_")))
-                        .map(StringName::from);
-                    (
-                        custom.get_shader(),
-                        own.map(|name| (name.clone(), custom.get_shader_parameter(&name)))
-                            .collect(),
-                    )
-                }
-            };
-        if self.blended.get_shader() != shader {
-            self.blended.set_shader(shader.as_ref());
-        }
-        for (name, value) in values {
-            if self.blended.get_shader_parameter(&name) != value {
-                self.blended.set_shader_parameter(&name, &value);
-            }
-        }
-        if (
-            self.blended.get_next_pass(),
-            self.blended.get_render_priority(),
-        ) != (
-            self.original.get_next_pass(),
-            self.original.get_render_priority(),
-        ) {
-            self.blended
-                .set_next_pass(self.original.get_next_pass().as_ref());
-            self.blended
-                .set_render_priority(self.original.get_render_priority());
-        }
-    }
-
-    fn report(&self, problems: &mut Problems) {
-        let name = || {
-            let names = [
-                self.original.get_name(),
-                self.original.get_path(),
-                self.original.get_class(),
-            ];
-            names
-                .into_iter()
-                .find(|name| !name.is_empty())
-                .unwrap_or_default()
-        };
-        if !self.blends {
-            problems.add(format!(
-                "The material {} has a shader of its own, and is not blended. Include blend.gdshaderinc, and end fragment() with BLEND_INTO_TERRAIN.",
-                name()
-            ));
-        } else if !self.lost.is_empty() {
-            problems.add(format!(
-                "The material {} is blended without {}. Turn that off, or move its meshes out of this node.",
-                name(),
-                self.lost.join(", ")
-            ));
+    /// Twins with the same textures share an array.
+    fn pack(&mut self) {
+        let mut unused = std::mem::take(&mut self.packs);
+        for twin in self.twins.values_mut().filter(|it| !it.packed.is_empty()) {
+            let fits = |pack: &PackedMaps| pack.textures == twin.packed;
+            let index = self.packs.iter().position(fits).unwrap_or_else(|| {
+                let known = unused
+                    .iter()
+                    .position(fits)
+                    .map(|at| unused.swap_remove(at));
+                let mut pack = known.unwrap_or_else(|| PackedMaps::new(twin.packed.clone()));
+                pack.update();
+                self.packs.push(pack);
+                self.packs.len() - 1
+            });
+            twin.set_packed(self.packs[index].rid());
         }
     }
 }

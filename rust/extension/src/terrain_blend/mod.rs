@@ -2,7 +2,9 @@
 
 mod blender;
 mod dressed;
+mod samplers;
 mod standard;
+mod twin;
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, channel};

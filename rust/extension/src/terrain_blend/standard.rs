@@ -137,21 +137,19 @@ fn number(material: &Gd<BaseMaterial3D>, property: &str) -> usize {
         .unwrap_or_default() as usize
 }
 
-pub fn shader_code(material: &Gd<BaseMaterial3D>) -> String {
+/// `samplers` is the macros that say where each texture is.
+pub fn shader_code(material: &Gd<BaseMaterial3D>, samplers: &str) -> String {
     let number = |property| number(material, property);
     let modes = RENDER_MODES
         .iter()
         .filter_map(|(property, modes)| modes.get(number(property)).copied());
     let modes: Vec<&str> = modes.filter(|mode| !mode.is_empty()).collect();
     let mut code = format!("shader_type spatial;\nrender_mode {};\n", modes.join(", "));
-    let has = |texture: &str| !material.get(texture).is_nil();
     let switches = FEATURES
         .iter()
         .map(|&(property, name)| (number(property) != 0, name))
         .chain([
             (material.is_class("ORMMaterial3D"), "ORM"),
-            (has("metallic_texture"), "METALLIC_TEXTURE"),
-            (has("roughness_texture"), "ROUGHNESS_TEXTURE"),
             (number("emission_operator") != 0, "EMISSION_MULTIPLY"),
             (number("transparency") != 0, "ALPHA"),
             (number("transparency") == 2, "ALPHA_SCISSOR"),
@@ -169,7 +167,7 @@ pub fn shader_code(material: &Gd<BaseMaterial3D>) -> String {
         "repeat_disable"
     };
     code + &format!(
-        "#define _SAMPLING {filter}, {repeat}\n#include \"{SHADERS}/standard_blend.gdshaderinc\"\n"
+        "{samplers}#define _SAMPLING {filter}, {repeat}\n#include \"{SHADERS}/standard_blend.gdshaderinc\"\n"
     )
 }
 

@@ -1,9 +1,12 @@
 //! The ground that the nodes in `exclusions` cover.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use glam::{DVec2, Vec3Swizzles};
 use godot::classes::{
-    BoxShape3D, CapsuleShape3D, CollisionShape3D, CylinderShape3D, GeometryInstance3D, Shape3D,
-    SphereShape3D,
+    BoxShape3D, CapsuleShape3D, CollisionShape3D, CylinderShape3D, Engine, GeometryInstance3D,
+    RenderingServer, Shape3D, SphereShape3D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -57,6 +60,21 @@ pub fn within<T: Inherits<Node>>(node: Gd<Node>) -> Vec<Gd<T>> {
     node.try_cast().into_iter().chain(below).collect()
 }
 
+/// A MultiMesh asks the renderer for its box. Where that waits for a thread, answers are kept a while.
+fn bounds_of(mesh: &Gd<GeometryInstance3D>) -> Aabb {
+    const KEPT_FRAMES: u64 = 30;
+    static KEPT: Mutex<BTreeMap<InstanceId, (u64, Aabb)>> = Mutex::new(BTreeMap::new());
+    if !mesh.is_class("MultiMeshInstance3D") || RenderingServer::singleton().is_on_render_thread() {
+        return mesh.get_aabb();
+    }
+    let period = Engine::singleton().get_process_frames() / KEPT_FRAMES;
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    kept.retain(|_, (asked, _)| *asked == period);
+    kept.entry(mesh.instance_id())
+        .or_insert_with(|| (period, mesh.get_aabb()))
+        .1
+}
+
 fn of_node(node: Gd<Node3D>, ground: &Ground) -> Vec<Footprint> {
     if node.clone().try_cast::<TerrainScatter>().is_ok() {
         return Vec::new();
@@ -71,7 +89,7 @@ fn of_node(node: Gd<Node3D>, ground: &Ground) -> Vec<Footprint> {
         found.extend(
             meshes
                 .iter()
-                .map(|it| of_box(it.get_aabb(), it.get_global_transform(), ground)),
+                .map(|it| of_box(bounds_of(it), it.get_global_transform(), ground)),
         );
     }
     found.retain(|it| it.area().min.is_finite());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
+use terrain_core::orthographic::Spread;
 use terrain_core::scatter::{Fade, Rules};
 use terrain_core::space::in_reach;
 
@@ -17,7 +18,7 @@ use crate::problems::Problems;
 use crate::procedural_fern::Scattered;
 use crate::terrain_blend::{self, Blender};
 use crate::terrain_link::NO_TERRAIN;
-use crate::viewer;
+use crate::viewer::{self, Viewer};
 
 pub struct Live {
     ground: Ground,
@@ -160,9 +161,20 @@ impl TerrainScatter {
             live.stream = None;
             return;
         };
-        let scattered = Scattered {
+        let largest = live.rules.scale[0].max(live.rules.scale[1]);
+        let layers = live.templates.iter().map(|it| it.node().get_layer_mask());
+        let layers = layers.fold(0, |all, one| all | one);
+        let viewer = Viewer::of(&node, layers, self.target.get(), &live.ground);
+        let spread = viewer.orthographic.map(|view| {
+            let reaches = live.templates.iter().map(|it| it.reach(largest));
+            let limit = (self.max_instances as f64 / (live.rules.density * Fade::COVERED)).sqrt();
+            let size = 2.0 * f64::from(reaches.fold(0.0, f32::max));
+            Spread::new(&view, fade.radius, size, limit.max(fade.radius))
+        });
+        let mut scattered = Scattered {
             terrain,
-            viewer: viewer::position(&node, self.target.get()),
+            viewer: viewer.position,
+            spread,
             radius: fade.radius as f32,
             shadow_distance,
             origin: live.ground.origin,
@@ -180,8 +192,7 @@ impl TerrainScatter {
         };
         live.stream.take_if(|stream| stream.layout != layout);
         let stream = live.stream.get_or_insert_with(|| Stream::new(layout));
-        stream.follow(&live.rules, &live.ground, viewer.xz());
-        let largest = live.rules.scale[0].max(live.rules.scale[1]);
+        stream.follow(&live.rules, &live.ground, viewer.xz(), spread);
         let looks = live.templates.iter_mut().map(|it| {
             it.look(
                 &scattered,
@@ -191,6 +202,9 @@ impl TerrainScatter {
         });
         if let Some(looks) = looks.collect() {
             stream.show(looks, &live.ground, viewer, shadow_distance);
+        }
+        if !stream.is_settled() {
+            scattered.terrain.bind_mut().delay_captures();
         }
         if blend.size > 0.0 {
             live.blender

@@ -127,7 +127,7 @@ pub struct TerrainScatter {
     height_offset: f64,
 
     #[export_group(name = "Drawing")]
-    /// Plants are drawn around this node. Without one it is the viewport's camera.
+    /// Plants are drawn around this node. Without one they follow the camera that draws them.
     #[export]
     target: NodeRef<Node3D>,
     /// The share of [member radius] within which every plant is drawn.

@@ -1,10 +1,10 @@
 //! One batch of plants in the rendering server, and the pool that its MultiMesh returns to.
 
-use glam::Vec3;
 use godot::classes::RenderingServer;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting};
 use godot::prelude::*;
 use terrain_core::fern::level_at;
+use terrain_core::orthographic::Eye;
 use terrain_core::scatter::{Batch, Format};
 
 use super::templates::Look;
@@ -140,7 +140,7 @@ pub struct Drawn {
     /// Whether the server has the batch's transforms.
     filled: bool,
     /// The viewer that a plain batch was last shrunk for, unless all of it is whole.
-    shrunk_for: Option<Vec3>,
+    shrunk_for: Option<Eye>,
 }
 
 impl Drawn {
@@ -180,7 +180,7 @@ impl Drawn {
     }
 
     /// `viewer` is relative to the batch's anchor.
-    pub fn show(&mut self, look: &Look, ground: &Ground, viewer: Vec3, shadow_distance: f32) {
+    pub fn show(&mut self, look: &Look, ground: &Ground, viewer: Eye, shadow_distance: f32) {
         let nearest = self.batch.nearest(viewer);
         let count = self.batch.showing(nearest);
         if count == 0 {
@@ -235,17 +235,17 @@ impl Drawn {
     }
 
     /// How far the viewer has moved since this was shrunk, if that changes any plant.
-    pub fn lag(&self, viewer: Vec3) -> f32 {
+    pub fn lag(&self, viewer: Eye) -> f32 {
         match self.shrunk_for {
             _ if self.slot.format == Format::Fern || self.shown.count == 0 => 0.0,
-            Some(then) => then.distance(viewer),
+            Some(then) => self.batch.shift(then, viewer),
             None if self.batch.is_whole(viewer) => 0.0,
             None => f32::INFINITY,
         }
     }
 
     /// Fades a plain mesh by its transforms, which works with any material.
-    pub fn shrink(&mut self, viewer: Vec3) {
+    pub fn shrink(&mut self, viewer: Eye) {
         let mut buffer = self.buffer.clone();
         self.shrunk_for = (!self.batch.is_whole(viewer)).then_some(viewer);
         if self.shrunk_for.is_some() {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use terrain_core::orthographic::{Eye, Spread};
 use terrain_core::scatter::{ChunkKey, Chunks, Fade, Format, Rules};
 use terrain_core::space::Area;
 
@@ -97,7 +98,14 @@ impl Stream {
     }
 
     /// Brings the chunks up to date for a viewer in the field's space.
-    pub fn follow(&mut self, rules: &Arc<Rules>, ground: &Ground, viewer: DVec2) {
+    pub fn follow(
+        &mut self,
+        rules: &Arc<Rules>,
+        ground: &Ground,
+        viewer: DVec2,
+        spread: Option<Spread>,
+    ) {
+        self.grid.spread = spread;
         let needed = self.grid.around(viewer, 1.0);
         let ready = |chunks: &FxHashMap<ChunkKey, Chunk>| {
             let done = |chunk: &Chunk| chunk.current && chunk.ticket.is_none();
@@ -227,7 +235,10 @@ impl Stream {
                     drawn.hide();
                     continue;
                 }
-                let viewer = (viewer - drawn.batch.anchor).as_vec3();
+                let viewer = Eye {
+                    position: (viewer - drawn.batch.anchor).as_vec3(),
+                    spread: self.grid.spread,
+                };
                 drawn.show(&looks[drawn.batch.kind], ground, viewer, shadow_distance);
                 // Less than this changes no plant's size by more than a few hundredths.
                 let lag = drawn.lag(viewer);

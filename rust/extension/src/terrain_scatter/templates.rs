@@ -122,10 +122,9 @@ impl Template {
             let [layer, mask] = [body.get_collision_layer(), body.get_collision_mask()]
                 .map(|bits| if withdrawn { 0 } else { bits });
             let mut server = PhysicsServer3D::singleton();
-            if server.body_get_collision_layer(body.get_rid()) != layer {
-                server.body_set_collision_layer(body.get_rid(), layer);
-                server.body_set_collision_mask(body.get_rid(), mask);
-            }
+            // Asking first would wait for a physics thread.
+            server.body_set_collision_layer(body.get_rid(), layer);
+            server.body_set_collision_mask(body.get_rid(), mask);
         }
     }
 
@@ -157,20 +156,23 @@ impl Template {
             None if material.is_some() => (vec![node.get_mesh()?], f32::INFINITY),
             None => (vec![self.dress(node.get_mesh()?, surfaces)], f32::INFINITY),
         };
-        let bounds = node.get_aabb();
-        let corner = bounds.position.abs().coord_max(bounds.end().abs());
-        let scale = node.get_scale().abs();
-        let reach = corner.length() * scale.x.max(scale.y).max(scale.z) * largest_scale;
         Some(Look {
             levels,
             detail_distance,
-            reach: reach + node.get_extra_cull_margin(),
+            reach: self.reach(largest_scale) + node.get_extra_cull_margin(),
             material,
             overlay: node.get_material_overlay(),
             layers: node.get_layer_mask(),
             shadows: node.get_cast_shadows_setting(),
             lod_bias: node.get_lod_bias(),
         })
+    }
+
+    /// From a copy's origin to the end of its mesh.
+    pub fn reach(&self, largest_scale: f32) -> f32 {
+        let (bounds, scale) = (self.node.get_aabb(), self.node.get_scale().abs());
+        let corner = bounds.position.abs().coord_max(bounds.end().abs());
+        corner.length() * scale.x.max(scale.y).max(scale.z) * largest_scale
     }
 
     fn dress(&mut self, mesh: Gd<Mesh>, surfaces: Surfaces) -> Gd<Mesh> {

@@ -1,4 +1,4 @@
-//! Which of the user's materials are drawing a fern. A material holds the shape of only one.
+//! Which of the user's materials are drawing a fern or a terrain. A material holds the shape of only one.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -10,11 +10,11 @@ fn claimed() -> MutexGuard<'static, BTreeSet<InstanceId>> {
     CLAIMED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps other ferns from supplying a material, until it is dropped.
+/// Keeps other nodes from supplying a material, until it is dropped.
 pub struct Claim(InstanceId);
 
 impl Claim {
-    /// `None` while another fern has it.
+    /// `None` while another node has it.
     pub fn of(material: InstanceId) -> Option<Self> {
         let is_free = claimed().insert(material);
         is_free.then(|| Self(material))
