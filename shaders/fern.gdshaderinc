@@ -73,10 +73,10 @@ vec2 fern_wind(vec3 root, float time, float phase, float along) {
 vec3 fern_push(vec3 middle, float length_m) {
 	vec3 push = vec3(0.0);
 	for (int i = 0; i < _pusher_count; i++) {
-		vec3 away = middle - _pushers[i & 7].xyz;
+		vec3 away = middle - _pushers[i].xyz;
 		// Height counts for less, as a body's origin may be at its feet or at its waist.
-		away.y = max(abs(away.y) - _pushers[i & 7].w, 0.0);
-		float reach = _pushers[i & 7].w + 0.5 * length_m;
+		away.y = max(abs(away.y) - _pushers[i].w, 0.0);
+		float reach = _pushers[i].w + 0.5 * length_m;
 		float press = 1.0 - smoothstep(0.25 * reach, reach, length(away));
 		push += press * vec3(away.xz / (length(away.xz) + 0.02), -0.3).xzy;
 	}

@@ -47,12 +47,13 @@ mat4 _placed_weights(vec3 world, vec3 dx, vec3 dy, float jitter) {
 	float left = 1.0;
 	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
 	vec3 address = _shading_address(cells, floor(_normal_level(cells, 0.0)));
+	// A mask on this index doubles the software rasteriser's frame time, even with no paint.
 	for (int group = 0; group < _paint_groups; group++) {
 		address.x += 1.0 / float(_paint_groups + 1);
 		vec4 paint = textureLod(_normals, address, 0.0);
 		paint = clamp(paint + 1.5 * jitter * paint * (1.0 - paint), 0.0, 1.0);
-		weights[group & 3] = paint * vec4(lessThan(ivec4(0, 1, 2, 3) + 4 * group, ivec4(_layer_count)));
-		left -= dot(weights[group & 3], vec4(1.0));
+		weights[group] = paint * vec4(lessThan(ivec4(0, 1, 2, 3) + 4 * group, ivec4(_layer_count)));
+		left -= dot(weights[group], vec4(1.0));
 	}
 #ifndef WITHOUT_SPLAT_MAP
 	if (_map_strengths.x > 0.0) {
@@ -62,7 +63,7 @@ mat4 _placed_weights(vec3 world, vec3 dx, vec3 dy, float jitter) {
 		splat *= max(left, 0.0) / max(dot(splat, vec4(1.0)), 1.0);
 		for (int group = 0; group < 4; group++) {
 			vec4 layers = vec4(0.0, 1.0, 2.0, 3.0) + 4.0 * float(group);
-			weights[group & 3] += splat.r * vec4(equal(layers, _splat_layers.rrrr))
+			weights[group] += splat.r * vec4(equal(layers, _splat_layers.rrrr))
 					+ splat.g * vec4(equal(layers, _splat_layers.gggg))
 					+ splat.b * vec4(equal(layers, _splat_layers.bbbb))
 					+ splat.a * vec4(equal(layers, _splat_layers.aaaa));

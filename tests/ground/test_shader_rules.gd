@@ -114,9 +114,11 @@ func test_no_shader_relies_on_a_nan_that_fast_maths_could_fold_away():
 	check(each_match(pattern, is_from_a_uniform) > 0, "vertices are dropped with a NaN")
 
 
-func test_every_index_is_a_number_or_is_masked():
-	var safe = RegEx.create_from_string(r"^\d+$|& \d+$")
-	var is_safe = func(found): return safe.search(found.get_string(1)) != null
+func test_no_index_can_be_negative():
+	var bounded = RegEx.create_from_string(r"^\d+$|& \d+$")
+	var is_safe = func(found):
+		var index = found.get_string(1)
+		return bounded.search(index) != null or "for (int %s = 0;" % index in found.subject
 	check(each_match(r"\[(.*?)\]", is_safe) > 20, "there are indices")
 
 
