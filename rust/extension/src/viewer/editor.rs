@@ -8,8 +8,11 @@ use godot::prelude::*;
 
 const VIEWS: usize = 4;
 
-/// The view in use, and each view's camera and focus when they were last looked at.
-static SEEN: Mutex<(usize, [Option<(Transform3D, bool)>; VIEWS])> = Mutex::new((0, [None; VIEWS]));
+/// Where a shown view's camera is, and whether it has the focus.
+type State = Option<(Transform3D, bool)>;
+
+/// The view in use, and each one's state when it was last looked at.
+static SEEN: Mutex<(usize, [State; VIEWS])> = Mutex::new((0, [None; VIEWS]));
 
 /// That of the shown view that last took the focus or was moved.
 pub fn camera() -> Option<Gd<Camera3D>> {
