@@ -14,20 +14,18 @@ pub fn of(node: &Gd<Node3D>, layers: u32) -> Option<Gd<Camera3D>> {
     }
     let own = node.get_viewport()?;
     let own_camera = own.get_camera_3d();
-    let rank = |camera: &Gd<Camera3D>| {
-        let viewport = camera.get_viewport()?;
-        let shows = camera.get_cull_mask() & layers != 0 && !viewport.is_3d_disabled();
-        let size = pixels(&viewport);
-        let area = i64::from(size.x) * i64::from(size.y);
-        Some((drawing(&viewport).filter(|_| shows)?, viewport == own, area))
-    };
-    if own_camera
-        .as_ref()
-        .and_then(rank)
-        .is_some_and(|it| it.0 == Drawing::Always)
-    {
+    if (own_camera.as_ref()).is_some_and(|it| drawing(it, &own, layers) == Some(Drawing::Always)) {
         return own_camera;
     }
+    let rank = |camera: &Gd<Camera3D>| {
+        let viewport = camera.get_viewport()?;
+        let (drawing, size) = (drawing(camera, &viewport, layers)?, pixels(&viewport));
+        Some((
+            drawing,
+            viewport == own,
+            i64::from(size.x) * i64::from(size.y),
+        ))
+    };
     let ranked = cameras_in(node).filter_map(|camera| Some((rank(&camera)?, camera)));
     let best = ranked.min_by_key(|(rank, _)| Reverse(*rank));
     best.map(|(_, camera)| camera).or(own_camera)
@@ -60,7 +58,10 @@ enum Drawing {
     Always,
 }
 
-fn drawing(viewport: &Gd<Viewport>) -> Option<Drawing> {
+fn drawing(camera: &Camera3D, viewport: &Gd<Viewport>, layers: u32) -> Option<Drawing> {
+    if camera.get_cull_mask() & layers == 0 || viewport.is_3d_disabled() {
+        return None;
+    }
     match viewport.clone().try_cast::<SubViewport>() {
         Ok(sub) => match sub.get_update_mode() {
             UpdateMode::DISABLED => None,
