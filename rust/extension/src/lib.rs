@@ -16,6 +16,7 @@ mod height_field;
 mod height_map;
 mod layers;
 mod navigation;
+mod node_watch;
 mod physics;
 mod problems;
 mod procedural_fern;

@@ -220,6 +220,9 @@ impl TerrainOccluder {
         {
             self.shown = Some((plan, Instance::new(&triangles, world.get_scenario())));
         }
+        if self.jobs.has_failed() {
+            self.coming = None;
+        }
         let fits = |plan: &Plan| (plan.squares, plan.stride) == (wanted.squares, wanted.stride);
         if self.coming.is_none() && !self.shown.as_ref().is_some_and(|(plan, _)| fits(plan)) {
             let (field, squares, stride) = (ground.field.clone(), wanted.squares, wanted.stride);

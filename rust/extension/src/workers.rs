@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -61,16 +62,25 @@ pub fn join() {
     }
 }
 
+/// The wait before work that has panicked is tried again. It doubles, so the log stays readable.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(16);
+
 /// One owner's background work. Dropping it cancels the jobs that have not started.
-pub struct Jobs<T> {
-    /// `None` stands for a job that panicked, which would otherwise be awaited for ever.
-    sender: Sender<Option<T>>,
-    results: Receiver<Option<T>>,
+///
+/// A job that panics stays outstanding until its owner takes its key back, to ask for it again.
+pub struct Jobs<T, Key = ()> {
+    sender: Sender<Result<T, Key>>,
+    results: Receiver<Result<T, Key>>,
     cancelled: Arc<AtomicBool>,
     outstanding: usize,
+    failed: Vec<Key>,
+    /// When the first of those failed, and how long they wait from then.
+    failed_at: Instant,
+    pause: Duration,
 }
 
-impl<T> Default for Jobs<T> {
+impl<T, Key> Default for Jobs<T, Key> {
     fn default() -> Self {
         let (sender, results) = channel();
         Self {
@@ -78,30 +88,68 @@ impl<T> Default for Jobs<T> {
             results,
             cancelled: Arc::default(),
             outstanding: 0,
+            failed: Vec::new(),
+            failed_at: Instant::now(),
+            pause: FIRST_PAUSE,
         }
     }
 }
 
 impl<T: Send + 'static> Jobs<T> {
-    /// Jobs start in the order of these calls.
     pub fn spawn(&mut self, job: impl FnOnce() -> T + Send + 'static) {
+        self.spawn_for((), job);
+    }
+
+    /// True once, when it is time to ask for a failed job again.
+    pub fn has_failed(&mut self) -> bool {
+        !self.take_failed().is_empty()
+    }
+}
+
+impl<T: Send + 'static, Key: Send + 'static> Jobs<T, Key> {
+    /// Jobs start in the order of these calls.
+    pub fn spawn_for(&mut self, key: Key, job: impl FnOnce() -> T + Send + 'static) {
         let (sender, cancelled) = (self.sender.clone(), self.cancelled.clone());
         self.outstanding += 1;
         pool().spawn_fifo(move || {
             if !cancelled.load(Ordering::Relaxed) {
+                let result = catch_unwind(AssertUnwindSafe(|| {
+                    #[cfg(debug_assertions)]
+                    faults::strike();
+                    job()
+                }));
                 // The owner may have gone while the job ran.
-                let _ = sender.send(catch_unwind(AssertUnwindSafe(job)).ok());
+                let _ = sender.send(result.map_err(|_| key));
             }
         });
     }
 
     /// The next finished result. Never waits.
     pub fn take(&mut self) -> Option<T> {
-        self.results
-            .try_iter()
-            .inspect(|_| self.outstanding -= 1)
-            .flatten()
-            .next()
+        loop {
+            match self.results.try_recv().ok()? {
+                Ok(result) => {
+                    self.outstanding -= 1;
+                    return Some(result);
+                }
+                Err(key) => {
+                    if self.failed.is_empty() {
+                        self.failed_at = Instant::now();
+                    }
+                    self.failed.push(key);
+                }
+            }
+        }
+    }
+
+    /// The jobs that [`Self::take`] has found to have failed, when it is time to ask for them again.
+    pub fn take_failed(&mut self) -> Vec<Key> {
+        if self.failed.is_empty() || self.failed_at.elapsed() < self.pause {
+            return Vec::new();
+        }
+        self.pause = LONGEST_PAUSE.min(2 * self.pause);
+        self.outstanding -= self.failed.len();
+        std::mem::take(&mut self.failed)
     }
 
     /// Jobs whose results have not been taken yet.
@@ -110,8 +158,36 @@ impl<T: Send + 'static> Jobs<T> {
     }
 }
 
-impl<T> Drop for Jobs<T> {
+impl<T, Key> Drop for Jobs<T, Key> {
     fn drop(&mut self) {
         self.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Lets tests make jobs panic. Only development builds have it.
+#[cfg(debug_assertions)]
+mod faults {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use godot::prelude::*;
+
+    static FAILING: AtomicBool = AtomicBool::new(false);
+
+    #[derive(GodotClass)]
+    #[class(tool, init, internal, base = Object, rename = _TerrainFaults)]
+    struct Faults {}
+
+    #[godot_api]
+    impl Faults {
+        #[func]
+        fn fail_jobs(failing: bool) {
+            FAILING.store(failing, Ordering::Relaxed);
+        }
+    }
+
+    pub fn strike() {
+        if FAILING.load(Ordering::Relaxed) {
+            std::panic::resume_unwind(Box::new(()));
+        }
     }
 }

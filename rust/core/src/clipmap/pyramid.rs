@@ -69,7 +69,7 @@ impl Pyramid {
         Area::around(viewer, reach * side).squares(side)
     }
 
-    /// Names the tiles to make now, coarsest first. Each must come back through [`Self::accept`].
+    /// Names the tiles to make now, coarsest first. Each must be accepted or abandoned.
     pub fn request(&mut self, viewer: DVec2, mut make: impl FnMut(TileKey)) {
         for level in (0..self.levels()).rev() {
             for index in self.tiles_near(level, viewer, FETCH_REACH).iter() {
@@ -100,6 +100,11 @@ impl Pyramid {
             slot.held = arrived;
         }
         wanted
+    }
+
+    /// For a tile that could not be made. It is asked for again, if it is still needed.
+    pub fn abandon(&mut self, key: TileKey) {
+        (self.slots[key.layer()].coming).take_if(|coming| coming.key == key);
     }
 
     /// Outdates the tiles that were made from samples in `cells`, reading `margin` beyond their own.

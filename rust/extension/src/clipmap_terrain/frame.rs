@@ -15,6 +15,7 @@ use super::view::{Snapping, View};
 use crate::ground::{self, Ground};
 use crate::ground_cover::{GroundCover, MapSettings};
 use crate::problems::Problems;
+use crate::signals;
 use crate::surroundings::{Progress, Surroundings};
 use crate::viewer::{self, Viewer};
 
@@ -125,11 +126,12 @@ impl ClipmapTerrain {
             (std::mem::take(&mut live.changes), settled)
         };
         // With the borrow ended, as handlers call back into the terrain.
+        let id = this.instance_id();
         for area in changes {
-            this.signals().terrain_changed().emit(area);
+            signals::emit(id, "terrain_changed", vslice![area]);
         }
         if settled {
-            this.signals().settled().emit();
+            signals::emit(id, "settled", &[]);
         }
     }
 

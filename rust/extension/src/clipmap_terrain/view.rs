@@ -62,7 +62,7 @@ pub struct View {
     loading: bool,
     heights: Pyramid,
     blocks: HeightBlocks,
-    jobs: Jobs<(TileKey, Tile)>,
+    jobs: Jobs<(TileKey, Tile), (TileKey, bool)>,
     // Before the textures, so that it is dropped first.
     rings: Rings,
     height_texture: TextureArray,
@@ -194,6 +194,12 @@ impl View {
     }
 
     fn request(&mut self, ground: &Ground) {
+        for (key, heights) in self.jobs.take_failed() {
+            match heights {
+                true => self.heights.abandon(key),
+                false => self.shading.tiles.abandon(key),
+            }
+        }
         let mut wanted = Vec::new();
         self.heights
             .request(self.viewer, |key| wanted.push((key, true)));
@@ -203,7 +209,7 @@ impl View {
         let (cells, groups) = (self.layout.shape.resolution as usize, self.shading.groups);
         for (key, heights) in wanted {
             let field = ground.field.clone();
-            self.jobs.spawn(move || match heights {
+            self.jobs.spawn_for((key, heights), move || match heights {
                 true => (key, Tile::Heights(HeightTile::new(&field, key, cells / 2))),
                 false => (
                     key,

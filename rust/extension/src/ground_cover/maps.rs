@@ -108,9 +108,11 @@ impl Maps {
         }
 
         let moved = std::mem::replace(&mut self.area, area) != area;
-        let dropped = self
-            .splat
-            .take_if(|copy| Some(&copy.texture) != splat.as_ref() || copy.freshness.is_stale());
+        let dropped = self.splat.take_if(|copy| {
+            Some(&copy.texture) != splat.as_ref()
+                || copy.freshness.is_stale()
+                || copy.job.has_failed()
+        });
         self.splat = self.splat.take().or_else(|| splat.map(SplatCopy::start));
         let arrived = self.splat.as_mut().and_then(|copy| {
             copy.job

@@ -40,12 +40,16 @@ pub struct GroundCover {
     noise: Option<Gd<ImageTexture>>,
 }
 
+fn noise_pixels() -> Pixels {
+    Pixels::from(variation_noise()).with_mipmaps()
+}
+
 impl Default for GroundCover {
     fn default() -> Self {
         let packer = (!viewer::is_headless()).then(Packer::default);
         let mut noise_job = Jobs::default();
         if packer.is_some() {
-            noise_job.spawn(|| Pixels::from(variation_noise()).with_mipmaps());
+            noise_job.spawn(noise_pixels);
         }
         Self {
             layers: Vec::new(),
@@ -103,6 +107,9 @@ impl GroundCover {
                     problems.add(format!("ground_layers[{index}].{map} has no pixels, and is left out. Check its file."));
                 }
             }
+        }
+        if self.noise_job.has_failed() {
+            self.noise_job.spawn(noise_pixels);
         }
         if let Some(noise) = self.noise_job.take() {
             self.noise = ImageTexture::create_from_image(&noise.into_image());

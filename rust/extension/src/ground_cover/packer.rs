@@ -69,10 +69,12 @@ impl Packer {
             .max()
             .unwrap_or_default();
         let before = self.entries.len();
-        self.entries.retain(|entry| {
-            entry.side == side && !entry.freshness.is_stale() && wanted.contains(&&entry.set)
+        self.entries.retain_mut(|entry| {
+            let is_sound = !entry.freshness.is_stale() && !entry.job.has_failed();
+            is_sound && entry.side == side && wanted.contains(&&entry.set)
         });
         self.outdated |= self.entries.len() != wanted.len() || before != wanted.len();
+        self.outdated |= self.stacking.has_failed();
         for &set in &wanted {
             if !self.entries.iter().any(|entry| entry.set == *set) {
                 self.entries.push(Entry::start(set.clone(), side));

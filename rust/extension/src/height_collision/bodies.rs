@@ -11,7 +11,8 @@ use super::sensors::Sensors;
 use super::solid::Solid;
 use super::static_body::{Neighbours, StaticBody};
 use crate::ground;
-use crate::physics::{Kind, Motion, MovingBodies, NodeWatch, Tracked, WorldFilter};
+use crate::node_watch::{NodeWatch, WorldFilter};
+use crate::physics::{Kind, Motion, MovingBodies, Tracked};
 
 /// Ground is prepared for this many seconds of travel.
 const LOOK_AHEAD: f64 = 0.25;
@@ -85,7 +86,7 @@ impl Bodies {
     }
 
     pub fn admit_arrivals(&mut self, node: &Node) {
-        for node in self.watch.arrivals(node) {
+        for node in self.watch.arrivals_3d(node) {
             self.admit(node);
         }
     }

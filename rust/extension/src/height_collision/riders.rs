@@ -13,7 +13,8 @@ use terrain_core::space::{Area, in_reach};
 
 use super::bodies::MARGIN;
 use crate::ground::{Ground, precise, precise_transform};
-use crate::physics::{Kind, MovingBodies, Tracked, WorldFilter, hulls};
+use crate::node_watch::WorldFilter;
+use crate::physics::{Kind, MovingBodies, Tracked, hulls};
 
 /// A body's cast that ends on the ground within this many metres below its shapes is a wheel or a
 /// spring that it stands on.

@@ -42,7 +42,7 @@ pub struct Solid {
     /// Tiles that the next batch must bring.
     urgent: FxHashSet<I64Vec2>,
     queue: VecDeque<I64Vec2>,
-    jobs: Jobs<(I64Vec2, TileShape)>,
+    jobs: Jobs<(I64Vec2, TileShape), I64Vec2>,
     /// Tiles on the workers, and whether the field there is still what they were given.
     coming: FxHashMap<I64Vec2, bool>,
     ready: FxHashMap<I64Vec2, TileShape>,
@@ -237,6 +237,10 @@ impl Solid {
         self.queue.extend(self.demand.gained.drain(..));
         let expiry = self.tick + LINGER_TICKS;
         (self.lingering).extend(self.demand.lost.drain().map(|tile| (expiry, tile)));
+        for tile in self.jobs.take_failed() {
+            self.coming.remove(&tile);
+            self.queue.push_back(tile);
+        }
         while let Some((tile, shape)) = self.jobs.take() {
             match (self.coming.remove(&tile), self.lacks(tile, body)) {
                 (Some(true), true) => drop(self.ready.insert(tile, shape)),
@@ -298,7 +302,7 @@ impl Solid {
                 self.coming.insert(tile, true);
                 let (field, format) = (self.ground.field.clone(), self.format);
                 let make = move || format.shape(&format.sample(&field, tile), field.cell_size);
-                self.jobs.spawn(move || (tile, make()));
+                self.jobs.spawn_for(tile, move || (tile, make()));
             }
         }
     }

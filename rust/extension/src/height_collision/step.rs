@@ -13,7 +13,8 @@ use super::sensors;
 use super::solid::{MAX_SIDE, Solid};
 use super::static_body::{Batch, Placement};
 use crate::ground::{self, Ground};
-use crate::physics::{Ticks, WorldFilter};
+use crate::node_watch::WorldFilter;
+use crate::physics::Ticks;
 use crate::problems::Problems;
 use crate::viewer;
 

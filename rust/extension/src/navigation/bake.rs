@@ -107,6 +107,10 @@ impl Bake {
                 .to::<bool>()
     }
 
+    pub fn has_failed(&mut self) -> bool {
+        self.sampling.has_failed()
+    }
+
     fn confine(&mut self, heights: Bounds) {
         // Ground that is all hole has no heights.
         let (low, high) = match heights.low <= heights.high {

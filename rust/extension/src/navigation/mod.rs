@@ -188,6 +188,9 @@ impl TerrainNavigation {
                 || (plot.center - wanted.center).abs().max_element() > STRAY * plot.radius
                 || changes.iter().any(|change| change.overlaps(plot.area()))
         });
+        if self.baking.take_if(Bake::has_failed).is_some() {
+            self.latest = None;
+        }
         if self.latest.is_none() && self.baking.is_none() {
             let mesh =
                 settings.map_or_else(default_settings, |it| it.duplicate_resource().upcast());

@@ -1,7 +1,6 @@
 //! What the nodes that make things solid need to know of the physics server and its bodies.
 
 mod moving_bodies;
-mod node_watch;
 mod shapes;
 mod ticks;
 
@@ -9,7 +8,6 @@ use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
 pub use moving_bodies::{Kind, Motion, MovingBodies, Tracked};
-pub use node_watch::{NodeWatch, WorldFilter};
 pub use shapes::{hull, hulls, largest_scale};
 pub use ticks::Ticks;
 

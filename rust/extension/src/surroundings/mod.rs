@@ -3,15 +3,13 @@
 mod captures;
 mod lamps;
 
-use std::sync::mpsc::{Receiver, channel};
-
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use terrain_core::clipmap::Lamps;
 use terrain_core::space::Area;
 
-use crate::connection::Connection;
 use crate::ground::Ground;
+use crate::node_watch::NodeWatch;
 use crate::viewer;
 pub use captures::{Captures, Progress};
 use lamps::LampList;
@@ -24,8 +22,7 @@ const CLASSES: [&str; 3] = [
 
 #[derive(Default)]
 pub struct Surroundings {
-    /// Tells of every node that enters the tree, so that the tree is searched only once.
-    arrivals: Option<(Connection, Receiver<InstanceId>)>,
+    watch: NodeWatch,
     pub captures: Captures,
     lamps: LampList,
 }
@@ -42,15 +39,7 @@ impl Surroundings {
         ground: &Ground,
         delta: f64,
     ) -> Option<Lamps> {
-        let mut arrived = Vec::new();
-        let (_, arrivals) = self.arrivals.get_or_insert_with(|| {
-            arrived = present(node);
-            let (sender, arrivals) = channel();
-            let connection = Connection::to_channel(&node.get_tree(), "node_added", sender);
-            (connection, arrivals)
-        });
-        let added = arrivals.try_iter().map(Gd::try_from_instance_id);
-        for other in arrived.into_iter().chain(added.flatten()) {
+        for other in self.watch.arrivals(node, present) {
             self.lamps.consider(&other);
             self.captures.consider(other);
         }

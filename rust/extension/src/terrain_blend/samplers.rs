@@ -156,7 +156,7 @@ impl PackedMaps {
         if let Some(layers) = self.job.take() {
             self.array = layers.and_then(|layers| TextureArray::of(&layers, Texel::FourBytes));
         }
-        if self.freshness.is_stale() && self.job.outstanding() == 0 {
+        if self.job.has_failed() || self.freshness.is_stale() && self.job.outstanding() == 0 {
             let array = self.array.take();
             *self = Self::new(std::mem::take(&mut self.textures));
             self.array = array;

@@ -188,6 +188,9 @@ impl TerrainPatch {
         for (picking, wanted) in self.picking.extract_if(.., |(picking, _)| picking.finish()) {
             ready = ready.or(wanted.then_some(picking.mesh));
         }
+        if self.jobs.has_failed() {
+            self.generate_in_background();
+        }
         let waiting = self.jobs.outstanding() > 0 || !self.picking.is_empty();
         self.base_mut().set_process_internal(waiting);
         let Some(mesh) = ready else {

@@ -14,7 +14,8 @@ use terrain_core::space::{Area, Span, in_reach};
 use super::templates::{self, Template};
 use super::world_transform;
 use crate::ground::{self, Ground};
-use crate::physics::{self, MovingBodies, NodeWatch, WorldFilter};
+use crate::node_watch::{NodeWatch, WorldFilter};
+use crate::physics::{self, MovingBodies};
 
 /// Past about this many solid copies, the radius around each body is cut.
 pub const MAX_BODIES: usize = 100_000;
@@ -123,7 +124,7 @@ impl Solids {
 
     /// For each moving body, its two places and how far from them it could soon touch a copy.
     fn needs(&mut self, node: &Gd<Node3D>, ground: &Ground, girth: f64) -> Vec<Need> {
-        for arrival in self.watch.arrivals(node) {
+        for arrival in self.watch.arrivals_3d(node) {
             self.moving.admit(arrival);
         }
         self.moving.forget_absent();

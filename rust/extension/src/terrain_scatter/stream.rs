@@ -53,7 +53,7 @@ pub struct Stream {
     pub layout: Layout,
     grid: Chunks,
     chunks: FxHashMap<ChunkKey, Chunk>,
-    jobs: Jobs<Made>,
+    jobs: Jobs<Made, (ChunkKey, u64)>,
     /// Waits a frame, since making its MultiMeshes took this one's time.
     held: Option<Made>,
     tickets: u64,
@@ -194,6 +194,15 @@ impl Stream {
     }
 
     fn request(&mut self, rules: &Arc<Rules>, ground: &Ground, viewer: DVec2) {
+        for (key, ticket) in self.jobs.take_failed() {
+            if let Some(chunk) = self
+                .chunks
+                .get_mut(&key)
+                .filter(|it| it.ticket == Some(ticket))
+            {
+                (chunk.current, chunk.ticket) = (false, None);
+            }
+        }
         let mut wanted = self.grid.around(viewer, AHEAD);
         wanted.retain(|key| {
             self.chunks
@@ -208,7 +217,7 @@ impl Stream {
             (chunk.current, chunk.ticket) = (true, Some(ticket));
             let (grid, formats) = (self.grid.clone(), self.layout.formats.clone());
             let (rules, field) = (rules.clone(), ground.field.clone());
-            self.jobs.spawn(move || {
+            self.jobs.spawn_for((key, ticket), move || {
                 let batches = grid.fill(key, &rules, &field, &formats).into_iter();
                 let packed = batches.map(|batch| Packed::new(batch, &formats));
                 (key, ticket, packed.collect())

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, channel};
 
-use godot::classes::{Viewport, World3D};
+use godot::classes::{Viewport, Window, World3D};
 use godot::prelude::*;
 
 use crate::connection::Connection;
@@ -11,22 +11,32 @@ use crate::connection::Connection;
 pub struct NodeWatch(Option<(Connection, Receiver<InstanceId>)>);
 
 impl NodeWatch {
-    /// At first every 3D node in the tree of `node`, and then those that have entered it since.
-    pub fn arrivals(&mut self, node: &Node) -> Vec<Gd<Node3D>> {
+    /// At first the nodes that are `present`, and then all that have entered the tree of `node`.
+    pub fn arrivals(&mut self, node: &Node, present: fn(&Node) -> Vec<Gd<Node>>) -> Vec<Gd<Node>> {
         let mut new = Vec::new();
         let (_, arrivals) = self.0.get_or_insert_with(|| {
-            let tree = node.get_tree();
-            if let Some(root) = tree.get_root() {
-                let all = root.find_children_ex("*").type_("Node3D").owned(false);
-                new.extend(all.done().iter_shared().filter_map(|it| it.try_cast().ok()));
-            }
+            new = present(node);
             let (sender, arrivals) = channel();
-            let connection = Connection::to_channel(&tree, "node_added", sender);
+            let connection = Connection::to_channel(&node.get_tree(), "node_added", sender);
             (connection, arrivals)
         });
-        let alive = |id| Gd::<Node3D>::try_from_instance_id(id).ok();
-        new.extend(arrivals.try_iter().filter_map(alive));
+        new.extend(arrivals.try_iter().flat_map(Gd::try_from_instance_id));
         new
+    }
+
+    /// At first every 3D node in the tree of `node`, and then those that have entered it since.
+    pub fn arrivals_3d(&mut self, node: &Node) -> impl Iterator<Item = Gd<Node3D>> + use<> {
+        let all = |node: &Node| {
+            let below = |root: Gd<Window>| {
+                root.find_children_ex("*")
+                    .type_("Node3D")
+                    .owned(false)
+                    .done()
+            };
+            let found = node.get_tree().get_root().map(below);
+            found.unwrap_or_default().iter_shared().collect()
+        };
+        self.arrivals(node, all).into_iter().flat_map(Gd::try_cast)
     }
 }
 
