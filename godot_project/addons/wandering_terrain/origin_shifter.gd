@@ -16,7 +16,7 @@ extends Node
 ## Every node has just had [param offset] added to its global position.
 signal shifted(offset: Vector3)
 
-const _WorldJoints := preload("_world_joints.gd")
+const _WORLD_JOINTS := preload("_world_joints.gd")
 
 ## The node to keep near the origin. Without one it is the camera that shows this world.
 @export var target: Node3D
@@ -32,7 +32,7 @@ const _WorldJoints := preload("_world_joints.gd")
 ## global position for coordinates to show or to save.
 var origin := Vector3i.ZERO
 
-var _joints := _WorldJoints.new()
+var _joints := _WORLD_JOINTS.new()
 
 
 func _init() -> void:
