@@ -13,6 +13,11 @@ func coming(title, holder):
 		holder.add_child(patch)
 		patch.generate_in_background()
 		return patch.generated
+	if title == "shifted":
+		var shifter = OriginShifter.new()
+		holder.add_child(shifter)
+		Stage.camera(holder).position.x = 5000.0
+		return shifter.shifted
 	var terrain = Stage.terrain(holder, Fields.flat())
 	if title == "map_updated":
 		var navigation = TerrainNavigation.new()
@@ -25,8 +30,9 @@ func coming(title, holder):
 
 
 func test_a_handler_may_free_the_node_or_its_parent():
-	for title in ["generated", "settled", "terrain_changed", "map_updated"]:
-		for frees_parent in [false, true]:
+	for title in ["generated", "settled", "terrain_changed", "map_updated", "shifted"]:
+		# Godot refuses to free a script's node directly while one of its functions runs.
+		for frees_parent in [true] if title == "shifted" else [false, true]:
 			var holder = Node3D.new()
 			add_child(holder)
 			var awaited = coming(title, holder)

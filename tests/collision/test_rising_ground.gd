@@ -97,18 +97,110 @@ func test_a_body_just_above_the_ground_is_lifted_only_clear_of_it():
 	var drone = drop(Vector2(3, 3), 2.0)
 	drone.gravity_scale = 0.0
 	await physics_frames(2)
-	await check_ride([drone], terrain.flatten.bind(Vector3(0, 5, 0), 40.0), 3.6, "raised")
+	await check_ride([drone], terrain.flatten.bind(Vector3(0, 5, 0), 40.0), 3.5, "raised")
 
 
-func test_a_body_put_under_new_ground_stays_and_one_put_before_it_rides():
+func floor_at(at):
+	return place(StaticBody3D.new(), box_shape(Vector3(6, 1, 6)), at + Vector3.DOWN * 0.5)
+
+
+func test_bodies_placed_in_the_tick_of_a_rise_ride_unless_they_have_a_floor():
 	set_up(Fields.flat())
+	var sent = walker(Vector2(500, 0))
+	var moved = walker(Vector2(-9, 0))
+	floor_at(Vector3(9, 2, 0))
+	await physics_frames(20)
+	var spawned = walker(Vector2(0, 9))
+	terrain.flatten(Vector3(0, 20, 0), 60.0)
+	moved.reparent(terrain)
+	sent.position = Vector3(8, 3.01, 0)
+	var crate = place(RigidBody3D.new(), BoxShape3D.new(), Vector3(10, 2.5, 0))
+	await physics_frames(20)
+	check_near(spawned.position.y, 21.0, 0.03, "spawned on the old ground")
+	check_near(moved.position.y, 21.0, 0.03, "given another parent")
+	check_near(sent.position.y, 3.0, 0.03, "teleported into a tunnel")
+	check_near(crate.position.y, 2.5, 0.03, "spawned in it")
+
+
+func test_a_scene_starts_with_bodies_in_a_tunnel_under_a_later_stamp():
+	set_up(Fields.flat())
+	var bodies = [walker(Vector2.ZERO), drop(Vector2(2, 0), 0.6, BoxShape3D.new())]
+	Shapers.stamp(terrain, [[1.0]], Vector3.ZERO)
+	floor_at(Vector3(0, 0.1, 0))
+	await physics_frames(20)
+	check_near(bodies[0].position.y, 1.1, 0.03, "the player")
+	check_near(bodies[1].position.y, 0.6, 0.03, "the crate")
+
+
+func test_bodies_ride_up_ground_that_rose_while_they_were_out_of_the_tree():
+	set_up(Fields.flat())
+	var runner = walker(Vector2.ZERO)
+	await physics_frames(20)
+	var nodes = get_children()
+	nodes.map(remove_child)
+	terrain.flatten(Vector3(0, 5, 0), 40.0)
 	await physics_frames(2)
-	var before = place(CharacterBody3D.new(), CapsuleShape3D.new(), Vector3(3, 1, 0))
-	terrain.flatten(Vector3(0, 20, 0), 40.0)
-	var after = place(CharacterBody3D.new(), CapsuleShape3D.new(), Vector3(0, 5, 0))
+	nodes.map(add_child)
+	await physics_frames(20)
+	check_near(runner.position.y, 6.0, 0.03)
+
+
+func test_a_shift_and_a_teleport_from_a_signal_end_in_a_cave():
+	set_up(Fields.flat())
+	terrain.flatten(Vector3(4096, 100, 0), 100.0)
+	floor_at(Vector3(4096, 20, 0))
+	add_child(OriginShifter.new())
+	var shifter = get_child(-1)
+	var runner = walker(Vector2.ZERO)
+	await physics_frames(5)
+	var portal = place(Area3D.new(), BoxShape3D.new(), runner.position)
+	await portal.body_entered
+	shifter.recenter(Vector3(4096, 0, 0))
+	runner.position = Vector3(0, 21.01, 0)
+	await physics_frames(20)
+	check_near(runner.position.y, 21.0, 0.03)
+
+
+func test_bodies_that_joints_hold_together_rise_as_one():
+	set_up(Fields.flat())
+	var parts = [drop(Vector2.ZERO, 1.2, box_shape(Vector3(1, 0.3, 3)))]
+	for corner in [Vector2(-1.5, -1), Vector2(-1.5, 1), Vector2(1.5, -1), Vector2(1.5, 1)]:
+		parts.append(drop(corner, 0.5))
+		var joint = Generic6DOFJoint3D.new()
+		joint.position = parts[-1].position
+		joint.node_a = parts[0].get_path()
+		joint.node_b = parts[-1].get_path()
+		add_child(joint)
+	await physics_frames(90)
+	await check_ride(parts, terrain.flatten.bind(Vector3(0, 2, 0), 40.0), 2.0, "a cart")
+
+
+func test_only_what_is_on_a_body_rises_with_it():
+	set_up(Fields.flat())
+	var truck = drop(Vector2.ZERO, 1.5, box_shape(Vector3(14, 3, 2)))
+	truck.rotation_degrees.y = 45.0
+	truck.lock_rotation = true
+	var cargo = place(RigidBody3D.new(), BoxShape3D.new(), Vector3(4, 3.5, -4))
+	floor_at(Vector3(6, 0.3, 6))
+	var bystander = place(Walker.new(), CapsuleShape3D.new(), Vector3(4, 1.31, 4))
+	await physics_frames(30)
+	terrain.raise(Vector3.ZERO, 3.0, 3.0)
 	await physics_frames(2)
-	check_near(before.position.y, 21.0, 0.01, "before")
-	check_near(after.position.y, 5.0, 0.01, "after")
+	check_near(cargo.position.y, 6.5, 0.1, "the cargo")
+	check_near(bystander.position.y, 1.3, 0.03, "the bystander")
+
+
+func test_exceptions_with_the_ground_count_and_those_with_freed_bodies_do_not():
+	set_up(Fields.flat())
+	var shooter = walker(Vector2(9, 9))
+	var grenade = drop(Vector2.ZERO, 0.5)
+	var spirit = place(CharacterBody3D.new(), CapsuleShape3D.new(), Vector3(3, 1, 0))
+	grenade.add_collision_exception_with(shooter)
+	spirit.add_collision_exception_with(collision)
+	shooter.free()
+	await physics_frames(30)
+	await check_ride([grenade], terrain.flatten.bind(Vector3(0, 2, 0), 40.0), 2.0, "the grenade")
+	check_eq(spirit.position.y, 1.0, "the spirit")
 
 
 func test_a_spike_under_the_middle_of_a_plank_lifts_it():
@@ -127,7 +219,7 @@ func test_a_soft_body_rides_up():
 	terrain.flatten(Vector3(0, 2, 0), 40.0)
 	await physics_frames(2)
 	for point in 25:
-		check_near(sheet.get_point_transform(point).y, 2.1, 0.05)
+		check_near(sheet.get_point_transform(point).y, 2.0, 0.05)
 
 
 func test_an_origin_shift_lifts_nothing():

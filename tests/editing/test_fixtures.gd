@@ -47,6 +47,14 @@ func test_a_save_opens_over_its_scene_and_can_be_saved_again():
 			terrain.get_sculpt_layer().save_to_file(file)
 
 
+func test_a_save_opens_after_a_script_has_saved_and_then_reordered_its_scene():
+	var terrain = Land.reopened(self, Land.opened(self, FOLDERS[0] + "scene.tscn"), "first.tscn")
+	terrain.ground_layers.reverse()
+	terrain = Land.reopened(self, terrain, "second.tscn")
+	terrain.get_sculpt_layer().load_from_file(FOLDERS[0] + "scene.edits")
+	check_shows(terrain, FOLDERS[0], "played", "reordered")
+
+
 func test_a_save_opens_before_or_after_a_script_makes_the_layers_and_roads():
 	for folder in FOLDERS:
 		for loads_first in [true, false]:

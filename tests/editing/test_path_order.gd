@@ -143,3 +143,21 @@ func test_a_duplicate_of_a_path_is_a_new_path():
 	copy.rotation_degrees.y = 90.0
 	check_depths(terrain, [0.0, 2.0], "turned")
 	check_depths(Land.reopened(self, terrain, "twins.tscn"), [0.0, 2.0], "turned and reopened")
+
+
+func test_a_road_made_again_from_rounded_points_keeps_its_craters():
+	var random = RandomNumberGenerator.new()
+	random.seed = 1
+	for attempt in 40:
+		var terrain = Land.flat(self)
+		terrain.position.x = -5120.0
+		var points = range(40).map(func(i): return Vector3(i * 10 - 200 + random.randf(), 0, 0.3))
+		Shapers.path(self, points)
+		terrain.raise(Vector3.ZERO, 3.0, -2.0)
+		var saved = terrain.get_sculpt_layer().to_bytes()
+		get_children().map(func(child): child.free())
+		terrain = Land.flat(self)
+		Shapers.path(self, points.map(func(point): return point + Vector3(5120, 0, 0)))
+		terrain.get_sculpt_layer().apply_bytes(saved)
+		check_near(terrain.get_height(Vector3(5120, 0, 0)), -2.0, 0.01, "attempt %d" % attempt)
+		get_children().map(func(child): child.free())

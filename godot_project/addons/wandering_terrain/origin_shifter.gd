@@ -14,6 +14,7 @@ extends Node
 ## [/codeblock]
 
 ## Every node has just had [param offset] added to its global position.
+@warning_ignore("unused_signal")
 signal shifted(offset: Vector3)
 
 const _WORLD_JOINTS := preload("_world_joints.gd")
@@ -35,23 +36,23 @@ var origin := Vector3i.ZERO
 var _joints := _WORLD_JOINTS.new()
 
 
-func _init() -> void:
-	# Before any script moves a node in this tick, so that no movement is lost to interpolation.
-	process_physics_priority = -1_000_000
-
-
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_ENTER_TREE:
+		# Before any script moves a node in a tick, so that no movement is lost to interpolation.
+		get_tree().physics_frame.connect(_follow)
 		get_tree().node_added.connect(_joints.add)
 		for joint in get_tree().root.find_children("", "Joint3D", true, false):
 			if joint.is_inside_tree():
 				_joints.add(joint)
 	elif what == NOTIFICATION_EXIT_TREE:
+		get_tree().physics_frame.disconnect(_follow)
 		get_tree().node_added.disconnect(_joints.add)
 
 
-func _physics_process(_delta: float) -> void:
+func _follow() -> void:
 	_joints.update()
+	if not can_process():
+		return
 	var followed: Node3D = target if is_instance_valid(target) else _find_camera()
 	if followed == null or not followed.is_inside_tree():
 		return
@@ -93,7 +94,8 @@ func recenter(place: Vector3) -> Vector3:
 			# Asking brings its bodies up to date, before any character moves over them.
 			node.is_settled()
 	origin -= Vector3i(offset)
-	shifted.emit(offset)
+	# Unlike `emit`, this lets a handler free the level, so nothing of this node is used after it.
+	ClassDB.class_call_static(&"_TerrainDeferred", &"emit_safely", self, "shifted", offset)
 	for agent: Variant in targets.keys():
 		# A target that a handler has just set is in the new space already.
 		if is_instance_valid(agent) and agent.target_position == targets[agent]:

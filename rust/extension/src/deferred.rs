@@ -26,6 +26,12 @@ struct Receiver {}
 
 #[godot_api]
 impl Receiver {
+    /// For the add-on's scripts.
+    #[func]
+    fn emit_safely(node: Gd<Object>, signal: String, argument: Variant) {
+        crate::signals::emit(node.instance_id(), &signal, &[argument]);
+    }
+
     #[func]
     fn redeem(ticket: i64) {
         let work = queue().as_mut().and_then(|it| it.waiting.remove(&ticket));

@@ -6,7 +6,7 @@ use crate::field::Field;
 
 /// A body this near the ground counts as resting on it, and keeps its distance.
 const RESTING: f64 = 0.1;
-/// Boxes that overlap by less than this from above stand side by side.
+/// Shapes that overlap by less than this stand side by side.
 const TOUCHING: f64 = 0.05;
 /// The most gaps between the points along one edge of a hull.
 const MAX_GAPS: f64 = 64.0;
@@ -39,14 +39,19 @@ impl Hull {
         }
     }
 
+    /// Its centre and half size.
+    fn enclosing_box(self) -> [DVec3; 2] {
+        match self {
+            Self::Box { center, half } => [center, half],
+            Self::Capsule { radius, half } | Self::Cylinder { radius, half } => {
+                [DVec3::ZERO, DVec3::new(radius, half, radius)]
+            }
+        }
+    }
+
     /// Points all over its surface once it is at `place`, about `spacing` apart.
     pub fn points(self, place: DAffine3, spacing: f64, out: &mut Vec<DVec3>) {
-        let half = match self {
-            Self::Box { half, .. } => half,
-            Self::Capsule { radius, half } | Self::Cylinder { radius, half } => {
-                DVec3::new(radius, half, radius)
-            }
-        };
+        let half = self.enclosing_box()[1];
         let onto_hull = |point: DVec3| match self {
             Self::Box { center, .. } => center + point,
             Self::Capsule { radius, half } => {
@@ -73,15 +78,47 @@ impl Hull {
     }
 }
 
-/// A body over ground that has changed.
+/// A body over ground that has changed, or several that joints hold together.
+#[derive(Default)]
 pub struct Rider {
     /// On its shapes and wheels, in the new field's space.
     pub points: Vec<DVec3>,
+    /// Each hull, and the transform from that space to its own.
+    hulls: Vec<(Hull, DAffine3)>,
     /// Added to a point, gives its place in the old field's space.
     pub to_old: DVec3,
 }
 
 impl Rider {
+    pub fn add_hull(&mut self, hull: Hull, place: DAffine3, cell_size: f64) {
+        hull.points(place, cell_size / 2.0, &mut self.points);
+        self.hulls.push((hull, place.inverse()));
+    }
+
+    /// The least that one of `points` must move `way`, up or down, to be inside a hull's box.
+    fn gap(&self, points: &[DVec3], way: DVec3) -> f64 {
+        let mut least = f64::INFINITY;
+        for &(hull, to_hull) in &self.hulls {
+            let [center, half] = hull.enclosing_box();
+            let half = (half - TOUCHING).max(half / 2.0);
+            let rate = to_hull.transform_vector3(way).recip();
+            for &point in points {
+                let from = to_hull.transform_point3(point) - center;
+                let (one, other) = ((-half - from) * rate, (half - from) * rate);
+                let enters = one.min(other).max_element().max(0.0);
+                if enters <= one.max(other).min_element() {
+                    least = least.min(enters);
+                }
+            }
+        }
+        least
+    }
+
+    pub fn center(&self) -> DVec3 {
+        let [min, max] = self.bounds();
+        (min + max) / 2.0
+    }
+
     fn bounds(&self) -> [DVec3; 2] {
         let nothing = [DVec3::INFINITY, DVec3::NEG_INFINITY];
         (self.points.iter()).fold(nothing, |[min, max], &at| [min.min(at), max.max(at)])
@@ -110,20 +147,24 @@ pub fn lifts(riders: &[Rider], old: &Field, new: &Field) -> Vec<f64> {
         .collect();
     order.sort_by(|(_, one), (_, other)| one[0].y.total_cmp(&other[0].y));
     let mut lifts = vec![0.0; riders.len()];
-    let mut lifted = Vec::<([DVec3; 2], f64)>::new();
+    let mut lifted = Vec::<(usize, [DVec3; 2])>::new();
     for (index, [min, max]) in order {
         let rider = &riders[index];
-        let kept = rider.clearance(old, rider.to_old).min(RESTING);
-        let carried = lifted.iter().filter_map(|&([low, high], lift)| {
-            let overlap = (max.min(high) - min.max(low)).xz().min_element();
-            let gap = (min.y - high.y - RESTING).max(0.0);
-            (overlap > TOUCHING && min.y > low.y + TOUCHING).then_some(lift - gap)
+        let kept = Some(rider.clearance(old, rider.to_old)).filter(|&it| it <= RESTING);
+        let below = lifted.iter().filter(|(_, [low, high])| {
+            (max.min(*high) - min.max(*low)).xz().min_element() > 0.0 && min.y > low.y + TOUCHING
         });
-        let lift = carried.fold(kept - rider.clearance(new, DVec3::ZERO), f64::max);
+        let carried = below.map(|&(other, _)| {
+            let down = riders[other].gap(&rider.points, DVec3::NEG_Y);
+            let gap = down.min(rider.gap(&riders[other].points, DVec3::Y));
+            lifts[other] - if gap <= RESTING + TOUCHING { 0.0 } else { gap }
+        });
+        let own = kept.unwrap_or(0.0) - rider.clearance(new, DVec3::ZERO);
+        let lift = carried.fold(own, f64::max);
         // Less is the rounding of heights.
         if lift > 1e-4 {
             lifts[index] = lift;
-            lifted.push(([min, max], lift));
+            lifted.push((index, [min, max]));
         }
     }
     lifts

@@ -47,7 +47,7 @@ pub struct Path {
     /// is the same for a path that another run or machine makes from the same points. Both start as
     /// the latter.
     pub names: [u64; 2],
-    /// Earlier names, which edits still use.
+    /// Earlier names, which edits still use, and those that rounding could have given it.
     pub other_names: Vec<u64>,
     profile: Profile,
     points: Vec<DVec3>,
@@ -78,14 +78,10 @@ impl Path {
                 mix(mix(mix(a, b), middle), mix(middle, mix(c, d)))
             }));
         }
-        // Without heights, which a script may take from the edited ground.
-        let plan = spans.as_flattened().iter().flat_map(|at| [at.x, at.z]);
-        let course = plan.fold(0, |bits, it| {
-            mix_bits(bits ^ (it * 16.0).round() as i64 as u64)
-        });
+        let mut names = course_names(spans.as_flattened());
         let mut path = Self {
-            names: [course; 2],
-            other_names: Vec::new(),
+            names: [names.remove(0); 2],
+            other_names: names,
             profile,
             heights: Bounds::of(points.iter().map(|point| point.y as f32)),
             pieces: Vec::new(),
@@ -203,6 +199,41 @@ impl Path {
             ..Summary::NOTHING
         }
     }
+}
+
+/// The name of a course, and then those that it would have with its points a few millimetres off,
+/// as they are once a script has saved them through an origin shift. Heights do not count, since a
+/// script may take them from the edited ground.
+fn course_names(points: &[DVec3]) -> Vec<u64> {
+    const STEPS_A_METRE: f64 = 16.0;
+    const DOUBT: f64 = 0.1;
+    let count = points.len() as f64;
+    let moment = |weight: fn(f64) -> f64| {
+        let weighted = (0..)
+            .zip(points)
+            .map(|(at, point)| point.xz() * weight(f64::from(at) / count));
+        (weighted.sum::<DVec2>() / count * STEPS_A_METRE).to_array()
+    };
+    let moments = [
+        moment(|_| 1.0),
+        moment(|along| along),
+        moment(|along| along * along),
+    ];
+    moments
+        .as_flattened()
+        .iter()
+        .fold(vec![points.len() as u64], |names, &moment| {
+            let nearest = moment.round();
+            let next = nearest + (moment - nearest).signum();
+            let steps = [nearest, next];
+            let steps = &steps[..1 + usize::from((moment - nearest).abs() > 0.5 - DOUBT)];
+            let with = |name: u64| {
+                steps
+                    .iter()
+                    .map(move |&step| mix_bits(name ^ step as i64 as u64))
+            };
+            names.into_iter().flat_map(with).collect()
+        })
 }
 
 /// 1 up to the edge, and 0 from `width` beyond it.

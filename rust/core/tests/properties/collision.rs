@@ -57,11 +57,13 @@ fn rider(field: &Field, hull: Hull, at: DVec2, gap: f64) -> Rider {
     hull.points(place, field.cell_size / 2.0, &mut points);
     let over = |point: &DVec3| point.y - f64::from(field.height(point.xz()));
     let lowest = points.iter().map(over).fold(f64::INFINITY, f64::min);
-    points.iter_mut().for_each(|point| point.y += gap - lowest);
-    Rider {
-        points,
-        to_old: DVec3::ZERO,
-    }
+    let mut rider = Rider::default();
+    rider.add_hull(
+        hull,
+        DAffine3::from_translation(DVec3::Y * (gap - lowest)) * place,
+        field.cell_size,
+    );
+    rider
 }
 
 fn hull() -> impl Strategy<Value = Hull> {
@@ -191,7 +193,7 @@ proptest! {
         let (old, new) = (Field::hills(), raised(&Field::hills(), rise));
         let riders = [(0.0, -0.02), (20.0, gap), (40.0, -10.0)]
             .map(|(x, gap)| rider(&old, hull, at + DVec2::X * x, gap));
-        let expected = [rise.into(), (f64::from(rise) + 0.1 - gap).max(0.0), 0.0];
+        let expected = [rise.into(), (f64::from(rise) - gap).max(0.0), 0.0];
         for (lift, expected) in lifts(&riders, &old, &new).into_iter().zip(expected) {
             prop_assert!((lift - expected).abs() < 1e-3, "{lift} for {expected}");
         }

@@ -27,7 +27,7 @@ struct State {
     terrain: Option<InstanceId>,
     field: Option<InstanceId>,
     roster: Roster,
-    /// Whether that came from a scene.
+    /// Whether that came from a scene, or has been made ready for one.
     is_stored: bool,
     /// Counts the changes of the list.
     revision: u64,
@@ -184,16 +184,24 @@ impl ClipmapTerrain {
         let mut state = self.tracked();
         if !std::mem::replace(&mut state.is_final, true) {
             state.painted = None;
-            // Players' saves in format 1 mean the order that the scene had before it is edited now.
-            if !state.is_stored && Engine::singleton().is_editor_hint() {
-                let count = self
-                    .ground_layers
-                    .items::<GroundLayer>()
-                    .take(PAINT_LAYERS)
-                    .count();
-                let mut labels: Vec<Label> = (0..count as u8).map(Label::numbered).collect();
-                state.roster.update(&mut labels, true);
+            if Engine::singleton().is_editor_hint() {
+                self.note_first_order(&mut state);
             }
+        }
+    }
+
+    /// For a scene that is being saved.
+    pub(super) fn keep_first_order(&self) {
+        self.note_first_order(&mut self.tracked());
+    }
+
+    /// Players' saves in format 1 mean the order that the scene had before it was edited.
+    fn note_first_order(&self, state: &mut State) {
+        if state.is_final && !std::mem::replace(&mut state.is_stored, true) {
+            let layers = self.ground_layers.items::<GroundLayer>();
+            let count = layers.take(PAINT_LAYERS).count();
+            let mut labels: Vec<Label> = (0..count as u8).map(Label::numbered).collect();
+            state.roster.update(&mut labels, true);
         }
     }
 

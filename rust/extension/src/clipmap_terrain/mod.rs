@@ -189,6 +189,7 @@ impl ClipmapTerrain {
     fn stored_roster(&self) -> PackedInt64Array {
         self.read_ground_layers();
         self.tie_to_ground_layers();
+        self.keep_first_order();
         pack_words(self.tracker.words())
     }
 

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use terrain_core::space::{Area, Span, in_reach};
 
+use super::rides::{Destination, Rides};
 use super::sensors::Sensors;
 use super::solid::Solid;
 use super::static_body::{Neighbours, StaticBody};
@@ -135,16 +136,29 @@ impl Bodies {
         }
     }
 
-    /// Whether a joint holds on to `ground`.
-    pub fn has_joint_to(&self, ground: &Gd<StaticBody3D>) -> bool {
-        let ground = Some(ground.clone().upcast());
-        let mut joints = self
-            .joints
-            .values()
-            .filter(|it| it.is_instance_valid() && it.is_inside_tree());
-        joints.any(|joint| {
-            let ends = [joint.get_node_a(), joint.get_node_b()];
-            ends.iter().any(|end| joint.get_node_or_null(end) == ground)
+    /// For the end of a tick. Bodies that are `tracked` have just been looked at.
+    pub fn note_positions(&mut self, tracked: bool, rides: &Rides) {
+        for body in self.moving.0.values_mut() {
+            if !tracked {
+                body.look();
+            }
+            body.last_position = Some(body.position);
+        }
+        for (node, destination) in &rides.lifted {
+            if let Destination::Body(_, place) = destination
+                && let Some(body) = self.moving.0.get_mut(&node.instance_id())
+            {
+                body.last_position = Some(place.origin);
+            }
+        }
+    }
+
+    /// The two nodes of each joint that has two.
+    pub fn joined(&self) -> impl Iterator<Item = [InstanceId; 2]> {
+        let present = |it: &&Gd<Joint3D>| it.is_instance_valid() && it.is_inside_tree();
+        self.joints.values().filter(present).filter_map(|joint| {
+            let end = |path| Some(joint.get_node_or_null(&path)?.instance_id());
+            Some([end(joint.get_node_a())?, end(joint.get_node_b())?])
         })
     }
 }

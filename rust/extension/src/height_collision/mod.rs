@@ -2,6 +2,7 @@
 
 mod bodies;
 mod riders;
+mod rides;
 mod sensors;
 mod solid;
 mod static_body;
@@ -14,6 +15,7 @@ use godot::prelude::*;
 use terrain_core::collision::TileFormat;
 
 use crate::clipmap_terrain::ClipmapTerrain;
+use crate::ground::Ground;
 use crate::height_field::HeightField;
 use crate::physics::{self, Ticks};
 use crate::problems::Problems;
@@ -70,6 +72,10 @@ pub struct HeightCollision {
     link: TerrainLink,
     bodies: Bodies,
     solid: Option<Solid>,
+    /// As it was at the end of the last tick.
+    last_ground: Option<Ground>,
+    /// Batches made for single arrivals since then.
+    arrival_batches: usize,
     body: Option<StaticBody>,
     ticks: Option<Ticks>,
     /// `fixed_area` as it was last read, and the origin of the field at that time.

@@ -177,6 +177,10 @@ impl Solid {
         missing
     }
 
+    pub fn has_urgent_tiles(&self) -> bool {
+        !self.urgent.is_empty()
+    }
+
     /// Has the next batch renew the tiles that are there already.
     pub fn hurry_outdated(&mut self, area: Area) {
         let tiles = self.tiles_under(area);

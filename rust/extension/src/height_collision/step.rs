@@ -2,13 +2,14 @@
 
 use glam::DVec2;
 use godot::builtin::math::ApproxEq;
-use godot::classes::{CharacterBody3D, StaticBody3D};
+use godot::classes::StaticBody3D;
 use godot::prelude::*;
 use terrain_core::space::{Area, Span, in_reach};
 
 use super::HeightCollision;
 use super::bodies::Coverage;
-use super::riders::{Change, Rides};
+use super::riders::{Change, Whom};
+use super::rides::Rides;
 use super::sensors;
 use super::solid::{MAX_SIDE, Solid};
 use super::static_body::{Batch, Placement};
@@ -28,6 +29,9 @@ const MAX_FIXED_SIDE: i64 = 4500;
 const NEAR: f32 = 2048.0;
 /// The same while joints or shapes of the user's own count on the two being together.
 const NEAR_WITH_ATTACHMENTS: f32 = 65536.0;
+
+/// Arrivals in one tick that each get a batch. Any more share one before the next physics step.
+const MAX_ARRIVAL_BATCHES: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
@@ -50,7 +54,10 @@ impl HeightCollision {
     }
 
     pub(super) fn step(&mut self, step: Step) -> Rides {
-        if self.ticks.as_ref().is_none_or(Ticks::is_early) {
+        let has_room = || self.track_bodies && self.arrival_batches < MAX_ARRIVAL_BATCHES;
+        if self.ticks.as_ref().is_none_or(Ticks::is_early)
+            || matches!(step, Step::Arrival(_)) && !has_room()
+        {
             return Rides::default();
         }
         let (node, mut problems) = (self.base().clone(), Problems::default());
@@ -68,6 +75,7 @@ impl HeightCollision {
     fn clear(&mut self, node: &Gd<StaticBody3D>) -> Rides {
         // Arrivals would pile up otherwise.
         self.bodies.update(node);
+        self.last_ground = None;
         if let (Some(solid), Some(body)) = (self.solid.take(), &mut self.body) {
             let batch = Batch {
                 set: Vec::new(),
@@ -88,25 +96,22 @@ impl HeightCollision {
     ) -> Rides {
         // Nothing moves in the editor, and a whole map would slow every edit of the field.
         let playing = !viewer::is_edited(node);
-        let (newcomer, tracks) = match step {
-            Step::Arrival(id) => (Some(id), self.track_bodies),
-            _ => (None, self.track_bodies && playing),
-        };
-        match newcomer {
-            _ if !playing && newcomer.is_some() => return Rides::default(),
+        let tracks = self.track_bodies && playing;
+        match step {
+            Step::Arrival(_) if !playing => return Rides::default(),
             _ if !playing => {}
-            Some(id) => {
+            Step::Arrival(id) => {
                 self.bodies.admit_arrivals(node);
                 // The watch may hear of it after this.
                 self.bodies.admit(Gd::from_instance_id(id));
             }
-            None => self.bodies.update(node),
+            _ => self.bodies.update(node),
         }
         let most = MAX_RADIUS_CELLS * ground.field.cell_size;
         let radius = problems.capped("radius", self.radius, 0.0..=most, 16.0);
         let fixed = self.read_fixed_area(&ground, problems).filter(|_| playing);
         let (targets, position) = (self.read_targets(problems), self.body_position(node));
-        let rides = self.follow(node, ground, newcomer);
+        let rides = self.follow(node, ground, step);
         let (Some(solid), Some(body)) = (&mut self.solid, &mut self.body) else {
             return rides;
         };
@@ -119,11 +124,12 @@ impl HeightCollision {
             radius,
             tick: node.get_physics_process_delta_time().max(1.0 / 60.0),
         };
-        match newcomer {
-            Some(id) if tracks && moves_at_once(id) => self.bodies.cover_one(id, &mut coverage),
-            // Thousands may be coming, and their ground is one batch before the next step.
-            Some(_) => return rides,
-            None => {
+        match step {
+            Step::Arrival(id) => {
+                self.bodies.cover_one(id, &mut coverage);
+                self.arrival_batches += usize::from(solid.has_urgent_tiles());
+            }
+            _ => {
                 if tracks {
                     self.bodies.cover_tracked(&mut coverage);
                 }
@@ -132,6 +138,10 @@ impl HeightCollision {
             }
         }
         solid.commit(body, position, step == Step::EndOfTick, &self.bodies);
+        if step == Step::EndOfTick {
+            self.arrival_batches = 0;
+            self.bodies.note_positions(tracks, &rides);
+        }
         if solid.is_full(body) {
             problems.add(format!(
                 "radius asks for more than {MAX_SIDE} by {MAX_SIDE} cells in all, so some ground away from bodies is not solid. Lower it."
@@ -140,29 +150,35 @@ impl HeightCollision {
         rides
     }
 
-    fn follow(
-        &mut self,
-        node: &Gd<StaticBody3D>,
-        ground: Ground,
-        newcomer: Option<InstanceId>,
-    ) -> Rides {
-        let Some(body) = &self.body else {
-            return Rides::default();
-        };
-        let solid = (self.solid).get_or_insert_with(|| Solid::new(ground.clone(), body.format()));
-        let areas = ground.shape_changes_since(solid.ground());
+    fn follow(&mut self, node: &Gd<StaticBody3D>, new: Ground, step: Step) -> Rides {
         let mut rides = Rides::default();
-        if !areas.is_empty() || ground.origin != solid.ground().origin {
-            self.bodies.moving.forget_absent();
-            let change = Change {
-                node,
-                old: solid.ground(),
-                new: &ground,
-                areas: &areas,
-            };
-            rides = change.rides(&mut self.bodies.moving, newcomer);
+        let Some(body) = &self.body else {
+            return rides;
+        };
+        let solid = (self.solid).get_or_insert_with(|| Solid::new(new.clone(), body.format()));
+        let last = self.last_ground.get_or_insert_with(|| new.clone());
+        let mut ride = |old: &Ground, areas: &[Area], whom| {
+            if !areas.is_empty() || new.origin != old.origin {
+                self.bodies.moving.forget_absent();
+                let change = Change {
+                    node,
+                    old,
+                    new: &new,
+                    areas,
+                    last_origin: last.origin,
+                };
+                change.rides(&mut self.bodies, whom, &mut rides);
+            }
+        };
+        if step == Step::EndOfTick {
+            ride(last, &new.shape_changes_since(last), Whom::Newcomers);
         }
-        solid.follow(ground, &areas, body);
+        let areas = new.shape_changes_since(solid.ground());
+        ride(solid.ground(), &areas, Whom::Residents);
+        if step == Step::EndOfTick {
+            *last = new.clone();
+        }
+        solid.follow(new, &areas, body);
         for &area in &rides.areas {
             solid.hurry_outdated(area);
         }
@@ -174,7 +190,11 @@ impl HeightCollision {
         let distance = place.origin.length();
         let has_attachments = || {
             place.basis.approx_eq(&Basis::IDENTITY)
-                && (node.clone().get_shape_owners().len() > 1 || self.bodies.has_joint_to(node))
+                && (node.clone().get_shape_owners().len() > 1
+                    || self
+                        .bodies
+                        .joined()
+                        .any(|ends| ends.contains(&node.instance_id())))
         };
         match distance <= NEAR || (distance <= NEAR_WITH_ATTACHMENTS && has_attachments()) {
             true => place.origin,
@@ -233,11 +253,4 @@ impl HeightCollision {
         }
         Some(Area { min, max })
     }
-}
-
-/// Whether a script is likely to move or fire the node before the next physics step.
-fn moves_at_once(node: InstanceId) -> bool {
-    Gd::<Node3D>::try_from_instance_id(node).is_ok_and(|node| {
-        sensors::Kind::of(&node).is_some() || node.try_cast::<CharacterBody3D>().is_ok()
-    })
 }

@@ -29,7 +29,9 @@ pub struct Tracked {
     /// Metres from its origin to the end of its shapes, as of [`Self::look`].
     pub size: f64,
     /// Where it was then.
-    pub position: Option<Vector3>,
+    pub position: Vector3,
+    /// Where it was at the end of the last tick, if it was there.
+    pub last_position: Option<Vector3>,
     reach: Reach,
 }
 
@@ -47,7 +49,8 @@ impl Tracked {
             node,
             kind,
             size: 0.0,
-            position: None,
+            position: Vector3::ZERO,
+            last_position: None,
             reach: Reach::default(),
         }
     }
@@ -80,7 +83,7 @@ impl Tracked {
             }
             Kind::Soft(_) | Kind::Plain => [at(place.origin, Vector3::ZERO); 2],
         };
-        self.position = Some(motions[0].position);
+        self.position = motions[0].position;
         motions
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use godot::classes::{Engine, PhysicsBody3D, RayCast3D, ShapeCast3D, SoftBody3D};
+use godot::classes::{CharacterBody3D, Engine, RayCast3D, ShapeCast3D};
 use godot::prelude::*;
 
 use crate::connection::Connection;
@@ -18,8 +18,8 @@ pub struct Ticks {
 
 impl Ticks {
     /// `begin` comes before any script's physics processing, for characters that move there, and
-    /// `end` after it and after what it has deferred. `arrive` comes as soon as a body or a cast
-    /// enters the tree.
+    /// `end` after it and after what it has deferred. `arrive` comes as soon as a node enters the
+    /// tree that a script is likely to move or fire at once.
     pub fn new<T: Inherits<Node>>(
         node: &Gd<T>,
         begin: fn(Gd<T>),
@@ -45,7 +45,7 @@ impl Ticks {
             let new = arguments
                 .first()
                 .and_then(|it| it.try_to::<Gd<Node3D>>().ok());
-            if let Some(new) = new.filter(needs_ground)
+            if let Some(new) = new.filter(acts_at_once)
                 && let Ok(node) = Gd::try_from_instance_id(id)
             {
                 arrive(node, new.instance_id());
@@ -69,10 +69,9 @@ impl Ticks {
     }
 }
 
-fn needs_ground(node: &Gd<Node3D>) -> bool {
+fn acts_at_once(node: &Gd<Node3D>) -> bool {
     match_class! { node.clone(),
-        body @ PhysicsBody3D => !body.is_class("StaticBody3D"),
-        _ @ SoftBody3D => true,
+        _ @ CharacterBody3D => true,
         _ @ RayCast3D => true,
         _ @ ShapeCast3D => true,
         _ => false,

@@ -111,7 +111,9 @@ impl Naming {
                 }
             };
         }
-        path.other_names = self.names[1..].to_vec();
+        // Those that are near its course's name belong to the first path on that course.
+        path.other_names.retain(|_| path.names[1] == course);
+        path.other_names.extend(&self.names[1..]);
         path.other_names.extend(self.is_old.then_some(UNNAMED));
     }
 
