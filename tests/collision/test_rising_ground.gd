@@ -122,6 +122,22 @@ func test_bodies_placed_in_the_tick_of_a_rise_ride_unless_they_have_a_floor():
 	check_near(crate.position.y, 2.5, 0.03, "spawned in it")
 
 
+func test_a_rise_does_not_undo_a_move_that_a_script_has_just_made():
+	set_up(Fields.flat())
+	var near = drop(Vector2.ZERO, 0.5, BoxShape3D.new())
+	var far = drop(Vector2(0, 9), 0.5, BoxShape3D.new())
+	await physics_frames(30)
+	far.position.x = 20.0
+	terrain.flatten(Vector3(0, 3, 0), 90.0)
+	collision.force_update()
+	await physics_frames(5)
+	near.position.x = 1.0
+	terrain.flatten(Vector3(0, 6, 0), 90.0)
+	await physics_frames(5)
+	check_near(far.position, Vector3(20, 6.5, 9), 0.05, "teleported")
+	check_near(near.position, Vector3(1, 6.5, 0), 0.05, "nudged")
+
+
 func test_a_scene_starts_with_bodies_in_a_tunnel_under_a_later_stamp():
 	set_up(Fields.flat())
 	var bodies = [walker(Vector2.ZERO), drop(Vector2(2, 0), 0.6, BoxShape3D.new())]

@@ -55,8 +55,8 @@ struct Found {
     is_resident: bool,
     /// Added to its place in the new field, gives that in the old one.
     to_old: DVec3,
-    /// False if a script has moved the node since it was last looked at.
-    is_untouched: bool,
+    /// Whether the server knows better than the node where it is.
+    is_server_ahead: bool,
 }
 
 impl Change<'_> {
@@ -109,7 +109,6 @@ impl Change<'_> {
 
     /// Also has a body over changed ground woken, and that ground renewed.
     fn find(&self, body: &mut Tracked, rides: &mut Rides) -> Found {
-        let before = body.position;
         let [_, motion] = body.look();
         let travel = (body.last_position).map_or(DVec3::INFINITY, |last| {
             precise(body.position) - precise(last)
@@ -141,7 +140,9 @@ impl Change<'_> {
             is_affected,
             is_resident,
             to_old,
-            is_untouched: body.position == before,
+            // The node hears of a step, or of a teleport in the server, only in the next tick.
+            is_server_ahead: travel == DVec3::ZERO
+                || is_resident && f64::from(motion.position.distance_to(body.position)) > TELEPORT,
         }
     }
 
@@ -159,9 +160,8 @@ impl Change<'_> {
         {
             return None;
         }
-        // Between a step and the next tick, the server is ahead of a node that no script has moved.
         let place = match body.kind {
-            Kind::Simulated(rid) if found.is_untouched => PhysicsServer3D::singleton()
+            Kind::Simulated(rid) if found.is_server_ahead => PhysicsServer3D::singleton()
                 .body_get_state(rid, BodyState::TRANSFORM)
                 .to(),
             _ => node.get_global_transform(),
