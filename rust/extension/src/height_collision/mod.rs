@@ -145,11 +145,10 @@ impl HeightCollision {
             };
             StaticBody::new(node, format)
         });
-        self.ticks = Some(Ticks::new(
-            &self.to_gd(),
-            |this| Self::run(this, Step::Now),
-            |this| Self::run(this, Step::EndOfTick),
-            |this, node| Self::run(this, Step::Arrival(node)),
-        ));
+        let this = self.to_gd();
+        let begin = |this| Self::run(this, Step::Now);
+        let end = |this| Self::run(this, Step::EndOfTick);
+        let arrive = |this, node| Self::run(this, Step::Arrival(node));
+        self.ticks = Some(Ticks::new(&this, begin, end).with_arrivals(&this, arrive));
     }
 }

@@ -45,7 +45,7 @@ pub struct TerrainNavigation {
     /// The terrain to walk on. Without one it is the nearest ancestor, or else sibling.
     #[export]
     terrain: NodeRef<ClipmapTerrain>,
-    /// The mesh is baked around this node. Without one it is the viewport's camera.
+    /// The mesh is baked around this node. Without one it is the camera that shows it.
     #[export]
     target: NodeRef<Node3D>,
     /// Half the side of the square that is baked. A bake's time grows with the square's area.

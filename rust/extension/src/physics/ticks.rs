@@ -13,19 +13,13 @@ use crate::deferred;
 pub struct Ticks {
     /// The last tick that has begun.
     begun: Arc<AtomicU64>,
-    _connections: [Connection; 2],
+    connections: Vec<Connection>,
 }
 
 impl Ticks {
     /// `begin` comes before any script's physics processing, for characters that move there, and
-    /// `end` after it and after what it has deferred. `arrive` comes as soon as a node enters the
-    /// tree that a script is likely to move or fire at once.
-    pub fn new<T: Inherits<Node>>(
-        node: &Gd<T>,
-        begin: fn(Gd<T>),
-        end: fn(Gd<T>),
-        arrive: fn(Gd<T>, InstanceId),
-    ) -> Self {
+    /// `end` after it and after what it has deferred.
+    pub fn new<T: Inherits<Node>>(node: &Gd<T>, begin: fn(Gd<T>), end: fn(Gd<T>)) -> Self {
         let (id, tree) = (node.instance_id(), node.clone().upcast().get_tree());
         let now = || Engine::singleton().get_physics_frames();
         let begun = Arc::new(AtomicU64::new(now()));
@@ -41,6 +35,19 @@ impl Ticks {
                 }
             });
         };
+        Self {
+            begun,
+            connections: vec![Connection::new(&tree, "physics_frame", on_tick)],
+        }
+    }
+
+    /// `arrive` comes as soon as a node enters the tree that a script may move or fire at once.
+    pub fn with_arrivals<T: Inherits<Node>>(
+        mut self,
+        node: &Gd<T>,
+        arrive: fn(Gd<T>, InstanceId),
+    ) -> Self {
+        let (id, tree) = (node.instance_id(), node.clone().upcast().get_tree());
         let on_arrival = move |arguments: &[&Variant]| {
             let new = arguments
                 .first()
@@ -51,13 +58,9 @@ impl Ticks {
                 arrive(node, new.instance_id());
             }
         };
-        Self {
-            begun,
-            _connections: [
-                Connection::new(&tree, "physics_frame", on_tick),
-                Connection::new(&tree, "node_added", on_arrival),
-            ],
-        }
+        self.connections
+            .push(Connection::new(&tree, "node_added", on_arrival));
+        self
     }
 
     /// True while the server is calling scripts about its last step. GodotPhysics refuses changes

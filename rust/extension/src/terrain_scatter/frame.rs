@@ -10,7 +10,7 @@ use terrain_core::scatter::{Fade, Rules};
 use terrain_core::space::in_reach;
 
 use super::TerrainScatter;
-use super::solids::{MAX_BODIES, Solids};
+use super::solids::{MAX_COPIES, Solids};
 use super::stream::{Layout, Stream};
 use super::templates::{self, Template};
 use crate::ground::Ground;
@@ -138,7 +138,7 @@ impl TerrainScatter {
         live.solids.take_if(|_| !self.collision_enabled);
         if live.solids.as_ref().is_some_and(|it| it.is_full) {
             problems.add(format!(
-                "collision needs more than {MAX_BODIES} bodies, so some copies are not solid. Lower density or collision_radius."
+                "collision_radius asks for more than {MAX_COPIES} solid copies, and is cut. Lower it, or density."
             ));
         }
         Some(live)

@@ -186,7 +186,7 @@ impl INode3D for TerrainScatter {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);
                 let end = |mut this: Gd<Self>| this.bind_mut().end_tick();
-                self.ticks = Some(Ticks::new(&self.to_gd(), drop, end, |_, _| {}));
+                self.ticks = Some(Ticks::new(&self.to_gd(), drop, end));
             }
             N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {

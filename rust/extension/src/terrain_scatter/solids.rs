@@ -18,7 +18,7 @@ use crate::node_watch::{NodeWatch, WorldFilter};
 use crate::physics::{self, MovingBodies};
 
 /// Past about this many solid copies, the radius around each body is cut.
-pub const MAX_BODIES: usize = 100_000;
+pub const MAX_COPIES: usize = 100_000;
 /// Bodies under Jolt, and as many again for a tick while they are replaced.
 const JOLT_BODIES: usize = 24;
 /// Copies are solid for this many seconds of travel, up to a distance.
@@ -151,7 +151,7 @@ impl Solids {
         // In few steps, so that the radius seldom changes.
         let radii = [wanted, wanted / 2.0, wanted / 4.0].into_iter();
         let radius = { radii }
-            .find(|&it| copies(it) <= MAX_BODIES as f64)
+            .find(|&it| copies(it) <= MAX_COPIES as f64)
             .unwrap_or(0.0);
         self.is_full = radius < wanted;
         for need in needs {
