@@ -9,12 +9,14 @@ use crate::error::Result;
 use crate::options::Options;
 use crate::voids;
 
-/// Samples that may still hold voids: floats that are not finite, or `no_data`.
+/// Samples that may still hold voids: floats that are not finite, `no_data`, or `masked` ones.
 pub(crate) struct Grid {
     pub width: usize,
     pub height: usize,
     pub samples: Samples,
     pub no_data: Option<f32>,
+    /// For each sample, whether a mask or an alpha channel hides it. Empty if none does.
+    pub masked: Vec<bool>,
     pub pixel_size: Option<[f64; 2]>,
     pub warnings: Vec<String>,
 }
@@ -39,26 +41,20 @@ impl Grid {
             height,
             samples,
             no_data: None,
+            masked: Vec::new(),
             pixel_size: None,
             warnings: Vec::new(),
         }
     }
 
     pub fn flip_y(&mut self) {
-        let width = self.width;
-        with_samples!(&mut self.samples, samples => {
-            let half = self.height / 2 * width;
-            let (top, bottom) = samples.split_at_mut(half);
-            for (upper, lower) in top.chunks_exact_mut(width).zip(bottom.rchunks_exact_mut(width)) {
-                upper.swap_with_slice(lower);
-            }
-        });
+        with_samples!(&mut self.samples, samples => reverse_rows(samples, self.width));
+        reverse_rows(&mut self.masked, self.width);
     }
 
     pub fn flip_x(&mut self) {
-        with_samples!(&mut self.samples, samples => {
-            samples.chunks_exact_mut(self.width).for_each(<[_]>::reverse);
-        });
+        with_samples!(&mut self.samples, samples => reverse_columns(samples, self.width));
+        reverse_columns(&mut self.masked, self.width);
     }
 
     /// Fills the voids and seals the samples.
@@ -67,47 +63,76 @@ impl Grid {
         if options.flip_y {
             self.flip_y();
         }
-        let (width, no_data) = (self.width, self.no_data.unwrap_or(f32::NAN));
-        let is_void =
-            |value: f32| value.is_nan() | (value.abs() > LARGEST_HEIGHT) | (value == no_data);
+        let marks = Marks {
+            width: self.width,
+            no_data: self.no_data.unwrap_or(f32::NAN),
+            masked: &self.masked,
+        };
         match &mut self.samples {
-            Samples::Unit8(_) | Samples::Unit16(_) if no_data.is_nan() => {}
-            Samples::Unit8(it) => fill_narrow(it, width, is_void, |value| value.round() as u8)?,
+            Samples::Unit8(_) | Samples::Unit16(_) | Samples::U16(_)
+                if self.no_data.is_none() && self.masked.is_empty() => {}
+            Samples::Unit8(it) => marks.fill_narrow(it, |value| value.round() as u8)?,
             Samples::Unit16(it) | Samples::U16(it) => {
-                fill_narrow(it, width, is_void, |value| value.round() as u16)?
+                marks.fill_narrow(it, |value| value.round() as u16)?
             }
-            Samples::I16(it) => fill_narrow(it, width, is_void, |value| value.round() as i16)?,
-            Samples::F16(it) => {
-                fill_narrow(
-                    it.reinterpret_cast_mut::<f16>(),
-                    width,
-                    is_void,
-                    f16::from_f32,
-                )?;
-            }
-            Samples::F32(it) => voids::fill(it, width, is_void)?,
+            Samples::I16(it) => marks.fill_narrow(it, |value| value.round() as i16)?,
+            Samples::F16(it) => marks.fill_narrow(it.reinterpret_cast_mut(), f16::from_f32)?,
+            Samples::F32(it) => marks.fill(it)?,
         }
         let usable = |size: &[f64; 2]| size.iter().all(|side| (1e-6..1e9).contains(side));
         Ok(Loaded {
-            raster: Raster::new(width, self.height, self.samples)?,
+            raster: Raster::new(self.width, self.height, self.samples)?,
             pixel_size: self.pixel_size.filter(usable),
             warnings: self.warnings,
         })
     }
 }
 
-fn fill_narrow<T: Copy + Into<f32>>(
-    samples: &mut [T],
-    width: usize,
-    is_void: impl Fn(f32) -> bool,
-    narrow: impl Fn(f32) -> T,
-) -> Result<()> {
-    if samples.iter().any(|&sample| is_void(sample.into())) {
-        let mut values: Vec<f32> = samples.iter().map(|&sample| sample.into()).collect();
-        voids::fill(&mut values, width, is_void)?;
-        for (sample, value) in samples.iter_mut().zip(values) {
-            *sample = narrow(value);
-        }
+fn reverse_rows<T>(samples: &mut [T], width: usize) {
+    let (top, bottom) = samples.split_at_mut(samples.len() / width / 2 * width);
+    for (upper, lower) in (top.chunks_exact_mut(width)).zip(bottom.rchunks_exact_mut(width)) {
+        upper.swap_with_slice(lower);
     }
-    Ok(())
+}
+
+fn reverse_columns<T>(samples: &mut [T], width: usize) {
+    samples.chunks_exact_mut(width).for_each(<[_]>::reverse);
+}
+
+/// The ways in which a grid marks its voids.
+struct Marks<'a> {
+    width: usize,
+    no_data: f32,
+    masked: &'a [bool],
+}
+
+impl Marks<'_> {
+    fn is_void(&self, value: f32) -> bool {
+        value.is_nan() | (value.abs() > LARGEST_HEIGHT) | (value == self.no_data)
+    }
+
+    fn fill(&self, values: &mut [f32]) -> Result<()> {
+        for (value, _) in values.iter_mut().zip(self.masked).filter(|it| *it.1) {
+            *value = f32::NAN;
+        }
+        voids::fill(values, self.width, |value| self.is_void(value))
+    }
+
+    fn fill_narrow<T: Copy + Into<f32>>(
+        &self,
+        samples: &mut [T],
+        narrow: impl Fn(f32) -> T,
+    ) -> Result<()> {
+        // Without an early exit within a row, so that it vectorises.
+        let has_void =
+            |row: &[T]| (row.iter()).fold(false, |any, &it| any | self.is_void(it.into()));
+        if self.masked.contains(&true) || samples.chunks(self.width).any(has_void) {
+            let mut values: Vec<f32> = samples.iter().map(|&sample| sample.into()).collect();
+            self.fill(&mut values)?;
+            for (sample, value) in samples.iter_mut().zip(values) {
+                *sample = narrow(value);
+            }
+        }
+        Ok(())
+    }
 }
