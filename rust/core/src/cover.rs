@@ -130,7 +130,8 @@ fn slope_degrees(up: f32) -> f32 {
 pub fn mapped_area(field: &Field) -> Option<Area> {
     field.layers.iter().find_map(|layer| match &layer.source {
         Source::Map(map) => Some(map.pixel_area()),
-        _ => None,
+        Source::Mosaic(map) => Some(map.pixel_area()),
+        Source::Noise { .. } => None,
     })
 }
 

@@ -8,6 +8,7 @@ pub mod field;
 pub mod meshes;
 mod numbers;
 pub mod orthographic;
+pub mod place;
 pub mod raster;
 pub mod scatter;
 pub mod space;

@@ -1,6 +1,6 @@
 //! One step of a field: a source of heights, and how it meets the ground below.
 
-use super::{BATCH, MAX_HEIGHT, PlacedMap};
+use super::{BATCH, MAX_HEIGHT, Mosaic, PlacedMap};
 use crate::noise::Noise;
 use crate::space::{Area, Bounds};
 
@@ -47,6 +47,7 @@ pub enum Source {
         offset: f32,
     },
     Map(PlacedMap),
+    Mosaic(PlacedMap<Mosaic>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +108,7 @@ impl Layer {
                 }
             }
             Source::Map(map) => map.sample(xs, zs, out),
+            Source::Mosaic(map) => map.sample(xs, zs, out),
         }
     }
 
@@ -115,8 +117,10 @@ impl Layer {
             None => out.fill(1.0),
             Some(mask) => mask.as_mask(xs, zs, out),
         }
-        if let Source::Map(map) = &self.source {
-            map.fade(xs, zs, out);
+        match &self.source {
+            Source::Noise { .. } => {}
+            Source::Map(map) => map.fade(xs, zs, out),
+            Source::Mosaic(map) => map.fade(xs, zs, out),
         }
     }
 
@@ -135,6 +139,7 @@ impl Layer {
         match &self.source {
             Source::Noise { .. } => Area::EVERYWHERE,
             Source::Map(map) => map.area(),
+            Source::Mosaic(map) => map.area(),
         }
     }
 
@@ -161,6 +166,7 @@ impl Layer {
                 offset,
             } => Bounds::of([-1.0, 1.0].map(|sign| sign * noise.bound() * amplitude + offset)),
             Source::Map(map) => map.bounds(),
+            Source::Mosaic(map) => map.bounds(),
         };
         // Each blend is monotonic in either argument, so its extremes lie at the corners.
         let corners = [below.low, below.high]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::numbers::ease;
+use crate::place::Place;
 use crate::raster::Raster;
 use crate::space::{Area, Bounds, split};
 
@@ -27,29 +28,78 @@ pub enum Interpolation {
     Cubic,
 }
 
-#[derive(Clone, Debug)]
-pub struct PlacedMap {
-    pub raster: Arc<Raster>,
+/// What a map reads its values from.
+pub trait Pixels {
+    fn size(&self) -> [usize; 2];
+
+    fn value(&self, x: usize, y: usize) -> f32;
+
+    fn range(&self) -> (f32, f32);
+
+    /// Rectangles of pixels that together cover all that hold data.
+    fn parts(&self) -> impl Iterator<Item = Area>;
+
+    fn is_same(&self, other: &Self) -> bool;
+}
+
+impl Pixels for Raster {
+    fn size(&self) -> [usize; 2] {
+        [self.width(), self.height()]
+    }
+
+    #[inline]
+    fn value(&self, x: usize, y: usize) -> f32 {
+        self.value(x, y)
+    }
+
+    fn range(&self) -> (f32, f32) {
+        self.range()
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Area> {
+        std::iter::once(Area::EVERYWHERE)
+    }
+
+    /// Rasters never change, so their identity stands for their millions of samples.
+    fn is_same(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+#[derive(Debug)]
+pub struct PlacedMap<P = Raster> {
+    pub raster: Arc<P>,
     pub scale: f32,
     pub offset: f32,
     pub pixel_size: DVec2,
     /// Where pixel 0,0 lies.
     pub position: DVec2,
+    /// Where a georeferenced map lies in its survey.
+    pub place: Option<Place>,
     pub edge: Edge,
     pub interpolation: Interpolation,
 }
 
-impl PartialEq for PlacedMap {
-    /// Rasters never change, so their identity stands for their millions of samples.
+impl<P> Clone for PlacedMap<P> {
+    fn clone(&self) -> Self {
+        Self {
+            raster: self.raster.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<P: Pixels> PartialEq for PlacedMap<P> {
     fn eq(&self, other: &Self) -> bool {
         let placement = |map: &Self| (map.scale, map.offset, map.pixel_size, map.position);
-        Arc::ptr_eq(&self.raster, &other.raster)
+        self.raster.is_same(&other.raster)
+            && self.place == other.place
             && placement(self) == placement(other)
             && (self.edge, self.interpolation) == (other.edge, other.interpolation)
     }
 }
 
-impl PlacedMap {
+impl<P: Pixels> PlacedMap<P> {
     pub(super) fn sample(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
         match self.interpolation {
             Interpolation::Linear => self.filter(xs, zs, out, |t| [1.0 - t, t]),
@@ -69,10 +119,11 @@ impl PlacedMap {
             let first = whole - (TAPS as i64 / 2 - 1);
             (self.pixels::<TAPS>(first, size), kernel(fraction as f32))
         };
+        let [width, height] = self.raster.size();
         for ((x, z), out) in xs.iter().zip(zs).zip(out) {
             let pixel = (DVec2::new(*x, *z) - self.position) / self.pixel_size;
-            let (columns, across) = taps(pixel.x, self.raster.width());
-            let (rows, down) = taps(pixel.y, self.raster.height());
+            let (columns, across) = taps(pixel.x, width);
+            let (rows, down) = taps(pixel.y, height);
             let row_values = rows.map(|y| mix(columns.map(|x| self.raster.value(x, y)), across));
             *out = mix(row_values, down) * self.scale + self.offset;
         }
@@ -108,7 +159,11 @@ impl PlacedMap {
         let pixels = self.pixel_area();
         for ((x, z), weight) in xs.iter().zip(zs).zip(weights) {
             let point = DVec2::new(*x, *z);
-            let beyond = point.distance(point.clamp(pixels.min, pixels.max));
+            let distances = self.raster.parts().map(|part| {
+                let [min, max] = [part.min, part.max].map(|it| self.position + it * self.pixel_size);
+                point.distance(point.clamp(min.max(pixels.min), max.min(pixels.max)))
+            });
+            let beyond = distances.fold(f64::MAX, f64::min);
             if beyond > 0.0 {
                 *weight *= ease((1.0 - beyond / fade_width) as f32);
             }
@@ -116,7 +171,7 @@ impl PlacedMap {
     }
 
     pub fn pixel_area(&self) -> Area {
-        let size = DVec2::new(self.raster.width() as f64, self.raster.height() as f64);
+        let size = DVec2::from(self.raster.size().map(|side| side as f64));
         Area {
             min: self.position,
             max: self.position + (size - 1.0) * self.pixel_size,

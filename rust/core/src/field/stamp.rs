@@ -40,6 +40,7 @@ impl Stamp {
                 offset,
                 pixel_size: 2.0 / (pixels - 1.0).max(DVec2::ONE),
                 position: DVec2::NEG_ONE,
+                place: None,
                 edge: Edge::Clamp,
                 interpolation: Interpolation::Cubic,
             },

@@ -5,6 +5,7 @@ mod collision;
 mod edits;
 mod field;
 mod meshes;
+mod mosaic;
 mod rays;
 mod saves;
 mod scenery;

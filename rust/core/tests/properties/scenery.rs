@@ -61,6 +61,7 @@ fn map() -> impl Strategy<Value = Source> {
                 offset: 1.5,
                 pixel_size: DVec2::new(pixel, 1.5 * pixel),
                 position,
+                place: None,
                 edge,
                 interpolation,
             })

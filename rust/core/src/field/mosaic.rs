@@ -1,0 +1,200 @@
+//! Neighbouring georeferenced maps, read as one map without copying them.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::map::Pixels;
+use super::{Layer, PlacedMap, Source};
+use crate::place::{Contact, Place};
+use crate::raster::Raster;
+use crate::space::{Area, Bounds};
+
+/// The most that one tile's pixels may be finer than another's.
+const MAX_RATIO: f64 = 64.0;
+
+/// A grid as fine as its finest tile, which spans all of them. Its values are heights.
+#[derive(Debug, PartialEq)]
+pub struct Mosaic {
+    tiles: Vec<Tile>,
+    size: [usize; 2],
+}
+
+#[derive(Debug, PartialEq)]
+struct Tile {
+    map: PlacedMap,
+    /// From its first pixel to its last, in pixels of the mosaic.
+    area: Area,
+    /// Pixels of the mosaic from one of its own to the next.
+    span: DVec2,
+    is_aligned: bool,
+}
+
+impl Tile {
+    /// The height at the nearest point of the tile.
+    #[inline]
+    fn height(&self, pixel: DVec2) -> f32 {
+        let (raster, pixel) = (&self.map.raster, self.nearest(pixel) - self.area.min);
+        let value = if self.is_aligned {
+            raster.value(pixel.x as usize, pixel.y as usize)
+        } else {
+            between_pixels(raster, pixel / self.span)
+        };
+        value * self.map.scale + self.map.offset
+    }
+
+    #[inline]
+    fn nearest(&self, pixel: DVec2) -> DVec2 {
+        pixel.max(self.area.min).min(self.area.max)
+    }
+}
+
+fn between_pixels(raster: &Raster, pixel: DVec2) -> f32 {
+    let taps = |at: f64, size: usize| {
+        let first = (at as usize).min(size - 1);
+        (first, (first + 1).min(size - 1), (at - first as f64) as f32)
+    };
+    let (left, right, across) = taps(pixel.x, raster.width());
+    let (top, bottom, down) = taps(pixel.y, raster.height());
+    let row = |y| super::toward(raster.value(left, y), raster.value(right, y), across);
+    super::toward(row(top), row(bottom), down)
+}
+
+impl Mosaic {
+    /// Between tiles and where one is missing, the edges around go on without a step.
+    #[cold]
+    fn between_tiles(&self, pixel: DVec2) -> f32 {
+        let (mut sum, mut weights) = (0.0, 0.0);
+        for tile in &self.tiles {
+            let squared = pixel.distance_squared(tile.nearest(pixel));
+            let weight = 1.0 / (squared * squared);
+            sum += f64::from(tile.height(pixel)) * weight;
+            weights += weight;
+        }
+        (sum / weights) as f32
+    }
+}
+
+impl Pixels for Mosaic {
+    fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    #[inline]
+    fn value(&self, x: usize, y: usize) -> f32 {
+        let pixel = DVec2::new(x as f64, y as f64);
+        match self.tiles.iter().find(|it| it.nearest(pixel) == pixel) {
+            Some(tile) => tile.height(pixel),
+            None => self.between_tiles(pixel),
+        }
+    }
+
+    fn range(&self) -> (f32, f32) {
+        let bounds = Bounds::of(self.tiles.iter().flat_map(|Tile { map, .. }| {
+            let (low, high) = map.raster.range();
+            [low, high].map(|value| value * map.scale + map.offset)
+        }));
+        (bounds.low, bounds.high)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Area> {
+        // Wide enough to close the gap between one tile's last pixel and the next one's first.
+        self.tiles.iter().map(|tile| Area {
+            min: tile.area.min - tile.span,
+            max: tile.area.max + tile.span,
+        })
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self == other
+    }
+}
+
+/// Replaces each set of layers that are tiles of one survey, and have the same position, with one
+/// layer. The first of a set keeps its place and gives the settings; heights stay each tile's own.
+pub fn join_tiles(layers: Vec<Layer>) -> Vec<Layer> {
+    let mut rest: Vec<Option<Layer>> = layers.into_iter().map(Some).collect();
+    let mut joined = Vec::new();
+    for index in 0..rest.len() {
+        let Some(mut layer) = rest[index].take() else {
+            continue;
+        };
+        let mut set = Vec::from_iter(as_tile(&layer).map(|(map, place)| (map.clone(), place)));
+        let mut known = 0;
+        while known < set.len() {
+            known = set.len();
+            for slot in &mut rest[index..] {
+                if let Some((map, place)) = slot.as_ref().and_then(as_tile)
+                    && extends(&set, map, &place)
+                {
+                    set.push((map.clone(), place));
+                    *slot = None;
+                }
+            }
+        }
+        if set.len() > 1 {
+            layer.source = Source::Mosaic(lay_out(set));
+        }
+        joined.push(layer);
+    }
+    joined
+}
+
+fn as_tile(layer: &Layer) -> Option<(&PlacedMap, Place)> {
+    match &layer.source {
+        Source::Map(map) => Some((map, map.place?)),
+        _ => None,
+    }
+}
+
+fn extends(set: &[(PlacedMap, Place)], map: &PlacedMap, place: &Place) -> bool {
+    let has = |wanted: Contact| {
+        (set.iter()).any(|(tile, at)| at.contact(size_of(tile), place, size_of(map)) == wanted)
+    };
+    let ratio = set[0].1.step() / place.step();
+    map.position == set[0].0.position
+        && ratio.max(ratio.recip()).max_element() <= MAX_RATIO
+        && has(Contact::Neighbours)
+        && !has(Contact::Stacked)
+}
+
+fn size_of(map: &PlacedMap) -> DVec2 {
+    DVec2::new(map.raster.width() as f64, map.raster.height() as f64)
+}
+
+fn lay_out(set: Vec<(PlacedMap, Place)>) -> PlacedMap<Mosaic> {
+    let (first, anchor) = set[0].clone();
+    let finest = (set.iter().map(|(_, place)| place.step())).fold(anchor.step(), DVec2::min);
+    // A whole number of parts, so that the first tile's pixels stay pixels.
+    let parts = (anchor.step() / finest - 0.01).ceil();
+    let grid = Place::new(anchor.origin().into(), (anchor.step() / parts).into()).unwrap_or(anchor);
+    let tile = |(map, place): (PlacedMap, Place)| {
+        let (min, span) = (grid.offset_of(&place), grid.span_of(&place, size_of(&map)));
+        let max = min + (size_of(&map) - 1.0) * span;
+        Tile {
+            is_aligned: min == min.round() && span == DVec2::ONE,
+            area: Area { min, max },
+            span,
+            map,
+        }
+    };
+    let mut tiles: Vec<Tile> = set.into_iter().map(tile).collect();
+    let whole = (tiles.iter()).fold(tiles[0].area, |whole, tile| whole.union(tile.area));
+    let corner = whole.min.round();
+    for tile in &mut tiles {
+        tile.area.min -= corner;
+        tile.area.max -= corner;
+    }
+    let size = (whole.max.round() - corner + 1.0).as_usizevec2().into();
+    let pixel_size = first.pixel_size / parts;
+    PlacedMap {
+        raster: Arc::new(Mosaic { tiles, size }),
+        scale: 1.0,
+        offset: 0.0,
+        pixel_size,
+        position: first.position + corner * pixel_size,
+        place: None,
+        edge: first.edge,
+        interpolation: first.interpolation,
+    }
+}
