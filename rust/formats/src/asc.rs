@@ -6,8 +6,9 @@ use terrain_core::raster::{Samples, sample_count};
 
 use crate::Input;
 use crate::error::{Error, Result, refuse};
-use crate::geo::Unit;
+use crate::georeference::{Georeference, Transform};
 use crate::grid::Grid;
+use crate::sidecar::Sidecars;
 use crate::text::{self, Numbers};
 
 const KEYS: [&str; 11] = [
@@ -47,6 +48,16 @@ impl Header {
         Ok((side("ncols")?, side("nrows")?))
     }
 
+    fn transform(&self, rows: usize) -> Option<Transform> {
+        let step = [
+            self.get(&["dx", "cellsize"])?,
+            self.get(&["dy", "cellsize"])?,
+        ];
+        Some(Transform::from_lower_left(step, rows, |key| {
+            self.get(&[key])
+        }))
+    }
+
     /// Takes in a line of the header. Returns false at the first line of heights.
     fn read(&mut self, number: usize, line: &str) -> Result<bool> {
         let mut fields = text::fields(line);
@@ -68,7 +79,7 @@ impl Header {
     }
 }
 
-pub(crate) fn read(input: &mut Input, unit: Unit) -> Result<Grid> {
+pub(crate) fn read(input: &mut Input, beside: &Sidecars) -> Result<Grid> {
     let length = input.length;
     let (mut header, mut numbers) = (Header::default(), Numbers::default());
     let (mut values, mut count) = (Vec::new(), 0);
@@ -106,14 +117,11 @@ pub(crate) fn read(input: &mut Input, unit: Unit) -> Result<Grid> {
 
     let mut grid = Grid::new(width, height, Samples::F32(values));
     let no_data = header.get(&["nodata_value", "nodata"]);
-    grid.no_data = Some(no_data.unwrap_or(USUAL_NO_DATA) as f32);
-    if let (Some(dx), Some(dy)) = (
-        header.get(&["dx", "cellsize"]),
-        header.get(&["dy", "cellsize"]),
-    ) {
-        let west = header.get(&["xllcorner", "xllcenter"]).unwrap_or(0.0);
-        let south = header.get(&["yllcorner", "yllcenter"]).unwrap_or(0.0);
-        grid.pixel_size = Some(unit.to_metres([dx, dy], [west, south], dy * height as f64));
-    }
+    let said = beside.around(Georeference {
+        transform: header.transform(height),
+        no_data: no_data.or(Some(USUAL_NO_DATA)),
+        ..Georeference::default()
+    });
+    said.apply(&mut grid, false);
     Ok(grid)
 }

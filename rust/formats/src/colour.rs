@@ -8,7 +8,7 @@ use crate::options::Encoding;
 
 /// Refuses an elevation encoding for a picture that cannot hold one.
 pub(crate) fn require_plain(encoding: Encoding) -> Result<()> {
-    if matches!(encoding, Encoding::TerrainRgb | Encoding::Terrarium) {
+    if encoding.is_elevation() {
         refuse!(
             "the encoding option needs a picture with 8-bit red, green and blue, which this is \
              not. Leave the option out"
@@ -23,6 +23,7 @@ pub(crate) struct Rows {
     encoding: Encoding,
     levels: Vec<u8>,
     metres: Vec<f32>,
+    transparent: Vec<bool>,
     clues: Clues,
 }
 
@@ -31,12 +32,13 @@ impl Rows {
         if channels < 3 {
             require_plain(encoding)?;
         }
-        let plain = matches!(encoding, Encoding::Auto | Encoding::Grey);
+        let plain = !encoding.is_elevation();
         Ok(Self {
             channels,
             encoding,
             levels: Vec::with_capacity(if plain { count } else { 0 }),
             metres: Vec::with_capacity(if plain { 0 } else { count }),
+            transparent: Vec::new(),
             clues: Clues::default(),
         })
     }
@@ -60,6 +62,11 @@ impl Rows {
             _ if self.channels == 1 => self.levels.extend_from_slice(row),
             _ => self.levels.extend(pixels.map(|pixel| pixel[0])),
         }
+        if self.channels.is_multiple_of(2) && !self.encoding.is_elevation() {
+            let pixels = row.chunks_exact(self.channels);
+            self.transparent
+                .extend(pixels.map(|it| it[it.len() - 1] == 0));
+        }
         if self.encoding == Encoding::Auto && self.channels >= 3 {
             self.clues.gather(row, self.channels);
         }
@@ -72,6 +79,7 @@ impl Rows {
             Samples::F32(self.metres)
         };
         let mut grid = Grid::new(width, height, samples);
+        grid.hide_transparent(self.transparent);
         if let Some(name) = self.clues.encoding() {
             grid.warnings.push(format!(
                 "its colours look like encoded elevation. Set the encoding option to \"{name}\", \

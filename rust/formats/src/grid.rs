@@ -2,6 +2,7 @@
 
 use half::f16;
 use half::slice::HalfBitsSliceExt;
+use terrain_core::place::Place;
 use terrain_core::raster::{Raster, Samples, sample_count};
 use terrain_core::with_samples;
 
@@ -18,6 +19,9 @@ pub(crate) struct Grid {
     /// For each sample, whether a mask or an alpha channel hides it. Empty if none does.
     pub masked: Vec<bool>,
     pub pixel_size: Option<[f64; 2]>,
+    pub place: Option<Place>,
+    /// Whether columns and rows run the other way than in the file.
+    pub flipped: [bool; 2],
     pub warnings: Vec<String>,
 }
 
@@ -27,6 +31,8 @@ pub struct Loaded {
     pub raster: Raster,
     /// Metres from column to column and from row to row, where the file says.
     pub pixel_size: Option<[f64; 2]>,
+    /// Where a georeferenced map lies among the other tiles of its survey.
+    pub place: Option<Place>,
     /// Signs that the result is not what was meant, each with its remedy.
     pub warnings: Vec<String>,
 }
@@ -43,6 +49,8 @@ impl Grid {
             no_data: None,
             masked: Vec::new(),
             pixel_size: None,
+            place: None,
+            flipped: [false; 2],
             warnings: Vec::new(),
         }
     }
@@ -50,11 +58,57 @@ impl Grid {
     pub fn flip_y(&mut self) {
         with_samples!(&mut self.samples, samples => reverse_rows(samples, self.width));
         reverse_rows(&mut self.masked, self.width);
+        self.flipped[1] ^= true;
     }
 
     pub fn flip_x(&mut self) {
         with_samples!(&mut self.samples, samples => reverse_columns(samples, self.width));
         reverse_columns(&mut self.masked, self.width);
+        self.flipped[0] ^= true;
+    }
+
+    /// For each sample, whether it is masked or `no_data`.
+    pub fn voids(&self) -> Vec<bool> {
+        let mut voids = self.masked.clone();
+        voids.resize(self.samples.count(), false);
+        if let Some(no_data) = self.no_data {
+            for (index, void) in voids.iter_mut().enumerate() {
+                *void |= self.level(index) == no_data;
+            }
+        }
+        voids
+    }
+
+    /// A sample as it is stored.
+    fn level(&self, index: usize) -> f32 {
+        match &self.samples {
+            Samples::Unit8(it) => it[index].into(),
+            Samples::Unit16(it) => it[index].into(),
+            others => others.value(index),
+        }
+    }
+
+    /// Makes floats of the samples as they are stored, with NaN for `no_data`.
+    pub fn convert(&mut self, height: impl Fn(f32) -> f32) {
+        let no_data = self.no_data.take();
+        let height = |level: f32| match Some(level) == no_data || level.abs() > LARGEST_HEIGHT {
+            true => f32::NAN,
+            false => height(level),
+        };
+        if let Samples::F32(values) = &mut self.samples {
+            values.iter_mut().for_each(|it| *it = height(*it));
+        } else {
+            let heights = (0..self.samples.count()).map(|index| height(self.level(index)));
+            self.samples = Samples::F32(heights.collect());
+        }
+    }
+
+    /// Marks the samples whose alpha is zero. A picture that is transparent all over has an alpha
+    /// channel that means something else.
+    pub fn hide_transparent(&mut self, transparent: Vec<bool>) {
+        if transparent.contains(&true) && transparent.contains(&false) {
+            self.masked = transparent;
+        }
     }
 
     /// Fills the voids and seals the samples.
@@ -62,6 +116,7 @@ impl Grid {
         sample_count(self.width, self.height)?;
         if options.flip_y {
             self.flip_y();
+            self.place = None;
         }
         let marks = Marks {
             width: self.width,
@@ -79,10 +134,10 @@ impl Grid {
             Samples::F16(it) => marks.fill_narrow(it.reinterpret_cast_mut(), f16::from_f32)?,
             Samples::F32(it) => marks.fill(it)?,
         }
-        let usable = |size: &[f64; 2]| size.iter().all(|side| (1e-6..1e9).contains(side));
         Ok(Loaded {
             raster: Raster::new(self.width, self.height, self.samples)?,
-            pixel_size: self.pixel_size.filter(usable),
+            pixel_size: self.pixel_size,
+            place: self.place,
             warnings: self.warnings,
         })
     }

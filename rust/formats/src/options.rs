@@ -34,6 +34,11 @@ impl Encoding {
         let all = [Self::Auto, Self::Grey, Self::TerrainRgb, Self::Terrarium];
         Ok(all[position("encoding", name, &Self::NAMES)?])
     }
+
+    /// Whether colours stand for metres.
+    pub fn is_elevation(self) -> bool {
+        matches!(self, Self::TerrainRgb | Self::Terrarium)
+    }
 }
 
 impl SampleType {

@@ -37,7 +37,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
 
     if depth == BitDepth::Sixteen {
         colour::require_plain(encoding)?;
-        let mut levels = Vec::with_capacity(count);
+        let (mut levels, mut transparent) = (Vec::with_capacity(count), Vec::new());
         for_each_row(&mut reader, |row| {
             let (samples, _) = row.as_chunks::<2>();
             let level = |bytes: &[u8; 2]| u16::from_be_bytes(*bytes);
@@ -46,8 +46,15 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
                 1 => levels.extend(samples.iter().map(level)),
                 _ => levels.extend(samples.iter().step_by(channels).map(level)),
             }
+            // The decoder also turns GDAL's no-data value, a tRNS chunk, into alpha.
+            if channels.is_multiple_of(2) {
+                let pixels = samples.chunks_exact(channels);
+                transparent.extend(pixels.map(|it| it[channels - 1] == [0; 2]));
+            }
         })?;
-        Ok(Grid::new(width, height, Samples::Unit16(levels)))
+        let mut grid = Grid::new(width, height, Samples::Unit16(levels));
+        grid.hide_transparent(transparent);
+        Ok(grid)
     } else {
         let mut rows = colour::Rows::new(count, channels, encoding)?;
         for_each_row(&mut reader, |row| rows.push(row))?;

@@ -1,14 +1,14 @@
-//! Headerless files: RAW, R8, R16, R32 and SRTM's HGT.
+//! Headerless files: RAW, R8, R16 and R32.
 
 use std::io::{Read, Seek, SeekFrom};
 
 use half::f16;
 use terrain_core::raster::{Samples, sample_count};
 
+use crate::Input;
 use crate::error::{Result, refuse};
 use crate::grid::Grid;
 use crate::options::{Options, SampleType};
-use crate::{Input, geo};
 
 impl SampleType {
     fn size(self) -> usize {
@@ -85,57 +85,7 @@ pub(crate) fn read(input: &mut Input, usual: SampleType, options: &Options) -> R
     Ok(grid)
 }
 
-/// Reads an SRTM tile. Its name gives the latitude, and so the spacing of its columns.
-pub(crate) fn read_hgt(input: &mut Input, name: &str) -> Result<Grid> {
-    let length = input.length;
-    let (width, height) = match square_side(length, 2) {
-        Some(side) if side > 1 => (side, side),
-        // Tiles beyond 50 degrees may have every second column only.
-        _ if length == 1801 * 3601 * 2 => (1801, 3601),
-        _ => refuse!(
-            "{length} bytes is not a square of 16-bit samples, as an SRTM tile is. The file may be \
-             cut short"
-        ),
-    };
-    let count = sample_count(width, height)?;
-    let samples = read_samples(&mut input.reader, SampleType::I16, count, true)?;
-    let mut grid = Grid::new(width, height, samples);
-    grid.no_data = Some(i16::MIN.into());
-    let step = [width, height].map(|side| 1.0 / (side - 1) as f64);
-    let latitude = south_edge(name).map(|south| south + 0.5);
-    grid.pixel_size = Some(geo::degrees_to_metres(step, latitude.unwrap_or(0.0)));
-    if latitude.is_none() {
-        grid.warnings.push(
-            "its name does not hold its place, as N44W072.hgt does, so it is as wide as a tile at \
-             the equator. Restore the name, or set pixel_size"
-                .into(),
-        );
-    }
-    Ok(grid)
-}
-
-/// The latitude in a name that holds a corner such as `N44W072`.
-fn south_edge(name: &str) -> Option<f64> {
-    name.to_ascii_uppercase()
-        .as_bytes()
-        .windows(7)
-        .find_map(|corner| {
-            let &[
-                pole @ (b'N' | b'S'),
-                tens @ b'0'..=b'8',
-                ones @ b'0'..=b'9',
-                b'E' | b'W',
-                ..,
-            ] = corner
-            else {
-                return None;
-            };
-            let degrees = f64::from((tens - b'0') * 10 + (ones - b'0'));
-            Some(if pole == b'N' { degrees } else { -degrees })
-        })
-}
-
-fn square_side(length: usize, sample_size: usize) -> Option<usize> {
+pub(crate) fn square_side(length: usize, sample_size: usize) -> Option<usize> {
     let side = (length / sample_size).isqrt();
     (side * side * sample_size == length).then_some(side)
 }
@@ -164,7 +114,7 @@ fn square_type(input: &mut Input, big_endian: bool) -> Result<SampleType> {
     })
 }
 
-fn read_samples(
+pub(crate) fn read_samples(
     reader: &mut impl Read,
     kind: SampleType,
     count: usize,

@@ -9,9 +9,9 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use crate::error::{Error, Result, refuse};
-use crate::geotiff::Georeference;
 use crate::grid::Grid;
 use crate::options::Encoding;
+use crate::sidecar::Sidecars;
 use crate::{Input, colour};
 
 /// The most that LZW, the tightest of the supported methods, can shrink data.
@@ -30,7 +30,7 @@ impl From<TiffError> for Error {
     }
 }
 
-pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
+pub(crate) fn read(input: &mut Input, encoding: Encoding, beside: &Sidecars) -> Result<Grid> {
     let mut limits = Limits::default();
     // Some files are a single strip, whose size `Picture::open` checks.
     limits.decoding_buffer_size = limits
@@ -41,7 +41,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
     let (width, height) = decoder.dimensions()?;
     let (width, height) = (width as usize, height as usize);
     let count = sample_count(width, height)?;
-    let place = Georeference::read(&mut decoder, width, height);
+    let place = beside.around(crate::geotiff::read(&mut decoder));
     let format = decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?;
     let format = format
         .and_then(|all| all.first().copied())
@@ -54,7 +54,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
         colour::require_plain(encoding)?;
     }
     // Tiles that GDAL left out read as the no-data value, or as zero.
-    let blank = place.no_data.unwrap_or(0.0);
+    let blank = place.no_data.unwrap_or(0.0) as f32;
     let plain = |samples| Grid::new(width, height, samples);
     let mut grid = match (format, colour_type.bit_depth()) {
         (UNSIGNED, 8) if is_rgb8 => {
@@ -65,12 +65,12 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
                 .for_each(|row| rows.push(row));
             rows.finish(width, height)
         }
-        (UNSIGNED, 8) if place.is_survey => {
+        (UNSIGNED, 8) if place.is_survey() => {
             let levels = picture.gather(1, blank as u8, bytes)?;
             plain(Samples::U16(levels.into_iter().map(u16::from).collect()))
         }
         (UNSIGNED, 8) => plain(Samples::Unit8(picture.gather(1, blank as u8, bytes)?)),
-        (UNSIGNED, 16) if place.is_survey => {
+        (UNSIGNED, 16) if place.is_survey() => {
             plain(Samples::U16(picture.gather(1, blank as u16, words)?))
         }
         (UNSIGNED, 16) => plain(Samples::Unit16(picture.gather(1, blank as u16, words)?)),
@@ -84,7 +84,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
             let blank = half::f16::from_f32(blank).to_bits();
             plain(Samples::F16(picture.gather(1, blank, words)?))
         }
-        (UNSIGNED, 32) if !place.is_survey => {
+        (UNSIGNED, 32) if !place.is_survey() => {
             let mut values = picture.gather(1, blank, floats)?;
             values.iter_mut().for_each(|it| *it /= u32::MAX as f32);
             plain(Samples::F32(values))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
+use terrain_core::place::Place;
 use terrain_core::raster::sample_count;
 use terrain_core::with_samples;
 
@@ -65,15 +66,22 @@ pub(crate) fn read(
     for path in paths.values() {
         let name = split_path(path).1;
         let tile = read_tile(path).map_err(|why| Error::Invalid(format!("tile {name}: {why}")))?;
+        let first = tiles.first().unwrap_or(&tile);
         sample_count((tile.width - 1) * columns + 1, (tile.height - 1) * rows + 1)?;
-        let shape = |it: &Grid| (it.width, it.height, discriminant(&it.samples));
-        if tiles
-            .first()
-            .is_some_and(|first| shape(first) != shape(&tile))
-        {
-            refuse!("tile {name} differs from the first in size or in the type of its samples");
+        if discriminant(&first.samples) != discriminant(&tile.samples) {
+            refuse!("tile {name} differs from the first in the type of its samples");
         }
         tiles.push(tile);
+    }
+    if let Some((place, corners)) = surveyed_corners(&tiles) {
+        let mut whole = join(tiles, &corners)?;
+        whole.place = Some(place);
+        return Ok(whole);
+    }
+    let (width, height) = (tiles[0].width, tiles[0].height);
+    let mut named = paths.values().zip(&tiles);
+    if let Some((path, _)) = named.find(|(_, it)| (it.width, it.height) != (width, height)) {
+        refuse!("tile {} differs from the first in size", split_path(path).1);
     }
 
     // Exporters differ in whether y0 is the top or the bottom row. The seams tell.
@@ -91,7 +99,49 @@ pub(crate) fn read(
     // Level seams agree either way. Then only sides such as 2^n + 1 suggest a shared edge.
     let level = seams.iter().all(|pair| pair[0] == seams[0][0]);
     let shared = mismatch(&seams) == 0.0 && (!level || tiles[0].width % 2 == 1);
-    join(tiles, columns, usize::from(shared))
+    let overlap = usize::from(shared);
+    let corner = |it: usize| {
+        [
+            it % columns * (width - overlap),
+            it / columns * (height - overlap),
+        ]
+    };
+    let corners: Vec<_> = (0..tiles.len()).map(corner).collect();
+    join(tiles, &corners)
+}
+
+/// The place of the whole and each tile's column and row in it, if the tiles' own coordinates lay
+/// them side by side on one grid.
+fn surveyed_corners(tiles: &[Grid]) -> Option<(Place, Vec<[usize; 2]>)> {
+    let first = tiles[0].place?;
+    let mut offsets = Vec::new();
+    for tile in tiles {
+        let (place, size) = (tile.place?, [tile.width as f64, tile.height as f64].into());
+        let offset = first.offset_of(&place);
+        let is_on_grid = offset == offset.round() && first.span_of(&place, size) == [1.0; 2].into();
+        if !is_on_grid || offsets.contains(&offset) {
+            return None;
+        }
+        offsets.push(offset);
+    }
+    let least = offsets.iter().fold(offsets[0], |least, it| least.min(*it));
+    let corners = offsets.iter().map(|it| (*it - least).as_usizevec2().into());
+    let corners: Vec<[usize; 2]> = corners.collect();
+    let [width, height] = extent(tiles, &corners);
+    let samples: usize = tiles.iter().map(|it| it.width * it.height).sum();
+    (width.saturating_mul(height) <= samples).then(|| (first.moved(least), corners))
+}
+
+fn extent(tiles: &[Grid], corners: &[[usize; 2]]) -> [usize; 2] {
+    tiles
+        .iter()
+        .zip(corners)
+        .fold([0; 2], |[x, y], (tile, [left, top])| {
+            [
+                x.max(left.saturating_add(tile.width)),
+                y.max(top.saturating_add(tile.height)),
+            ]
+        })
 }
 
 /// The pairs of values that face each other across the seams between rows of tiles.
@@ -120,33 +170,28 @@ fn mismatch(seams: &[[f32; 2]]) -> f64 {
     steps.filter(|step| step.is_finite()).sum()
 }
 
-fn join(mut tiles: Vec<Grid>, columns: usize, overlap: usize) -> Result<Grid> {
-    let (tile_width, tile_height) = (tiles[0].width, tiles[0].height);
-    let (step_x, step_y) = (tile_width - overlap, tile_height - overlap);
-    let width = step_x * columns + overlap;
-    let height = step_y * (tiles.len() / columns) + overlap;
+fn join(mut tiles: Vec<Grid>, corners: &[[usize; 2]]) -> Result<Grid> {
+    let [width, height] = extent(&tiles, corners);
     let count = sample_count(width, height)?;
     let mut samples = tiles[0].samples.clone();
     with_samples!(&mut samples, it => *it = vec![Default::default(); count]);
 
     let mut whole = Grid::new(width, height, samples);
-    whole.no_data = tiles[0].no_data;
     whole.pixel_size = tiles[tiles.len() / 2].pixel_size;
     let warned = tiles.iter_mut().find(|tile| !tile.warnings.is_empty());
     whole.warnings = warned
         .map(|tile| std::mem::take(&mut tile.warnings))
         .unwrap_or_default();
+    whole.masked = vec![true; count];
     let bytes = whole.samples.bytes_mut();
     let size = bytes.len() / count;
-    for (index, tile) in tiles.into_iter().enumerate() {
-        let (left, top) = (index % columns * step_x, index / columns * step_y);
-        for (y, row) in tile
-            .samples
-            .bytes()
-            .chunks_exact(tile_width * size)
-            .enumerate()
-        {
-            bytes[((top + y) * width + left) * size..][..row.len()].copy_from_slice(row);
+    for (tile, [left, top]) in tiles.into_iter().zip(corners) {
+        let voids = tile.voids();
+        let rows = tile.samples.bytes().chunks_exact(tile.width * size);
+        for (y, (row, voids)) in rows.zip(voids.chunks_exact(tile.width)).enumerate() {
+            let start = (top + y) * width + left;
+            bytes[start * size..][..row.len()].copy_from_slice(row);
+            whole.masked[start..][..tile.width].copy_from_slice(voids);
         }
     }
     Ok(whole)

@@ -4,8 +4,9 @@ use terrain_core::raster::{MAX_SAMPLES, Samples, sample_count};
 
 use crate::Input;
 use crate::error::{Error, Result, refuse};
-use crate::geo::Unit;
+use crate::georeference::{Georeference, Transform};
 use crate::grid::Grid;
+use crate::sidecar::Sidecars;
 use crate::text::{self, Numbers};
 
 /// What the columns for east, north and height are called in a header row.
@@ -49,7 +50,7 @@ struct Points {
     last_line_ended: bool,
 }
 
-pub(crate) fn read(input: &mut Input, unit: Unit) -> Result<Grid> {
+pub(crate) fn read(input: &mut Input, beside: &Sidecars) -> Result<Grid> {
     let points = read_points(input)?;
     let (columns, rows) = (Axis::fit(&points.places[0])?, Axis::fit(&points.places[1])?);
     let (width, height) = (columns.count, rows.count);
@@ -83,11 +84,13 @@ pub(crate) fn read(input: &mut Input, unit: Unit) -> Result<Grid> {
                 .into(),
         );
     }
-    let step = [columns.step.or(rows.step), rows.step.or(columns.step)];
-    if let [Some(dx), Some(dy)] = step {
-        let corner = [columns.first, rows.first];
-        grid.pixel_size = Some(unit.to_metres([dx, dy], corner, dy * (height - 1) as f64));
-    }
+    let step = (columns.step.or(rows.step)).zip(rows.step.or(columns.step));
+    let transform = step.map(|step| Transform::north_up([columns.first, rows.first], step.into()));
+    let said = beside.around(Georeference {
+        transform: transform.map(|it| it.tied_at([0.5, height as f64 - 0.5])),
+        ..Georeference::default()
+    });
+    said.apply(&mut grid, false);
     Ok(grid)
 }
 
@@ -112,6 +115,13 @@ fn read_points(input: &mut Input) -> Result<Points> {
         for (index, field) in text::fields(line).enumerate() {
             if let Some(axis) = columns.iter().position(|&column| column == index) {
                 point[axis] = numbers.read(number, field)?;
+                if index > 0 && needed > 3 && is_digit_group(field) {
+                    refuse!(
+                        "line {number}: \"{field}\" looks like the end of a number whose thousands \
+                         are set apart. Separate the columns with semicolons, or write numbers \
+                         like -1234.5"
+                    );
+                }
             }
             found += 1;
         }
@@ -144,9 +154,15 @@ fn read_points(input: &mut Input) -> Result<Points> {
     Ok(points)
 }
 
+/// Such as the `000` that is left of `312 000` when spaces also separate the columns.
+fn is_digit_group(field: &str) -> bool {
+    field.starts_with('0') && field.bytes().take_while(u8::is_ascii_digit).count() == 3
+}
+
 /// Whether a field is meant as a number, even if it is grouped in a way that will be refused.
 fn is_numeric(field: &str) -> bool {
-    text::number(&field.replace([',', '.', '\'', ' '], "")).is_some()
+    let is_mark = |it| it == ',' || it == '.' || text::GROUP_MARKS.contains(&it);
+    text::number(&field.replace(is_mark, "")).is_some()
 }
 
 /// Where a header row such as `Lat, Lon, Elevation (m)` puts east, north and height.

@@ -160,7 +160,8 @@ impl<P: Pixels> PlacedMap<P> {
         for ((x, z), weight) in xs.iter().zip(zs).zip(weights) {
             let point = DVec2::new(*x, *z);
             let distances = self.raster.parts().map(|part| {
-                let [min, max] = [part.min, part.max].map(|it| self.position + it * self.pixel_size);
+                let [min, max] =
+                    [part.min, part.max].map(|it| self.position + it * self.pixel_size);
                 point.distance(point.clamp(min.max(pixels.min), max.min(pixels.max)))
             });
             let beyond = distances.fold(f64::MAX, f64::min);

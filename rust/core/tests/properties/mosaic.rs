@@ -20,7 +20,12 @@ fn ground(x: f64, y: f64) -> f32 {
 /// A part of one survey, with every `stride`th column.
 fn part(corner: [usize; 2], size: [usize; 2], stride: usize) -> PlacedMap {
     let [left, top] = corner.map(|it| it as f64);
-    let at = |it: usize| ground(left + (it % size[0] * stride) as f64, top + (it / size[0]) as f64);
+    let at = |it: usize| {
+        ground(
+            left + (it % size[0] * stride) as f64,
+            top + (it / size[0]) as f64,
+        )
+    };
     let values = (0..size[0] * size[1]).map(at).collect();
     let origin = [-72.0 + left * STEP, 45.0 - top * STEP];
     PlacedMap {
@@ -73,7 +78,13 @@ fn a_tile_with_every_second_column_meets_a_fine_one() {
         (field_of([coarse.clone(), fine.clone()]), 0.0),
         (field_of([fine, coarse]), 8.0),
     ] {
-        for (x, y) in [(4.0, 3.0), (16.0, 0.0), (16.0, 8.0), (7.0, 9.0), (16.0, 16.0)] {
+        for (x, y) in [
+            (4.0, 3.0),
+            (16.0, 0.0),
+            (16.0, 8.0),
+            (7.0, 9.0),
+            (16.0, 16.0),
+        ] {
             assert_eq!(field.height(DVec2::new(x, y - top) * PIXEL), ground(x, y));
         }
     }
@@ -108,8 +119,14 @@ fn only_neighbours_at_one_position_are_joined() {
         assert_eq!(field_of([west.clone(), other]).layers.len(), 2);
     }
     let inset = part([7, 2], [3, 3], 1);
-    assert_eq!(field_of([west.clone(), east.clone(), inset]).layers.len(), 2);
-    assert_eq!(field_of([west.clone(), east.clone()]), field_of([west, east]));
+    assert_eq!(
+        field_of([west.clone(), east.clone(), inset]).layers.len(),
+        2
+    );
+    assert_eq!(
+        field_of([west.clone(), east.clone()]),
+        field_of([west, east])
+    );
 }
 
 #[test]

@@ -2,11 +2,14 @@ use std::sync::LazyLock;
 
 use exr::prelude::FlatSamples;
 use proptest::prelude::*;
-use proptest::sample::Index;
+use proptest::sample::{Index, select};
 use terrain_core::raster::Raster;
 use terrain_formats::{Encoding, Error, Options, Output};
 use tiff::encoder::colortype::{Gray32Float, RGB8};
 
+use crate::archives::{gzipped, zipped};
+use crate::coordinates::{Keys, geotiff, projected};
+use crate::sidecars::{ENVI, ESRI, PAM, WORLD};
 use crate::support::*;
 
 static FILES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
@@ -39,6 +42,53 @@ static FILES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
         ("N10E010.hgt", saved(Output::R16, &map)),
         ("a.asc", asc(18, &ground).into()),
         ("a.xyz", xyz(18, &ground).into()),
+        ("a.webp", webp(9, &colours)),
+        ("N10E010.hgt.gz", gzipped(&saved(Output::R16, &map)[..])),
+        (
+            "a.zip",
+            zipped(&[("a.hdr", ESRI.as_bytes()), ("a.bil", &[7; 12])]),
+        ),
+    ]
+});
+
+/// Files that say where a grid lies, each after the grid that it belongs to.
+static DESCRIPTIONS: LazyLock<Vec<[(&str, Vec<u8>); 2]>> = LazyLock::new(|| {
+    let grid = ("a.asc", asc(1, &[5.0]).into_bytes());
+    let keys = |method| Keys {
+        shorts: &[
+            [1024, 1],
+            [3072, 32767],
+            [3075, 8],
+            [3076, 9002],
+            [4096, 6360],
+        ],
+        doubles: &[
+            (3078, 40.0),
+            (3079, 41.0),
+            (3085, 39.0),
+            (2057, 6.4e6),
+            (2059, 298.0),
+        ],
+        text: method,
+        north: 2e5,
+        vertical: [0.1, 50.0],
+    };
+    let esri = format!("ESRI PE String = {}|", projected("Mercator", 1.0));
+    vec![
+        [("a.bil", vec![7; 12]), ("a.hdr", ESRI.into())],
+        [("a.raw", vec![7; 12]), ("a.hdr", ENVI.into())],
+        [FILES[0].clone(), ("a.pgw", WORLD.into())],
+        [FILES[0].clone(), ("a.png.aux.xml", PAM.into())],
+        [
+            grid.clone(),
+            ("a.prj", projected("Transverse_Mercator", 0.3048).into()),
+        ],
+        [
+            grid,
+            ("a.prj", "Projection UTM\nUnits FEET\nZunits FEET\n".into()),
+        ],
+        [("a.tif", vec![]), ("a.tif", geotiff(&keys("")))],
+        [("a.tif", vec![]), ("a.tif", geotiff(&keys(&esri)))],
     ]
 });
 
@@ -158,6 +208,24 @@ proptest! {
             }
             bytes.truncate(cut.map_or(length, |cut| cut.index(length)));
             prop_assert!(!matches!(load(name, bytes), Err(Error::DecoderPanicked)), "{name}");
+        }
+    }
+
+    #[test]
+    fn mutated_descriptions_never_panic(
+        changes in prop::collection::vec(
+            (any::<Index>(), prop_oneof![any::<u8>(), select(&b"0129e-.,[]{}\" \n"[..])]),
+            1..4,
+        ),
+    ) {
+        for [(grid, samples), (name, bytes)] in DESCRIPTIONS.iter() {
+            let mut bytes = bytes.clone();
+            for (place, byte) in &changes {
+                *place.get_mut(&mut bytes) = *byte;
+            }
+            let files = memory(&[(name, &bytes), (grid, samples)]);
+            let loaded = terrain_formats::load(&files, grid, &Options::default());
+            prop_assert!(!matches!(loaded, Err(Error::DecoderPanicked)), "{name}");
         }
     }
 }

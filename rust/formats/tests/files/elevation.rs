@@ -18,11 +18,11 @@ fn geotiff_spacing_comes_in_true_metres() {
         ),
         // A thousandth of a degree at 60 degrees south.
         ([0.001, 0.001, 10.0, -60.0], &[[1024, 2]], [55.8, 111.41]),
-        // Web Mercator doubles lengths at 60 degrees.
+        // Web Mercator about doubles lengths at 60 degrees.
         (
             [10.0, 10.0, 0.0, 8_399_738.0],
             &[PROJECTED, [3072, 3857]],
-            [5.0, 5.0],
+            [5.0126, 5.0042],
         ),
     ];
     for (layout, keys, expected) in cases {

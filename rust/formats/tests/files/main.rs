@@ -1,8 +1,11 @@
 //! Every format, on files that the tests write themselves.
 
+mod archives;
 mod bad_input;
+mod coordinates;
 mod elevation;
 mod round_trips;
+mod sidecars;
 mod support;
 mod text;
 mod tiles;

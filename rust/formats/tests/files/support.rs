@@ -46,6 +46,15 @@ pub fn load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Loaded> {
     load_with(name, bytes, Options::default())
 }
 
+pub fn memory(files: &[(&str, &[u8])]) -> Memory {
+    Memory(files.iter().map(|it| (it.0.into(), it.1.into())).collect())
+}
+
+/// The first file, with the others beside it.
+pub fn load_first(files: &[(&str, &[u8])]) -> Result<Loaded> {
+    terrain_formats::load(&memory(files), files[0].0, &Options::default())
+}
+
 #[track_caller]
 pub fn assert_refused(loaded: Result<Loaded>, cause: &str) {
     let message = loaded.expect_err(cause).to_string();
@@ -105,6 +114,14 @@ pub fn rgb_png(width: usize, codes: impl Iterator<Item = u32>) -> Vec<u8> {
         .flat_map(|code| code.to_be_bytes().into_iter().skip(1))
         .collect();
     png(width, png::ColorType::Rgb, png::BitDepth::Eight, &data)
+}
+
+pub fn webp(width: usize, rgba: &[u8]) -> Vec<u8> {
+    let (mut file, height) = (Vec::new(), rgba.len() / 4 / width);
+    let encoder = image_webp::WebPEncoder::new(&mut file);
+    let colour = image_webp::ColorType::Rgba8;
+    (encoder.encode(rgba, width as u32, height as u32, colour)).unwrap();
+    file
 }
 
 #[derive(Default)]

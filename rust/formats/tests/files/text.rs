@@ -68,6 +68,28 @@ fn files_as_people_save_them_give_the_same_map() {
 }
 
 #[test]
+fn a_spreadsheets_unicode_text_gives_the_same_map() {
+    let text = format!("\u{feff}{}", xyz(3, &HEIGHTS));
+    let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(values(&load("a.xyz", wide).unwrap().raster), HEIGHTS);
+}
+
+#[test]
+fn thousands_may_be_set_apart_by_spaces_or_apostrophes() {
+    let text = "312 000;4 908 000;785,5\n312 002,5;4 908 000;-12,25\n312 005;4 908 000;1 003\n\
+                312 000;4 907 997,5;4,5\n312 002,5;4 907 997,5;0\n312 005;4 907 997,5;66,75\n";
+    let quoted = format!(
+        "\"{}\"",
+        text.trim().replace(';', "\",\"").replace('\n', "\"\n\"")
+    );
+    for text in [text.into(), text.replace(';', "\t"), quoted] {
+        for mark in [" ", "\u{a0}", "\u{202f}", "'"] {
+            assert_clean("a.xyz", &text.replace(' ', mark), &text);
+        }
+    }
+}
+
+#[test]
 fn points_may_come_in_any_order_and_a_header_names_their_columns() {
     let text = xyz(3, &HEIGHTS);
     let lines: Vec<&str> = text.lines().collect();
@@ -107,8 +129,6 @@ fn rounded_coordinates_and_missing_points_still_make_a_grid() {
 #[test]
 fn what_is_ambiguous_or_wrong_is_named() {
     let (grid, points) = (asc(3, &HEIGHTS), xyz(3, &HEIGHTS));
-    let wide: Vec<u8> = grid.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_refused(load("a.asc", wide), "Save it as UTF-8");
     for (name, text, cause) in [
         (
             "a.asc",
@@ -145,8 +165,18 @@ fn what_is_ambiguous_or_wrong_is_named() {
         ("a.xyz", points.replace(" 4.5", ""), "line 4 has 2 values"),
         (
             "a.xyz",
-            points.replace(' ', ";").replace("1003", "1 003"),
-            "line 3: \"1 003\"",
+            points.replace(' ', ";").replace("1003", "10 03"),
+            "line 3: \"10 03\"",
+        ),
+        (
+            "a.xyz",
+            "312 000 4 908 000 785,5\n".into(),
+            "line 1: \"000\"",
+        ),
+        (
+            "a.xyz",
+            "312 000,4 908 000,785.5\n".into(),
+            "line 1: \"000,4\"",
         ),
         ("a.xyz", format!("{points}500 900 3\n"), "two heights"),
         (

@@ -42,6 +42,35 @@ fn a_set_joins_whether_or_not_edges_are_shared_and_whichever_way_y_runs() {
 }
 
 #[test]
+fn georeferenced_tiles_of_unequal_size_join_by_their_coordinates() {
+    let tile = |[west, south]: [i32; 2], columns: usize, no_data: i32, rows: &[&str]| {
+        let (count, rows) = (rows.len(), rows.join("\n"));
+        format!(
+            "ncols {columns}\nnrows {count}\nxllcorner {west}\nyllcorner {south}\ncellsize 10\n\
+             nodata_value {no_data}\n{rows}\n"
+        )
+    };
+    let map = load_first(&[
+        ("a_x0_y0.asc", tile([1000, 500], 2, -1, &["1 2"]).as_bytes()),
+        ("a_x1_y0.asc", tile([1020, 500], 1, -1, &["3"]).as_bytes()),
+        (
+            "a_x0_y1.asc",
+            tile([1000, 510], 2, -1, &["4 5", "4 5"]).as_bytes(),
+        ),
+        (
+            "a_x1_y1.asc",
+            tile([1020, 510], 1, -7, &["-7", "5"]).as_bytes(),
+        ),
+    ]);
+    let map = map.unwrap();
+    assert_eq!(
+        values(&map.raster),
+        [4.0, 5.0, 5.0, 4.0, 5.0, 5.0, 1.0, 2.0, 3.0]
+    );
+    assert_eq!(map.place.unwrap().origin(), [1005.0, 525.0].into());
+}
+
+#[test]
 fn other_tiles_and_single_tile_load_alone() {
     let (files, _) = cut(0, |x, y| format!("land_x{x}_y{y}.r32"));
     for (name, single_tile) in [("land_x1_y0.r32", false), ("land_x0_y0.r32", true)] {
