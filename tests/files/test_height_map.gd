@@ -60,6 +60,12 @@ func test_a_failed_save_leaves_the_old_file():
 	check_eq(Maps.slope().save_to_file(scratch_path("a.jpg")), ERR_INVALID_PARAMETER)
 	expect_error("its folder does not exist")
 	check_eq(Maps.slope().save_to_file(scratch_path("nowhere/a.png")), ERR_FILE_CANT_WRITE)
+	var folder := scratch_path("folder.png")
+	DirAccess.make_dir_absolute(folder)
+	expect_error("what is at that path cannot be replaced")
+	check_eq(Maps.slope().save_to_file(folder), ERR_FILE_CANT_WRITE)
+	check(not FileAccess.file_exists(folder + ".tmp"), "the draft is removed")
+	DirAccess.remove_absolute(folder)
 
 
 func test_bad_input_gives_null_and_one_error_that_names_file_and_cause():
@@ -132,6 +138,12 @@ func test_format_1_still_opens():
 	var levels := [0, 1, 257, 32768, 65534, 65535]
 	for i in 6:
 		check_eq(roundi(map.get_value(i % 3, floori(i / 3.0)) * 65535.0), levels[i])
+
+
+func test_format_1_is_written_byte_for_byte():
+	var path := "res://tests/files/fixtures/height_map_format_1.tres"
+	var stored = str_to_var(FileAccess.get_file_as_string(path).get_slice("_data = ", 1))
+	check_eq(load(path).get("_data"), stored)
 
 
 func test_damaged_or_newer_data_is_refused_and_saved_back_unchanged():

@@ -2,6 +2,7 @@
 
 pub mod clipmap;
 pub mod collision;
+pub mod container;
 pub mod cover;
 pub mod fern;
 pub mod field;

@@ -22,6 +22,7 @@ mod problems;
 mod procedural_fern;
 mod renderer;
 mod rid;
+mod saving;
 mod settings;
 mod shapers;
 mod signals;

@@ -3,14 +3,17 @@
 //! Format 1, little-endian: `WTHM`, then as u32 the format number, a CRC-32 of all that follows,
 //! the sample kind, the width and the height, and then the samples.
 
+use terrain_core::container::{self, Container, Refusal};
 use terrain_core::raster::{Raster, Samples, sample_count};
 
 use crate::error::{Result, refuse};
 
-const MAGIC: u32 = u32::from_le_bytes(*b"WTHM");
 const FORMAT: u32 = 1;
-const CHECKED_FROM: usize = 12;
-const HEADER: usize = 24;
+const CONTAINER: Container = Container {
+    magic: *b"WTHM",
+    format: FORMAT,
+};
+const HEADER: usize = container::HEADER + size_of::<[u32; 3]>();
 
 // Samples are copied as they lie in memory. Godot runs on no big-endian machine.
 const _: () = assert!(cfg!(target_endian = "little"));
@@ -31,38 +34,26 @@ pub fn encode(raster: &Raster, bytes: &mut [u8]) {
         Samples::F32(_) => 5,
     };
     let (width, height) = (raster.width() as u32, raster.height() as u32);
-    bytes[CHECKED_FROM..HEADER].copy_from_slice(bytemuck::cast_slice(&[kind, width, height]));
+    bytes[container::HEADER..HEADER].copy_from_slice(bytemuck::cast_slice(&[kind, width, height]));
     bytes[HEADER..].copy_from_slice(raster.samples().bytes());
-    let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
-    bytes[..CHECKED_FROM].copy_from_slice(bytemuck::cast_slice(&[MAGIC, FORMAT, checksum]));
+    CONTAINER.seal(bytes);
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Raster> {
     const DAMAGED: &str = "its stored heights are damaged. Restore it from a backup";
-    let word = |index: usize| Some(u32::from_le_bytes(*bytes.as_chunks().0.get(index)?));
-    if let (Some(MAGIC), Some(format)) = (word(0), word(1))
-        && format > FORMAT
-    {
-        refuse!(
+    let body = match CONTAINER.open(bytes) {
+        Ok((_, body)) => body,
+        Err(Refusal::Newer(format)) => refuse!(
             "its heights are stored in format {format}, and this version reads up to format \
              {FORMAT}. Update Wandering Terrain"
-        );
-    }
-    let [
-        Some(MAGIC),
-        Some(FORMAT),
-        Some(checksum),
-        Some(kind),
-        Some(width),
-        Some(height),
-    ] = std::array::from_fn(word)
-    else {
+        ),
+        Err(Refusal::Foreign | Refusal::Damaged) => refuse!("{DAMAGED}"),
+    };
+    let Some((shape, body)) = body.split_at_checked(size_of::<[u32; 3]>()) else {
         refuse!("{DAMAGED}");
     };
-    let (width, height, body) = (width as usize, height as usize, &bytes[HEADER..]);
-    if checksum != crc32fast::hash(&bytes[CHECKED_FROM..]) {
-        refuse!("{DAMAGED}");
-    }
+    let [kind, width, height]: [u32; 3] = bytemuck::pod_read_unaligned(shape);
+    let (width, height) = (width as usize, height as usize);
     let count = sample_count(width, height)?;
     let mut samples = match (kind, body.len() / count) {
         _ if !body.len().is_multiple_of(count) => refuse!("{DAMAGED}"),

@@ -30,11 +30,14 @@ use rayon::prelude::*;
 use super::palette::{Label, Palette};
 use super::tile::{Coat, Plane, Tile, VERTICES};
 use super::{Blend, MAX_HEIGHT, MAX_SCULPT_TILES, Packet, Sculpt, Sheet, UNNAMED, paint};
+use crate::container::{self, Container, Refusal};
 use crate::space::Area;
 
-const MAGIC: [u8; 4] = *b"WTSL";
 const FORMAT: u32 = 2;
-const CHECKED_FROM: usize = 12;
+const CONTAINER: Container = Container {
+    magic: *b"WTSL",
+    format: FORMAT,
+};
 const MAX_TILE_BYTES: usize = VERTICES * (2 * 4 + 2 * 16 + 1);
 /// Past the end of the field at the smallest cell size.
 const MAX_KEY: u64 = 1 << 40;
@@ -59,10 +62,20 @@ pub enum StoredError {
     Full,
 }
 
+impl From<Refusal> for StoredError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Foreign => Self::Foreign,
+            Refusal::Newer(format) => Self::Newer(format),
+            Refusal::Damaged => Self::Damaged,
+        }
+    }
+}
+
 impl Packet {
     /// Compresses on the current thread pool.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [MAGIC, FORMAT.to_le_bytes(), [0; 4]].concat();
+        let mut bytes = vec![0; container::HEADER];
         let Area { min, max } = self.area.unwrap_or(ALL);
         bytes.extend(
             [min.x, min.y, max.x, max.y]
@@ -72,14 +85,13 @@ impl Packet {
         for sheet in &self.sheets {
             pack_sheet(sheet, &mut bytes);
         }
-        let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
-        bytes[CHECKED_FROM - 4..CHECKED_FROM].copy_from_slice(&checksum.to_le_bytes());
+        CONTAINER.seal(&mut bytes);
         bytes
     }
 
     /// Reads any format, on the current thread pool.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoredError> {
-        let (format, mut body) = checked_body(bytes)?;
+        let (format, mut body) = CONTAINER.open(bytes)?;
         let packet = match format {
             1 => unpack_format_1(&mut body),
             _ => unpack_format_2(&mut body),
@@ -89,23 +101,12 @@ impl Packet {
 
     /// Whether `bytes` are whole and in a known format, at a small part of the cost of reading them.
     pub fn check_bytes(bytes: &[u8]) -> Result<(), StoredError> {
-        checked_body(bytes).map(drop)
+        Ok(CONTAINER.open(bytes).map(drop)?)
     }
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     bytes.split_off(..N)?.try_into().ok()
-}
-
-fn checked_body(mut bytes: &[u8]) -> Result<(u32, &[u8]), StoredError> {
-    if take(&mut bytes) != Some(MAGIC) {
-        return Err(StoredError::Foreign);
-    }
-    match [(); 2].map(|()| take(&mut bytes).map(u32::from_le_bytes)) {
-        [Some(format), _] if format > FORMAT => Err(StoredError::Newer(format)),
-        [Some(format @ 1..), Some(sum)] if sum == crc32fast::hash(bytes) => Ok((format, bytes)),
-        _ => Err(StoredError::Damaged),
-    }
 }
 
 fn unpack_format_1(bytes: &mut &[u8]) -> Option<Packet> {

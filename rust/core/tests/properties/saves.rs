@@ -296,3 +296,12 @@ proptest! {
         prop_assert_eq!(game.roster.label(2).index, Some(2));
     }
 }
+
+#[test]
+fn format_2_is_written_byte_for_byte() {
+    let folder = "../../tests/editing/fixtures/format_2";
+    for name in ["packet", "scene", "script"] {
+        let bytes = std::fs::read(format!("{folder}/{name}.edits")).unwrap();
+        assert_eq!(Packet::from_bytes(&bytes).unwrap().to_bytes(), bytes);
+    }
+}

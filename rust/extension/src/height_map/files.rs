@@ -1,6 +1,6 @@
 //! Height files through Godot's file system, which also reaches into an exported game's pack.
 
-use std::io::{self, BufWriter};
+use std::io;
 
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{DirAccess, FileAccess, ResourceUid};
@@ -8,6 +8,8 @@ use godot::prelude::*;
 use godot::tools::GFile;
 use terrain_core::raster::Raster;
 use terrain_formats::{Files, Output, Result, Source};
+
+use crate::saving::replace_file;
 
 pub struct GodotFiles;
 
@@ -35,19 +37,7 @@ pub fn resolve(path: &GString) -> String {
     }
 }
 
-/// Writes beside `path` first, so that a failure leaves the file that was there.
-pub fn save(raster: &Raster, path: &str) -> Result<()> {
-    let output = Output::for_path(path)?;
-    let unfinished = format!("{path}.tmp");
-    let file = GFile::open(&unfinished, ModeFlags::WRITE)
-        .map_err(|_| io::Error::other("its folder does not exist or cannot be written to"))?;
-    let written = output.write(raster, BufWriter::with_capacity(1 << 18, file));
-    let saved = written.and_then(|()| match DirAccess::rename_absolute(&unfinished, path) {
-        godot::global::Error::OK => Ok(()),
-        _ => Err(io::Error::other("what is at that path cannot be replaced").into()),
-    });
-    if saved.is_err() {
-        DirAccess::remove_absolute(&unfinished);
-    }
-    saved
+pub fn save(raster: &Raster, path: &GString) -> Result<()> {
+    let output = Output::for_path(&path.to_string())?;
+    replace_file(path, |file| output.write(raster, file))
 }

@@ -99,7 +99,7 @@ impl HeightMap {
     #[func]
     fn save_to_file(&self, path: GString) -> godot::global::Error {
         let saved = match self.raster() {
-            Some(raster) => files::save(&raster, &path.to_string()),
+            Some(raster) => files::save(&raster, &path),
             None => Err(Error::Invalid("the height map is empty".into())),
         };
         let Err(error) = saved else {

@@ -1,16 +1,18 @@
+use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
-use godot::classes::{FileAccess, ProjectSettings};
+use godot::classes::FileAccess;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use terrain_core::field::{self, Features, Packet, Sculpt, Sheet, StoredError};
 
 use super::stack::Stack;
-use super::transfer::{WHOLE_FIELD, decode, encode, error_code, read_area, replace_file};
+use super::transfer::{WHOLE_FIELD, decode, encode, error_code, read_area};
 use crate::clipmap_terrain::LayerTracker;
 use crate::height_field::HeightField;
 use crate::problems::Problems;
+use crate::saving::replace_file;
 use crate::settings::{self, Tracked};
 
 /// The edits made to a [HeightField] with brushes: height changes, holes and painted ground.
@@ -97,9 +99,8 @@ impl SculptLayer {
             );
             return error_code(&error);
         }
-        let file = ProjectSettings::singleton().globalize_path(&path);
         let bytes = Self::to_bytes(this, WHOLE_FIELD);
-        match replace_file(file.to_string().into(), bytes.as_slice()) {
+        match replace_file(&path, |file| file.write_all(bytes.as_slice())) {
             Ok(()) => Error::OK,
             Err(error) => {
                 godot_error!("{path} cannot be written: {error}.");

@@ -1,8 +1,5 @@
 //! Edits on their way to and from scripts and files.
 
-use std::io::Write;
-use std::path::PathBuf;
-
 use godot::global::Error;
 use godot::prelude::*;
 use terrain_core::field::{Features, Packet, StoredError};
@@ -50,14 +47,4 @@ pub fn read_area(method: &str, area: Rect2) -> Result<Option<Area>, ()> {
     let [min, size] = [area.abs().position, area.abs().size].map(precise_xz);
     let max = min + size;
     Ok((area != WHOLE_FIELD).then_some(Area { min, max }))
-}
-
-pub fn replace_file(path: PathBuf, bytes: &[u8]) -> std::io::Result<()> {
-    let draft = path.with_added_extension("tmp");
-    let mut file = std::fs::File::create(&draft)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
-    drop(file);
-    written
-        .and_then(|()| std::fs::rename(&draft, path))
-        .inspect_err(|_| drop(std::fs::remove_file(&draft)))
 }

@@ -1,0 +1,36 @@
+//! Replaces a file in one step or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::PathBuf;
+
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+
+/// Has `write` fill a file beside `path`, and renames that. It bypasses Godot, whose rename on
+/// Windows first deletes the old file.
+pub fn replace_file<E: From<io::Error>>(
+    path: &GString,
+    write: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
+) -> Result<(), E> {
+    let path = PathBuf::from(
+        ProjectSettings::singleton()
+            .globalize_path(path)
+            .to_string(),
+    );
+    let draft = path.with_added_extension("tmp");
+    let file = File::create(&draft)
+        .map_err(because("its folder does not exist or cannot be written to"))?;
+    let finish = || {
+        let mut file = BufWriter::with_capacity(1 << 18, file);
+        write(&mut file)?;
+        file.into_inner().map_err(io::Error::from)?.sync_all()?;
+        let renamed = fs::rename(&draft, path);
+        Ok(renamed.map_err(because("what is at that path cannot be replaced"))?)
+    };
+    finish().inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn because(cause: &str) -> impl FnOnce(io::Error) -> io::Error {
+    move |error| io::Error::other(format!("{cause} ({})", error.kind()))
+}
