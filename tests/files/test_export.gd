@@ -5,16 +5,30 @@ const RUNS = ["headless"]
 const Maps = preload("maps.gd")
 
 const ADDON = "addons/wandering_terrain"
-const FLUSH = "run/flush_stdout_on_print=true\n"
+const SETTING = "wandering_terrain/export/height_files"
+const PROJECT = """config_version=5
+[application]
+run/main_scene="res://game.tscn"
+run/flush_stdout_on_print=true
+[wandering_terrain]
+%s
+"""
+const LISTED = """export/height_files=PackedStringArray(
+"res://listed/", "unlisted/COL*.exr", "res://gone.png")"""
 const SCENE = """[gd_scene format=3]
 [ext_resource type="Script" path="res://game.gd" id="1"]
-[ext_resource type="HeightMap" path="res://unnamed/land.r16" id="2"]
+[ext_resource type="HeightMap" path="res://unlisted/land.r16" id="2"]
 [ext_resource type="HeightMapLayer" path="res://layer.tres" id="3"]
+[ext_resource type="HeightField" path="res://field.res" id="4"]
+[ext_resource type="PackedScene" path="res://text.tscn" id="5"]
+[ext_resource type="PackedScene" path="res://binary.scn" id="6"]
 [node name="Game" type="Node"]
 script = ExtResource("1")
 imported = ExtResource("2")
 layer = ExtResource("3")
-chosen_in_scene = "res://unnamed/colour.exr"
+field = ExtResource("4")
+text = ExtResource("5")
+binary = ExtResource("6")
 """
 const PRESET = """[preset.%d]
 name="%s"
@@ -23,41 +37,97 @@ runnable=false
 dedicated_server=%s
 export_filter="%s"
 customized_files={"res://": "strip"}
-include_filter=""
-exclude_filter=""
+export_files=PackedStringArray("res://game.tscn")
+include_filter="*.gdextension,*.dat.zip"
+exclude_filter="*secret*"
 [preset.%d.options]
 binary_format/architecture="%s"
 """
+const FILTERS = {client = "all_resources", server = "customized", scenes = "scenes"}
+const MOVED_UID = "uid://cmovedfile"
+const NOT_LISTED = ["imported file", "grey texture", "texture given at run time", "failed import"]
 
 
 func test_heights_survive_an_export_and_a_dedicated_server_export():
-	var project := scratch_path("game")
-	write_game(project)
+	var project := write_game("listing", LISTED)
 	for preset in ["client", "server"]:
-		var folder := scratch_path(preset)
-		copy_library(folder)
-		var pack := folder.path_join("game.pck")
-		var exporting := run_godot(["--path", project, "--export-pack", preset, pack])
-		check(not "ERROR" in exporting, exporting)
-		var printed := run_godot(["--path", folder, "--main-pack", pack, "--quit-after", "5"])
-		var before := printed.get_slice("REPORT", 0)
-		if not check(not ("ERROR" in before or "WARNING" in before) and before != printed, printed):
-			continue
+		var printed := export_and_run(project, preset)
+		var report := report_in(printed, true)
+		check_heights(report, report.heights.keys(), preset)
+		check_listed_files(report, preset)
 		var as_texture := "it only as a texture" if preset == "client" else "no pixels of it"
-		check("icon.png: this game holds " + as_texture in printed, printed)
-		check("land.r16: this game holds it only as it was imported" in printed, printed)
-		var report: Dictionary = JSON.parse_string(
-			printed.get_slice("REPORT", 1).get_slice("\n", 0)
-		)
-		check_eq(report["other pictures are added"], false, preset)
-		check_eq(report["tiles"], 96, preset)
-		for way in report.keys().filter(
-			func(key): return not key in ["other pictures are added", "tiles"]
-		):
-			var expected := Maps.slope().get_value(
-				7, Maps.SIDE - 10 if way == "dock options" else 9
-			)
-			check_near(report[way], expected, 1e-7, "%s, %s" % [preset, way])
+		check_names_setting(printed, "icon.png: this game holds " + as_texture)
+		check_names_setting(printed, "land.r16: this game holds it only as it was imported")
+		check_names_setting(printed, "tile.hgt: there is no such file in this game")
+		check_names_setting(printed, 'No height file matches "res://gone.png"')
+
+
+func test_an_export_of_selected_scenes_holds_followed_and_listed_files():
+	var report := report_in(export_and_run(write_game("selecting", LISTED), "scenes"))
+	var ways: Array = report.heights.keys().filter(func(way): return way not in NOT_LISTED)
+	check_heights(report, ways, "scenes")
+	check_listed_files(report, "scenes")
+
+
+func test_with_no_setting_a_game_holds_grey_pictures_and_followed_files():
+	var report := report_in(export_and_run(write_game("default", ""), "server"))
+	check_heights(report, NOT_LISTED + followed_in(report), "server")
+	for file in ["listed/land.r16", "listed/colour.exr", "unlisted/icon.png"]:
+		check(file not in report.files, file + " is left out")
+
+
+func test_grey_pictures_can_be_left_out():
+	var project := write_game("sparing", "export/deep_grey_pictures=false")
+	var printed := export_and_run(project, "client")
+	var report := report_in(printed)
+	check_heights(report, followed_in(report), "client")
+	check_names_setting(printed, "grey.png: this game holds it only as a texture")
+
+
+func followed_in(report: Dictionary) -> Array:
+	return report.heights.keys().filter(func(way): return way.begins_with("followed"))
+
+
+func check_heights(report: Dictionary, ways: Array, preset: String) -> void:
+	check_eq(followed_in(report).size(), 4, preset)
+	for way in ways:
+		var expected := Maps.slope().get_value(7, Maps.SIDE - 10 if "dock options" in way else 9)
+		check_near(report.heights[way], expected, 1e-7, "%s, %s" % [preset, way])
+
+
+func check_listed_files(report: Dictionary, preset: String) -> void:
+	check_eq(report.tiles, 96, preset)
+	for file in ["listed/tile.zip", "listed/tile.prj", "listed/both.dat.zip", "followed/a.jpg"]:
+		check(file in report.files, "%s holds %s" % [preset, file])
+	for file in ["unlisted/icon.png", "unlisted/tile.zip", "listed/secret.png", "listed/a.psd"]:
+		check(file not in report.files, "%s leaves out %s" % [preset, file])
+
+
+func check_names_setting(printed: String, cause: String) -> void:
+	check(cause in printed and SETTING in printed.get_slice(cause, 1).get_slice("\n", 0), printed)
+
+
+## What the export and then the game printed.
+func export_and_run(project: String, preset: String) -> String:
+	var folder := project + "_" + preset
+	copy_library(folder)
+	# Unlike a .pck, an archive shows a file that was added twice.
+	var pack := folder.path_join("game.zip")
+	var exporting := run_godot(["--path", project, "--export-pack", preset, pack])
+	for line in exporting.split("\n"):
+		check("ERROR" not in line or "wide.r16" in line, exporting)
+	var archive := ZIPReader.new()
+	archive.open(pack)
+	var names := archive.get_files()
+	check_eq(Array(names).filter(func(file): return names.count(file) > 1), [], "added twice")
+	return run_godot(["--path", folder, "--main-pack", pack, "--quit-after", "5"]) + exporting
+
+
+func report_in(printed: String, must_be_quiet := false) -> Dictionary:
+	var before := printed.get_slice("REPORT", 0)
+	check(before != printed, printed)
+	check(not (must_be_quiet and ("ERROR" in before or "WARNING" in before)), printed)
+	return JSON.parse_string(printed.get_slice("REPORT", 1).get_slice("\n", 0))
 
 
 func run_godot(arguments: Array) -> String:
@@ -76,35 +146,74 @@ func copy_library(folder: String) -> void:
 		)
 
 
-func write_game(project: String) -> void:
+func write_game(title: String, settings: String) -> String:
+	var project := scratch_path(title)
 	var extension := ADDON.path_join("wandering_terrain.gdextension")
-	var cpu := Engine.get_architecture_name()
-	var client := PRESET % [0, "client", false, "all_resources", 0, cpu]
+	var presets := ""
+	for index in FILTERS.size():
+		var preset: String = FILTERS.keys()[index]
+		var cpu := Engine.get_architecture_name()
+		presets += PRESET % [index, preset, preset == "server", FILTERS[preset], index, cpu]
 	var texts := {
-		"project.godot":
-		'config_version=5\n[application]\nrun/main_scene="res://game.tscn"\n' + FLUSH,
+		"project.godot": PROJECT % settings,
 		".godot/extension_list.cfg": "res://%s\n" % extension,
 		extension: FileAccess.get_file_as_string("res://" + extension),
 		"game.gd": FileAccess.get_file_as_string("res://tests/files/exported_game/game.gd"),
 		"game.tscn": SCENE,
-		"export_presets.cfg": client + PRESET % [1, "server", true, "customized", 1, cpu],
+		"export_presets.cfg": presets,
+		"followed/moved.exr.import": '[remap]\nimporter="texture"\nuid="%s"\n' % MOVED_UID,
 	}
 	for file in texts:
 		Maps.write(project.path_join(file), texts[file].to_utf8_buffer())
 	copy_library(project)
+	write_height_files(project)
+	write_followers(project)
+	return project
 
+
+func write_height_files(project: String) -> void:
 	var map := Maps.slope()
 	var colours := Image.create_empty(Maps.SIDE, Maps.SIDE, false, Image.FORMAT_RGBF)
 	colours.fill(Color(map.get_value(7, 9), 0, 0))
-	for folder in [project.path_join("named"), project.path_join("unnamed")]:
-		DirAccess.make_dir_absolute(folder)
+	for folder in [project.path_join("listed"), project.path_join("unlisted")]:
+		for file in ["tile.zip", "tile.prj", "both.dat.zip", "a.psd"]:
+			Maps.write(folder.path_join(file), [1])
 		for file in ["land.r16", "grey.png", "flipped.r32", "set_x0_y0.png", "set_x1_y0.png"]:
 			map.save_to_file(folder.path_join(file))
 		Maps.import_as_height_map(folder.path_join("flipped.r32"), {flip_y = true})
 		colours.save_exr(folder.path_join("colour.exr"))
-	Image.create_empty(4, 4, false, Image.FORMAT_RGB8).save_png(
-		project.path_join("unnamed/icon.png")
-	)
+	var rows := FileAccess.get_file_as_bytes(project.path_join("listed/land.r16"))
+	Maps.write(project.path_join("unlisted/wide.r16"), rows.slice(0, 2 * Maps.SIDE * 11))
+	var icon := Image.create_empty(4, 4, false, Image.FORMAT_RGB8)
+	for file in ["unlisted/icon.png", "listed/secret.png"]:
+		icon.save_png(project.path_join(file))
+	icon.save_jpg(project.path_join("followed/a.jpg"))
+	for file in ["text.exr", "binary.exr", "moved.exr"]:
+		colours.save_exr(project.path_join("followed").path_join(file))
+	map.save_to_file(project.path_join("followed/flipped.png"))
+	Maps.import_as_height_map(project.path_join("followed/flipped.png"), {flip_y = true})
+
+
+func write_followers(project: String) -> void:
 	var layer := HeightMapLayer.new()
-	layer.height_map = map
+	layer.height_map = Maps.slope()
 	ResourceSaver.save(layer, project.path_join("layer.tres"))
+	var field := HeightField.new()
+	for file in [["old.exr", MOVED_UID], ["flipped.png", ""], ["a.jpg", ""]]:
+		layer = HeightMapLayer.new()
+		layer.height_map = follower(file[0], file[1])
+		field.add_layer(layer)
+	ResourceSaver.save(field, project.path_join("field.res"), ResourceSaver.FLAG_COMPRESS)
+	for scene in ["text.tscn", "binary.scn"]:
+		var stamp := TerrainStamp.new()
+		stamp.height_map = follower(scene.get_basename() + ".exr")
+		save_scene(stamp, project.path_join(scene))
+		stamp.free()
+
+
+## A map that follows a file of the game, which this project lacks.
+func follower(file: String, uid := "") -> HeightMap:
+	var map := HeightMap.new()
+	expect_error(file + ": there is no such file")
+	map.set("_file", {path = "res://followed/" + file, uid = uid})
+	return map

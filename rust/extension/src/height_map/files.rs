@@ -9,6 +9,7 @@ use godot::tools::GFile;
 use terrain_core::raster::Raster;
 use terrain_formats::{Files, Output, Result, Source};
 
+use super::shipping;
 use crate::saving::replace_file;
 
 pub struct GodotFiles;
@@ -16,7 +17,7 @@ pub struct GodotFiles;
 impl Files for GodotFiles {
     fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
         if !FileAccess::file_exists(path) {
-            return Err(io::Error::other("there is no such file"));
+            return Err(no_such_file(path));
         }
         Ok(Box::new(GFile::open(path, ModeFlags::READ)?))
     }
@@ -26,6 +27,14 @@ impl Files for GodotFiles {
         let names = names.unwrap_or_default();
         names.as_slice().iter().map(GString::to_string).collect()
     }
+}
+
+pub fn no_such_file(path: &str) -> io::Error {
+    if shipping::is_left_out(path) {
+        let remedy = shipping::remedy();
+        return io::Error::other(format!("there is no such file in this game. {remedy}"));
+    }
+    io::Error::other("there is no such file")
 }
 
 /// The path itself, or the one that a `uid://` stands for, as `@export_file` stores them.

@@ -1,12 +1,42 @@
 //! Heights from Godot's `Image`.
 
-use godot::classes::Image;
 use godot::classes::image::Format;
+use godot::classes::{FileAccess, Image};
 use godot::prelude::*;
-use terrain_formats::{Encoding, Error, Loaded, Options, Result, Samples};
+use terrain_formats::{Encoding, Error, Loaded, Options, Result, Samples, extension_of};
+
+use super::files;
 
 /// `FORMAT_R16` to `FORMAT_RGBA16`, then the same four as plain integers. Godot 4.5 lacks them.
 const SIXTEEN_BIT_FORMATS: std::ops::Range<i32> = 39..47;
+
+type Decoder = fn(&mut Image, &PackedByteArray) -> godot::global::Error;
+
+fn decoder(path: &str) -> Option<Decoder> {
+    Some(match extension_of(path).as_str() {
+        "jpg" | "jpeg" => |image, bytes| image.load_jpg_from_buffer(bytes),
+        "bmp" => |image, bytes| image.load_bmp_from_buffer(bytes),
+        "tga" => |image, bytes| image.load_tga_from_buffer(bytes),
+        "webp" => |image, bytes| image.load_webp_from_buffer(bytes),
+        _ => return None,
+    })
+}
+
+/// Whether a file is of an 8-bit kind that Godot decodes in every game, servers included.
+pub fn is_picture(path: &str) -> bool {
+    decoder(path).is_some()
+}
+
+pub fn read_picture(path: &str) -> Result<Loaded> {
+    if !FileAccess::file_exists(path) {
+        return Err(files::no_such_file(path).into());
+    }
+    let (mut image, bytes) = (Image::new_gd(), FileAccess::get_file_as_bytes(path));
+    match decoder(path).map(|decode| decode(&mut image, &bytes)) {
+        Some(godot::global::Error::OK) => read(Some(image), &Options::default()),
+        _ => Err(Error::Invalid("it cannot be read as a picture".into())),
+    }
+}
 
 pub fn read(image: Option<Gd<Image>>, options: &Options) -> Result<Loaded> {
     let Some(mut image) = image.filter(|image| !image.is_empty()) else {

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use terrain_formats::{Error, Options, Result};
 
 use super::files::GodotFiles;
-use super::{HeightMap, image, options};
+use super::{HeightMap, image, options, shipping};
 
 /// The importer's name in `.import` files.
 pub const IMPORTER: &str = "wandering_terrain.height_map";
@@ -31,8 +31,23 @@ impl Record {
             .unwrap_or_default()
     }
 
+    /// The file that importing made, unless that failed.
+    pub fn product(&self) -> Option<String> {
+        Some(self.value("remap", "path")?.to_string())
+    }
+
+    /// The record as Godot would export it.
+    pub fn exported(mut self) -> PackedByteArray {
+        for section in ["deps", "params"] {
+            if self.0.has_section(section) {
+                self.0.erase_section(section);
+            }
+        }
+        self.0.encode_to_text().to_utf8_buffer()
+    }
+
     /// The options of the Import dock, which only the project has.
-    fn options(&self) -> Option<AnyDictionary> {
+    pub fn options(&self) -> Option<AnyDictionary> {
         let mut options = VarDictionary::new();
         for name in options::NAMES {
             if let Some(value) = self.value("params", name) {
@@ -51,11 +66,11 @@ impl Record {
 pub fn load(path: &str, given: &AnyDictionary) -> Result<Gd<HeightMap>> {
     let mut options = options::parse(given)?;
     let record = Record::of(path);
-    let is_stripped = record.is_some() && !FileAccess::file_exists(path);
+    let is_stripped = record.is_some() && shipping::is_left_out(path);
     match record.filter(|record| record.importer() == IMPORTER) {
         Some(record) if given.is_empty() => match record.options() {
             Some(chosen) => options = options::parse(&chosen)?,
-            None if record.value("remap", "path").is_some() => return imported_map(path, None),
+            None if record.product().is_some() => return imported_map(path, None),
             None => {}
         },
         Some(_) if is_stripped => return imported_map(path, Some(&options)),
@@ -87,26 +102,26 @@ fn imported_map(path: &str, wanted: Option<&Options>) -> Result<Gd<HeightMap>> {
         .ok()
         .and_then(|used| options::parse(&used).ok());
     if wanted.is_some_and(|wanted| used.as_ref() != Some(wanted)) {
-        return Err(Error::Invalid(
-            "this game holds it only as it was imported, with other options. Set these in the \
-             Import dock"
-                .into(),
-        ));
+        return Err(Error::Invalid(format!(
+            "this game holds it only as it was imported, with other options. {}, or set these \
+             options in the Import dock",
+            shipping::remedy()
+        )));
     }
     Ok(map)
 }
 
 fn imported_texture(path: &str, options: &Options) -> Result<Gd<HeightMap>> {
-    const REMEDY: &str = "In the Import dock, set Import As to HeightMap";
+    let remedy = shipping::remedy();
     let pixels = load_uncached::<Texture2D>(path).and_then(|texture| texture.get_image());
     if pixels.is_none() {
         return Err(Error::Invalid(format!(
-            "this game holds no pixels of it. {REMEDY}"
+            "this game holds no pixels of it. {remedy}"
         )));
     }
     let mut loaded = image::read(pixels, options)?;
     loaded.warnings.push(format!(
-        "this game holds it only as a texture, which may have lost precision. {REMEDY}"
+        "this game holds it only as a texture, which may have lost precision. {remedy}"
     ));
     Ok(HeightMap::create(path, loaded))
 }

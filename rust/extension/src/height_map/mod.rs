@@ -1,27 +1,31 @@
 //! The `HeightMap` resource.
 
 pub mod files;
-mod image;
+pub mod followed;
+pub mod image;
 pub mod imported;
 pub mod options;
+pub mod shipping;
 
 use std::sync::Arc;
 
-use godot::classes::{Image, Texture2D};
+use godot::classes::{FileAccess, Image, Texture2D};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use terrain_core::raster::Raster;
 use terrain_formats::{Error, Loaded, stored};
 
+use self::followed::Followed;
 use self::options::OptionsArgument;
-
-/// The metadata that names the file of a map made by [`HeightMap::from_texture`].
-pub const COPIED_FROM: &str = "_copied_from";
 
 /// A grid of heights at full precision, from a file or an image.
 ///
 /// Godot's own loaders cut a 16-bit PNG to 8 bits and may compress an EXR, which makes terraces.
 /// A height map keeps every level, also on a dedicated server. Give it to a [HeightMapLayer] to
 /// shape the ground.
+///
+/// A texture that is given to a layer or a [TerrainStamp] becomes a map that follows the texture's
+/// file. Scenes save only which file that is, and exports include it.
 ///
 /// ```gdscript
 /// var layer := HeightMapLayer.new()
@@ -43,9 +47,23 @@ pub struct HeightMap {
     #[var(get = stored_data, set = restore_data, usage_flags = [STORAGE, INTERNAL])]
     _data: PhantomVar<PackedByteArray>,
 
+    /// The file that the map follows, as scenes and resources store it. Not for scripts.
+    #[var(get = stored_file, set = restore_file, usage_flags = [STORAGE, INTERNAL])]
+    _file: PhantomVar<VarDictionary>,
+
     content: Content,
+    followed: Option<Followed>,
     base: Base<Resource>,
 }
+
+/// All that a map takes from a file that it follows.
+pub struct Heights {
+    raster: Arc<Raster>,
+    pixel_size: Vector2,
+}
+
+/// The properties that hold [`Heights`], which a map that follows a file does not save.
+const FROM_FILE: [&str; 2] = ["_data", "pixel_size"];
 
 #[derive(Default)]
 enum Content {
@@ -57,10 +75,23 @@ enum Content {
 }
 
 #[godot_api]
+impl IResource for HeightMap {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if self.followed.is_some() && FROM_FILE.iter().any(|it| property.property_name == *it) {
+            let others = property.usage.ord() & !PropertyUsageFlags::STORAGE.ord();
+            property.usage = PropertyUsageFlags::from_ord(others);
+        }
+    }
+}
+
+#[godot_api]
 impl HeightMap {
     /// Reads a height file from a `res://`, `user://` or absolute path: PNG, EXR, TIFF, GeoTIFF,
     /// RAW, R8, R16, R32, HGT, ASC or XYZ. A file named `_x0_y0` brings its whole set of tiles. On
     /// failure it logs one error that names the cause, and returns `null`. Any thread may call it.
+    ///
+    /// An exported game holds files as they were imported. List any that it must read as they are
+    /// in the project setting `wandering_terrain/export/height_files`.
     ///
     /// Values are 0 to 1 for pictures and RAW files of unsigned integers. Floats and elevation data
     /// keep theirs. The `options`, or without them those of the Import dock, are:
@@ -147,8 +178,11 @@ impl HeightMap {
     /// Sets [member pixel_size], whose sides must be above zero.
     #[func]
     fn set_pixel_size(&mut self, size: Vector2) {
-        if size.is_finite() && size.x > 0.0 && size.y > 0.0 {
+        if is_pixel_size(size) {
             self.pixel_size = size;
+            if let Some(followed) = &mut self.followed {
+                followed.set_pixel_size(size);
+            }
             self.announce_change();
         } else {
             let kept = self.pixel_size;
@@ -172,6 +206,7 @@ impl HeightMap {
 
     #[func(rename = _set_data)]
     fn restore_data(&mut self, bytes: PackedByteArray) {
+        self.followed = None;
         self.content = match stored::decode(bytes.as_slice()) {
             Ok(raster) => Content::Samples(Arc::new(raster)),
             Err(_) if bytes.is_empty() => Content::Empty,
@@ -184,6 +219,21 @@ impl HeightMap {
             }
         };
         self.announce_change();
+    }
+
+    #[func(rename = _get_file)]
+    fn stored_file(&self) -> VarDictionary {
+        (self.followed.as_ref()).map_or_else(VarDictionary::new, Followed::stored)
+    }
+
+    #[func(rename = _set_file)]
+    fn restore_file(&mut self, stored: VarDictionary) {
+        let id = self.base().instance_id();
+        self.followed = (!stored.is_empty()).then(|| Followed::new(id, &stored));
+        if let Some(followed) = &self.followed {
+            self.pixel_size = followed.pixel_size().unwrap_or(Vector2::ONE);
+            self.refresh();
+        }
     }
 }
 
@@ -201,16 +251,22 @@ impl HeightMap {
         self.pixel_size
     }
 
-    /// A map of the file that a texture was imported from, whose own pixels may have been cut to 8
-    /// bits, compressed or stripped. Other textures give their pixels.
-    pub fn from_texture(texture: &Gd<Texture2D>) -> Option<Gd<Self>> {
-        let path = texture.get_path();
-        if !terrain_formats::is_height_file(&path.to_string()) {
+    /// The file that the map follows, if it does.
+    pub fn followed_path(&self) -> Option<String> {
+        self.followed.as_ref().map(Followed::path)
+    }
+
+    /// A map that follows the file that a texture was imported from, whose own pixels may have been
+    /// cut to 8 bits, compressed or stripped. Other textures give their pixels.
+    fn from_texture(texture: &Gd<Texture2D>) -> Option<Gd<Self>> {
+        let path = texture.get_path().to_string();
+        let is_picture = image::is_picture(&path) && FileAccess::file_exists(&path);
+        if !is_picture && !terrain_formats::is_height_file(&path) {
             return Self::create_from_image(texture.get_image(), OptionsArgument::default());
         }
-        let mut map = Self::load_from_file(path.clone(), OptionsArgument::default())?;
-        map.set_meta(COPIED_FROM, &path.to_variant());
-        Some(map)
+        let mut map = Self::new_gd();
+        map.bind_mut().restore_file(vdict! { "path" => path });
+        Some(map).filter(|map| map.bind().raster().is_some())
     }
 
     /// The map, or `None` after logging why `source` gave none.
@@ -234,8 +290,48 @@ impl HeightMap {
         map
     }
 
+    fn heights(&self) -> Option<Heights> {
+        Some(Heights {
+            raster: self.raster()?,
+            pixel_size: self.pixel_size,
+        })
+    }
+
+    /// Catches up with the file that the map follows. If that fails it keeps what it has.
+    fn refresh(&mut self) {
+        if let Some(followed) = &mut self.followed
+            && let Some(heights) = followed.read_if_changed()
+        {
+            let Heights { raster, pixel_size } = &*heights;
+            self.content = Content::Samples(raster.clone());
+            self.pixel_size = followed.pixel_size().unwrap_or(*pixel_size);
+            self.announce_change();
+        }
+    }
+
     fn announce_change(&mut self) {
         crate::settings::touch();
         self.base_mut().emit_changed();
     }
+}
+
+fn is_pixel_size(size: Vector2) -> bool {
+    size.is_finite() && size.x > 0.0 && size.y > 0.0
+}
+
+/// For the `on_set` of a class with a `height_map`: Godot asks there before it calls the setter,
+/// which takes a `HeightMap` only. Returns whether `value` was a texture for that property.
+pub fn take_texture(
+    property: &StringName,
+    value: &Variant,
+    assign: impl FnOnce(Gd<HeightMap>),
+) -> bool {
+    let texture = (*property == "height_map").then(|| value.try_to::<Gd<Texture2D>>());
+    let Some(Ok(texture)) = texture else {
+        return false;
+    };
+    if let Some(map) = HeightMap::from_texture(&texture) {
+        assign(map);
+    }
+    true
 }

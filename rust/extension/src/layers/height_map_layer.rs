@@ -1,11 +1,10 @@
 use glam::DVec2;
-use godot::classes::Texture2D;
 use godot::prelude::*;
 use terrain_core::field::{Edge, Interpolation, PlacedMap, Source};
 use terrain_core::space::MAX_DISTANCE;
 
 use super::{Common, LayerClass};
-use crate::height_map::HeightMap;
+use crate::height_map::{HeightMap, take_texture};
 use crate::problems::Problems;
 use crate::settings::{self, Tracked};
 
@@ -23,8 +22,8 @@ use crate::settings::{self, Tracked};
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct HeightMapLayer {
-    /// The samples. A PNG or EXR that was imported as a texture may be dropped here too: its file
-    /// is then read again at full precision, and the result is saved with the layer.
+    /// The samples. A texture may be given too. It becomes a [HeightMap] that reads the texture's
+    /// file at full precision and follows changes to it. One with no file gives its pixels.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
     height_map: Tracked<Option<Gd<HeightMap>>>,
@@ -71,17 +70,11 @@ pub struct HeightMapLayer {
 
 #[godot_api]
 impl IResource for HeightMapLayer {
-    // Godot asks here before it calls the setter, which takes a HeightMap only.
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        let texture = (property == "height_map").then(|| value.try_to::<Gd<Texture2D>>());
-        let Some(Ok(texture)) = texture else {
-            return false;
-        };
-        if let Some(map) = HeightMap::from_texture(&texture) {
+        take_texture(&property, &value, |map| {
             self.height_map.0 = Some(map);
             settings::touch();
-        }
-        true
+        })
     }
 }
 

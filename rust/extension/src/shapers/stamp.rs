@@ -1,12 +1,13 @@
 use glam::{DAffine2, DVec2, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use godot::register::property::Var;
 use terrain_core::field::{Blend, Form, Stamp};
 use terrain_core::space::in_reach;
 
 use super::{Common, Reading, Shaper, Watched};
 use crate::clipmap_terrain::ClipmapTerrain;
-use crate::height_map::HeightMap;
+use crate::height_map::{HeightMap, take_texture};
 use crate::layers;
 use crate::settings::NodeRef;
 
@@ -28,8 +29,10 @@ pub struct TerrainStamp {
     /// The terrain to shape. Without one it is the nearest ancestor, or else sibling.
     #[export]
     terrain: Watched<NodeRef<ClipmapTerrain>>,
-    /// The shape. Its columns run along this node's X and its rows along Z.
+    /// The shape. Its columns run along this node's X and its rows along Z. A texture may be given
+    /// too, as for [member HeightMapLayer.height_map].
     #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
     height_map: Watched<Option<Gd<HeightMap>>>,
     /// The map's extent in X and Z, centred on this node, before the node's scale.
     #[export]
@@ -83,6 +86,12 @@ impl INode3D for TerrainStamp {
 
     fn on_notification(&mut self, what: Node3DNotification) {
         self.shaper.notice(what);
+    }
+
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        take_texture(&property, &value, |map| {
+            Var::var_set(&mut self.height_map, Some(map));
+        })
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -1,25 +1,29 @@
-//! Adds to an export the files that `HeightMap.load_from_file` may ask for.
+//! Adds to an export the height files that a game reads.
 //!
 //! Godot exports what a file was imported as, never the file. Adding every PNG would double a
-//! game's size, so this adds those that look like height maps and those that scripts name.
+//! game's size, so this adds those that the project settings choose and those that maps follow.
 
 use std::collections::HashSet;
 
-use godot::classes::{
-    DirAccess, EditorExportPlugin, EditorFileSystemDirectory, EditorInterface, FileAccess,
-    IEditorExportPlugin,
-};
+use godot::classes::editor_export_platform::ExportMessageType;
+use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
-use terrain_formats::{extension_of, is_deep_grey, is_height_file, sources, split_path};
+use terrain_formats::{is_deep_grey, is_height_file, sources};
 
-use crate::height_map::files::{self, GodotFiles};
+use super::followers::files_followed_in;
+use super::patterns::{self, Pattern};
+use crate::height_map::files::GodotFiles;
 use crate::height_map::imported::{IMPORTER, Record};
+use crate::height_map::shipping::{DEEP_GREY_PICTURES, HEIGHT_FILES};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]
 pub struct HeightMapExportPlugin {
-    named: Named,
-    added: HashSet<String>,
+    adds_deep_grey: bool,
+    /// The preset's filter of files to leave out.
+    excluded: Vec<Pattern>,
+    /// What the export holds so far, from Godot or from here, so that nothing is in it twice.
+    held: HashSet<String>,
     base: Base<EditorExportPlugin>,
 }
 
@@ -30,28 +34,41 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
     }
 
     fn export_begin(&mut self, _: PackedStringArray, _debug: bool, _path: GString, _flags: u32) {
-        self.named = Named::in_project();
-        self.added.clear();
+        self.held.clear();
+        let Some(preset) = self.base().get_export_preset() else {
+            return;
+        };
+        self.adds_deep_grey = preset.get_project_setting(DEEP_GREY_PICTURES).booleanize();
+        self.excluded = Pattern::list(&preset.get_exclude_filter().split(","));
+        let listed = preset.get_project_setting(HEIGHT_FILES).try_to_relaxed();
+        self.add_listed(&Pattern::list(&listed.unwrap_or_default()));
     }
 
-    fn export_file(&mut self, path: GString, _type: GString, _features: PackedStringArray) {
+    fn export_file(&mut self, path: GString, class: GString, _features: PackedStringArray) {
         let path = path.to_string();
-        if !is_height_file(&path) {
-            return;
-        }
-        let wanted = match Record::of(&path).map(|record| record.importer()).as_deref() {
-            None | Some("keep" | "skip") => false,
-            // Without options, the imported map is the answer.
-            Some(IMPORTER) => self.named.passes_options && self.named.covers(&path),
-            Some(_) => {
-                self.named.covers(&path) || (self.named.is_used && is_deep_grey(&GodotFiles, &path))
-            }
+        let record = Record::of(&path).filter(|record| record.importer() != "keep");
+        let exported_as = match record {
+            Some(_) => format!("{path}.import"),
+            None => path.clone(),
         };
-        if wanted {
-            for source in sources(&GodotFiles, &path) {
-                if self.added.insert(source.clone()) {
-                    let bytes = FileAccess::get_file_as_bytes(&source);
-                    self.base_mut().add_file(&source, &bytes, false);
+        if !self.held.insert(exported_as) {
+            return self.base_mut().skip();
+        }
+        if is_height_file(&path) {
+            let wanted = match record {
+                // Godot exports the file, but not those that belong to it.
+                None => true,
+                // Such as a RAW file whose width only a script gives.
+                Some(record) if record.importer() == IMPORTER => record.product().is_none(),
+                Some(_) => self.adds_deep_grey && is_deep_grey(&GodotFiles, &path),
+            };
+            if wanted {
+                self.add_sources(&path);
+            }
+        } else if record.is_none() {
+            for followed in files_followed_in(&path, &class) {
+                if !self.is_excluded(&followed) && !self.add_imported_map(&followed) {
+                    self.add_sources(&followed);
                 }
             }
         }
@@ -71,95 +88,66 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
     }
 }
 
-/// What the project's scripts and scenes may hand to a height map at run time.
-#[derive(Default)]
-struct Named {
-    /// Whether any script deals with height maps.
-    is_used: bool,
-    passes_options: bool,
-    /// Whole paths, and the beginnings of those that a script completes.
-    beginnings: HashSet<String>,
-}
-
-impl Named {
-    fn in_project() -> Self {
-        let mut paths = Vec::new();
-        let files = EditorInterface::singleton().get_resource_filesystem();
-        if let Some(root) = files.and_then(|files| files.get_filesystem()) {
-            list_files(&root, &mut paths);
-        }
-        let texts = |extensions: [&'static str; 2]| {
-            let matching = paths
-                .iter()
-                .filter(move |it| extensions.contains(&&*extension_of(it)));
-            matching.map(|path| FileAccess::get_file_as_string(path).to_string())
-        };
-        let mut named = Self::default();
-        texts(["gd", "cs"]).for_each(|script| named.read_script(&script));
-        let mut properties = Self::default();
-        for scene in texts(["tscn", "tres"]) {
-            // Built-in scripts escape their quotes.
-            for script in scene.split("script/source = ").skip(1) {
-                named.read_script(
-                    &script
-                        .split("\n[")
-                        .next()
-                        .unwrap_or(script)
-                        .replace('\\', ""),
-                );
-            }
-            // Properties such as `@export_file` ones. Lines in brackets name loaded resources.
-            for line in scene.lines().filter(|line| !line.starts_with('[')) {
-                properties.read_paths(line);
-            }
-        }
-        if named.is_used {
-            named.beginnings.extend(
-                properties
-                    .beginnings
-                    .into_iter()
-                    .filter(|it| is_height_file(it)),
-            );
-        }
-        named
-    }
-
-    fn read_script(&mut self, script: &str) {
-        if !script.contains("HeightMap") && !script.contains("height_map") {
+impl HeightMapExportPlugin {
+    fn add_listed(&mut self, listed: &[Pattern]) {
+        if listed.is_empty() {
             return;
         }
-        self.is_used = true;
-        self.read_paths(script);
-        for call in script.split("load_from_file").skip(1) {
-            let rest_of_line = call.lines().next().unwrap_or_default().trim_end();
-            self.passes_options |= rest_of_line.contains(',') || !rest_of_line.ends_with(')');
-        }
-    }
-
-    fn read_paths(&mut self, text: &str) {
-        for literal in text.split(['"', '\'']) {
-            if literal.starts_with("res://") || literal.starts_with("uid://") {
-                let fixed = literal.split(['%', '{']).next().unwrap_or(literal);
-                let mut path = files::resolve(&fixed.into());
-                if !path.ends_with('/') && DirAccess::dir_exists_absolute(&path) {
-                    path.push('/');
+        let files = patterns::height_files_in("res://");
+        for pattern in listed {
+            let mut matches = files.iter().filter(|it| pattern.matches(it)).peekable();
+            if matches.peek().is_none() {
+                self.warn(&format!(
+                    "No height file matches \"{pattern}\" in the project setting {HEIGHT_FILES}. \
+                     Correct or remove that entry."
+                ));
+            }
+            for path in matches {
+                let is_skipped = Record::of(path).is_some_and(|it| it.importer() == "skip");
+                if !is_skipped && !self.is_excluded(path) {
+                    self.add_imported_map(path);
+                    self.add_sources(path);
                 }
-                self.beginnings.insert(path);
             }
         }
     }
 
-    /// A beginning covers files in its own folder only.
-    fn covers(&self, path: &str) -> bool {
-        let folder = split_path(path).0;
-        let mut beginnings = self.beginnings.iter();
-        beginnings.any(|it| it.len() >= folder.len() && path.starts_with(it.as_str()))
+    fn is_excluded(&self, path: &str) -> bool {
+        self.excluded.iter().any(|pattern| pattern.matches(path))
     }
-}
 
-fn list_files(folder: &Gd<EditorFileSystemDirectory>, paths: &mut Vec<String>) {
-    paths.extend((0..folder.get_file_count()).map(|index| folder.get_file_path(index).to_string()));
-    for inner in (0..folder.get_subdir_count()).filter_map(|index| folder.get_subdir(index)) {
-        list_files(&inner, paths);
+    /// Adds the map that `path` was imported as, if any, which a preset of selected scenes might
+    /// leave out. Only that map has the options of the Import dock.
+    fn add_imported_map(&mut self, path: &str) -> bool {
+        let record = Record::of(path).filter(|record| record.importer() == IMPORTER);
+        let Some((product, record)) = record.and_then(|it| Some((it.product()?, it))) else {
+            return false;
+        };
+        let name = format!("{path}.import");
+        if self.held.insert(name.clone()) {
+            self.base_mut().add_file(&name, &record.exported(), false);
+            self.add(product);
+        }
+        true
+    }
+
+    fn add_sources(&mut self, path: &str) {
+        for source in sources(&GodotFiles, path) {
+            self.add(source);
+        }
+    }
+
+    fn add(&mut self, path: String) {
+        let is_in_project = path.starts_with("res://") && FileAccess::file_exists(&path);
+        if is_in_project && self.held.insert(path.clone()) {
+            let bytes = FileAccess::get_file_as_bytes(&path);
+            self.base_mut().add_file(&path, &bytes, false);
+        }
+    }
+
+    fn warn(&self, message: &str) {
+        if let Some(mut platform) = self.base().get_export_platform() {
+            platform.add_message(ExportMessageType::WARNING, "Wandering Terrain", message);
+        }
     }
 }

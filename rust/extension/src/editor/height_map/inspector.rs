@@ -11,7 +11,10 @@ use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 use terrain_core::raster::{Raster, Samples};
 
-use crate::height_map::{COPIED_FROM, HeightMap};
+use crate::height_map::HeightMap;
+
+/// The metadata in which a map that was saved as a copy of a texture names that file.
+const COPIED_FROM: &str = "_copied_from";
 
 /// The longer side of the picture, in pixels.
 const SIDE: f32 = 256.0;
@@ -77,18 +80,23 @@ impl HeightMapPreview {
         };
         let (raster, pixel_size) = (map.bind().raster(), map.bind().own_pixel_size());
         picture.set_visible(raster.is_some());
+        let followed = map.bind().followed_path();
         let Some(raster) = raster else {
-            caption.set_text("Empty. Drag a height file here from the FileSystem dock.");
+            caption.set_text(&match followed {
+                Some(path) => format!("Follows {path}, which cannot be read."),
+                None => "Empty. Drag a height file here from the FileSystem dock.".into(),
+            });
             return;
         };
         let extent = Vector2::new(raster.width() as f32, raster.height() as f32) * pixel_size;
         let texture = shaded(&raster, extent).and_then(|it| ImageTexture::create_from_image(&it));
         picture.set_texture(texture.as_ref());
         let mut text = describe(&raster, pixel_size);
-        if map.has_meta(COPIED_FROM) {
+        if let Some(path) = followed {
+            text += &format!("\nFollows {path}");
+        } else if map.has_meta(COPIED_FROM) {
             text += &format!(
-                "\nA full-precision copy of {}. To follow changes to that file, set its Import As \
-                 to HeightMap and assign it again.",
+                "\nA copy of {}. To follow changes to that file, assign it again.",
                 map.get_meta(COPIED_FROM)
             );
         }

@@ -1,16 +1,20 @@
 //! Height files in the editor: importing, previewing and exporting them.
 
 mod export;
+mod followers;
 mod import;
 mod inspector;
+mod patterns;
 mod progress;
 
-use godot::classes::{EditorPlugin, IEditorPlugin};
+use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin};
 use godot::prelude::*;
 
 use self::export::HeightMapExportPlugin;
 use self::import::HeightMapImportPlugin;
 use self::inspector::HeightMapInspectorPlugin;
+use crate::connection::Connection;
+use crate::height_map::{followed, shipping};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -18,6 +22,7 @@ struct HeightMapEditorPlugin {
     importer: Option<Gd<HeightMapImportPlugin>>,
     inspector: Option<Gd<HeightMapInspectorPlugin>>,
     exporter: Option<Gd<HeightMapExportPlugin>>,
+    file_changes: Vec<Connection>,
     base: Base<EditorPlugin>,
 }
 
@@ -28,9 +33,17 @@ impl IEditorPlugin for HeightMapEditorPlugin {
         editor.add_import_plugin(&*self.importer.insert(HeightMapImportPlugin::new_gd()));
         editor.add_inspector_plugin(&*self.inspector.insert(HeightMapInspectorPlugin::new_gd()));
         editor.add_export_plugin(&*self.exporter.insert(HeightMapExportPlugin::new_gd()));
+        shipping::register();
+        if let Some(files) = EditorInterface::singleton().get_resource_filesystem() {
+            // The second ends every scan, also one that finds only a sidecar changed.
+            let signals = ["filesystem_changed", "sources_changed"];
+            let follow = |signal| Connection::new(&files, signal, |_| followed::refresh_all());
+            self.file_changes = signals.map(follow).into();
+        }
     }
 
     fn exit_tree(&mut self) {
+        self.file_changes.clear();
         let mut editor = self.base().clone();
         if let Some(importer) = self.importer.take() {
             editor.remove_import_plugin(&importer);
