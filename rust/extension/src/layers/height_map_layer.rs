@@ -23,7 +23,8 @@ use crate::settings::{self, Tracked};
 #[class(tool, init, base = Resource)]
 pub struct HeightMapLayer {
     /// The samples. A texture may be given too. It becomes a [HeightMap] that reads the texture's
-    /// file at full precision and follows changes to it. One with no file gives its pixels.
+    /// file at full precision and follows changes to it. One with no file gives its pixels. A
+    /// script that has typed it as a texture must pass it to [method Object.set].
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
     height_map: Tracked<Option<Gd<HeightMap>>>,
