@@ -38,7 +38,7 @@ dedicated_server=%s
 export_filter="%s"
 customized_files={"res://": "strip"}
 export_files=PackedStringArray("res://game.tscn")
-include_filter="*.gdextension,*.dat.zip"
+include_filter="%s"
 exclude_filter="*secret*"
 [preset.%d.options]
 binary_format/architecture="%s"
@@ -115,7 +115,7 @@ func export_and_run(project: String, preset: String) -> String:
 	var pack := folder.path_join("game.zip")
 	var exporting := run_godot(["--path", project, "--export-pack", preset, pack])
 	for line in exporting.split("\n"):
-		check("ERROR" not in line or "wide.r16" in line, exporting)
+		check("ERROR" not in line or "wide.r16" in line, line)
 	var archive := ZIPReader.new()
 	archive.open(pack)
 	var names := archive.get_files()
@@ -133,8 +133,10 @@ func report_in(printed: String, must_be_quiet := false) -> Dictionary:
 func run_godot(arguments: Array) -> String:
 	var output := []
 	var code := OS.execute(OS.get_executable_path(), ["--headless"] + arguments, output, true)
-	check(code == 0, output[0])
-	return output[0]
+	# A failure's text must be valid in JSON, which the editor's colour codes are not.
+	var printed: String = output[0].replace(char(27), "")
+	check(code == 0, printed)
+	return printed
 
 
 func copy_library(folder: String) -> void:
@@ -153,7 +155,10 @@ func write_game(title: String, settings: String) -> String:
 	for index in FILTERS.size():
 		var preset: String = FILTERS.keys()[index]
 		var cpu := Engine.get_architecture_name()
-		presets += PRESET % [index, preset, preset == "server", FILTERS[preset], index, cpu]
+		var is_server := preset == "server"
+		# Godot logs errors when a server's preset includes a file that is no resource.
+		var included := "" if is_server else "*.gdextension,*.dat.zip"
+		presets += PRESET % [index, preset, is_server, FILTERS[preset], included, index, cpu]
 	var texts := {
 		"project.godot": PROJECT % settings,
 		".godot/extension_list.cfg": "res://%s\n" % extension,
@@ -206,6 +211,7 @@ func write_followers(project: String) -> void:
 	ResourceSaver.save(field, project.path_join("field.res"), ResourceSaver.FLAG_COMPRESS)
 	for scene in ["text.tscn", "binary.scn"]:
 		var stamp := TerrainStamp.new()
+		stamp.name = "Stamp"
 		stamp.height_map = follower(scene.get_basename() + ".exr")
 		save_scene(stamp, project.path_join(scene))
 		stamp.free()

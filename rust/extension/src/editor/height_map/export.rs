@@ -58,8 +58,14 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
             let wanted = match record {
                 // Godot exports the file, but not those that belong to it.
                 None => true,
-                // Such as a RAW file whose width only a script gives.
-                Some(record) if record.importer() == IMPORTER => record.product().is_none(),
+                Some(record) if record.importer() == IMPORTER => {
+                    // Such as a RAW file whose width only a script gives. It goes as it is.
+                    let has_failed = record.product().is_none();
+                    if has_failed {
+                        self.base_mut().skip();
+                    }
+                    has_failed
+                }
                 Some(_) => self.adds_deep_grey && is_deep_grey(&GodotFiles, &path),
             };
             if wanted {
