@@ -133,10 +133,8 @@ func report_in(printed: String, must_be_quiet := false) -> Dictionary:
 func run_godot(arguments: Array) -> String:
 	var output := []
 	var code := OS.execute(OS.get_executable_path(), ["--headless"] + arguments, output, true)
-	# A failure's text must be valid in JSON, which the editor's colour codes are not.
-	var printed: String = output[0].replace(char(27), "")
-	check(code == 0, printed)
-	return printed
+	check(code == 0, output[0])
+	return output[0]
 
 
 func copy_library(folder: String) -> void:
@@ -181,7 +179,7 @@ func write_height_files(project: String) -> void:
 	var colours := Image.create_empty(Maps.SIDE, Maps.SIDE, false, Image.FORMAT_RGBF)
 	colours.fill(Color(map.get_value(7, 9), 0, 0))
 	for folder in [project.path_join("listed"), project.path_join("unlisted")]:
-		for file in ["tile.zip", "tile.prj", "both.dat.zip", "a.psd"]:
+		for file in ["tile.zip", "tile.asc.gz", "tile.prj", "both.dat.zip", "a.psd"]:
 			Maps.write(folder.path_join(file), [1])
 		for file in ["land.r16", "grey.png", "flipped.r32", "set_x0_y0.png", "set_x1_y0.png"]:
 			map.save_to_file(folder.path_join(file))

@@ -124,3 +124,21 @@ func test_the_inspector_shows_a_picture_the_size_and_the_range():
 		map.pixel_size = Vector2(10, 20)
 		check(caption.text.ends_with("470 × 940 m"), caption.text)
 	EditorInterface.inspect_object(null)
+
+
+func test_a_grid_imports_with_its_header_and_archives_are_left_alone():
+	var header := "NROWS 1\nNCOLS 2\nNBITS 16\nBYTEORDER I\nXDIM 10\nYDIM 10\n"
+	Maps.write("res://scratch/survey.hdr", header.to_utf8_buffer())
+	Maps.write("res://scratch/survey.bil", PackedByteArray([1, 0, 0, 1]))
+	Image.create_empty(1, 1, false, Image.FORMAT_RGB8).save_webp("res://scratch/colours.webp")
+	var sky := "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\nabcd"
+	Maps.write("res://scratch/sky.hdr", sky.to_utf8_buffer())
+	var archive := ZIPPacker.new()
+	archive.open("res://scratch/mod.zip")
+	archive.close()
+	await scan()
+	var map: HeightMap = load("res://scratch/survey.bil")
+	check_eq([map.get_range(), map.pixel_size], [Vector2(1, 256), Vector2(10, 10)])
+	check(load("res://scratch/colours.webp") is Texture2D)
+	check(load("res://scratch/sky.hdr") is Texture2D)
+	check(not FileAccess.file_exists("res://scratch/mod.zip.import"))

@@ -8,6 +8,10 @@ func test_logs_a_false_check():
 	check_eq(1, "1", "a number and a text")
 
 
+func test_logs_a_false_check_in_colour():
+	check(false, char(27) + "[31mred")
+
+
 func test_logs_nan_as_near():
 	check_near(NAN, 0.0, 1.0)
 

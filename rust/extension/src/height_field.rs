@@ -8,7 +8,7 @@ use godot::builtin::AnyArray;
 use godot::classes::image::Format;
 use godot::classes::{Engine, FastNoiseLite, Image};
 use godot::prelude::*;
-use terrain_core::field::{Field, HILLS, Packet, Sheet};
+use terrain_core::field::{Field, HILLS, Packet, Sheet, join_tiles, sums_distant_land};
 use terrain_core::space::in_reach;
 
 use crate::ground::precise_xz;
@@ -318,6 +318,14 @@ impl HeightField {
             self.sculpt_layers();
             problems.0.clear();
             return self.read(problems);
+        }
+        field.layers = join_tiles(field.layers);
+        if sums_distant_land(&field.layers) {
+            problems.add(
+                "two layers hold real land from places that do not touch, so their heights are \
+                 added. Add the tiles between them, give both one coordinate system, or give one a \
+                 position of its own.",
+            );
         }
         field
     }

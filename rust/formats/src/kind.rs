@@ -91,6 +91,11 @@ pub fn is_height_file(path: &str) -> bool {
     Kind::of(path).is_ok_and(|kind| !kind.is_archive())
 }
 
+/// Whether a path has the extension of an archive that may hold a height file.
+pub fn is_archive(path: &str) -> bool {
+    Kind::of(path).is_ok_and(Kind::is_archive)
+}
+
 impl Kind {
     pub fn of(path: &str) -> Result<Self> {
         let extension = extension_of(path);

@@ -40,7 +40,7 @@ use georeference::Georeference;
 use grid::Grid;
 pub use grid::Loaded;
 use kind::Kind;
-pub use kind::{extensions, is_height_file};
+pub use kind::{extensions, is_archive, is_height_file};
 pub use options::{Encoding, Options, SampleType};
 pub use save::Output;
 use sidecar::Sidecars;

@@ -4,6 +4,7 @@
 //! the sample kind, the width and the height, and then the samples.
 
 use terrain_core::container::{self, Container, Refusal};
+use terrain_core::place::Place;
 use terrain_core::raster::{Raster, Samples, sample_count};
 
 use crate::error::{Result, refuse};
@@ -67,4 +68,15 @@ pub fn decode(bytes: &[u8]) -> Result<Raster> {
     };
     samples.bytes_mut().copy_from_slice(body);
     Ok(Raster::new(width, height, samples)?)
+}
+
+/// Four little-endian f64: east and north of pixel 0,0, and the steps east and south. They are
+/// bytes because a text scene rounds every double that a float could hold.
+pub fn encode_place(place: &Place) -> [u8; 32] {
+    bytemuck::cast([place.origin().to_array(), place.step().to_array()])
+}
+
+pub fn decode_place(bytes: &[u8]) -> Option<Place> {
+    let [origin, step] = bytemuck::try_pod_read_unaligned(bytes).ok()?;
+    Place::new(origin, step)
 }

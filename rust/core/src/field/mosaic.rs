@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::map::Pixels;
-use super::{Layer, PlacedMap, Source};
+use super::{Blend, Layer, PlacedMap, Source};
 use crate::place::{Contact, Place};
 use crate::raster::Raster;
 use crate::space::{Area, Bounds};
@@ -140,6 +140,29 @@ pub fn join_tiles(layers: Vec<Layer>) -> Vec<Layer> {
     joined
 }
 
+/// Whether joined layers add up maps that were surely meant to lie side by side.
+pub fn sums_distant_land(layers: &[Layer]) -> bool {
+    fn land<P: Pixels>(map: &PlacedMap<P>) -> Option<(Place, DVec2, Area)> {
+        let place = map.place.filter(|_| map.scale == 1.0)?;
+        Some((place, size_of(map), map.pixel_area()))
+    }
+    let added = (layers.iter()).filter(|it| it.blend == Blend::Add && it.mask.is_none());
+    let lands = added.filter_map(|layer| match &layer.source {
+        Source::Map(map) => land(map),
+        Source::Mosaic(map) => land(map),
+        Source::Noise { .. } => None,
+    });
+    let lands: Vec<_> = lands.collect();
+    lands.iter().any(|(place, size, area)| {
+        lands.iter().any(|(other, other_size, other_area)| {
+            let shared = area.max.min(other_area.max) - area.min.max(other_area.min);
+            let smaller = (area.max - area.min).min(other_area.max - other_area.min);
+            shared.cmpgt(smaller * 0.9).all()
+                && place.contact(*size, other, *other_size) == Contact::Apart
+        })
+    })
+}
+
 fn as_tile(layer: &Layer) -> Option<(&PlacedMap, Place)> {
     match &layer.source {
         Source::Map(map) => Some((map, map.place?)),
@@ -158,8 +181,8 @@ fn extends(set: &[(PlacedMap, Place)], map: &PlacedMap, place: &Place) -> bool {
         && !has(Contact::Stacked)
 }
 
-fn size_of(map: &PlacedMap) -> DVec2 {
-    DVec2::new(map.raster.width() as f64, map.raster.height() as f64)
+fn size_of<P: Pixels>(map: &PlacedMap<P>) -> DVec2 {
+    DVec2::from(map.raster.size().map(|side| side as f64))
 }
 
 fn lay_out(set: Vec<(PlacedMap, Place)>) -> PlacedMap<Mosaic> {
@@ -193,7 +216,7 @@ fn lay_out(set: Vec<(PlacedMap, Place)>) -> PlacedMap<Mosaic> {
         offset: 0.0,
         pixel_size,
         position: first.position + corner * pixel_size,
-        place: None,
+        place: Some(grid.moved(corner)),
         edge: first.edge,
         interpolation: first.interpolation,
     }

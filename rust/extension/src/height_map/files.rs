@@ -37,6 +37,13 @@ pub fn no_such_file(path: &str) -> io::Error {
     io::Error::other("there is no such file")
 }
 
+/// What a file dialog offers.
+pub fn dialog_filter() -> String {
+    let extensions = terrain_formats::extensions().chain(["zip", "gz"]);
+    let patterns: Vec<String> = extensions.map(|it| format!("*.{it}")).collect();
+    patterns.join(",")
+}
+
 /// The path itself, or the one that a `uid://` stands for, as `@export_file` stores them.
 pub fn resolve(path: &GString) -> String {
     let uids = ResourceUid::singleton();

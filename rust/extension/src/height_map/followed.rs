@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use godot::classes::{Engine, FileAccess, ProjectSettings, ResourceLoader, ResourceUid};
 use godot::prelude::*;
-use terrain_formats::{Error, Result, is_height_file, sources};
+use terrain_formats::{Error, Result, sources};
 
 use super::files::{self, GodotFiles};
 use super::imported::{self, Record};
@@ -157,10 +157,10 @@ fn read_once(version: Version) -> Result<Arc<Heights>> {
         return Ok(heights);
     }
     let path = &version.path;
-    let map = if is_height_file(path) {
-        imported::load(path, &OptionsArgument::default().0)?
-    } else {
+    let map = if image::is_picture(path) {
         HeightMap::create(path, image::read_picture(path)?)
+    } else {
+        imported::load(path, &OptionsArgument::default().0)?
     };
     let heights = map.bind().heights().map(Arc::new).ok_or(Error::Empty)?;
     shared().heights.push((version, Arc::downgrade(&heights)));

@@ -3,7 +3,7 @@
 use godot::classes::image::Format;
 use godot::classes::{FileAccess, Image};
 use godot::prelude::*;
-use terrain_formats::{Encoding, Error, Loaded, Options, Result, Samples, extension_of};
+use terrain_formats::{Error, Loaded, Options, Result, Samples, extension_of};
 
 use super::files;
 
@@ -17,7 +17,6 @@ fn decoder(path: &str) -> Option<Decoder> {
         "jpg" | "jpeg" => |image, bytes| image.load_jpg_from_buffer(bytes),
         "bmp" => |image, bytes| image.load_bmp_from_buffer(bytes),
         "tga" => |image, bytes| image.load_tga_from_buffer(bytes),
-        "webp" => |image, bytes| image.load_webp_from_buffer(bytes),
         _ => return None,
     })
 }
@@ -51,7 +50,7 @@ pub fn read(image: Option<Gd<Image>>, options: &Options) -> Result<Loaded> {
             return Err(Error::Invalid(cause.into()));
         }
     }
-    if matches!(options.encoding, Encoding::TerrainRgb | Encoding::Terrarium) {
+    if options.encoding.is_elevation() {
         let mut colours = image.duplicate_resource();
         colours.convert(Format::RGBA8);
         let pixels = colours.get_data();

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use godot::classes::{FileAccess, Image, Texture2D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use terrain_core::place::Place;
 use terrain_core::raster::Raster;
 use terrain_formats::{Error, Loaded, stored};
 
@@ -36,6 +37,14 @@ use self::options::OptionsArgument;
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct HeightMap {
+    /// A height file that the map follows, in place of storing its samples. This is how an archive
+    /// such as `N44W072.hgt.zip` gets into a scene, as Godot imports none. A file that cannot be
+    /// read logs an error and changes nothing. Clearing it keeps the samples.
+    #[var(
+        get, set, usage_flags = [EDITOR], hint = FILE, hint_string = &files::dialog_filter()
+    )]
+    file: PhantomVar<GString>,
+
     /// Metres from one column to the next (x) and from one row to the next (y). Georeferenced files
     /// give their own; for others it is 1.
     #[export]
@@ -51,7 +60,12 @@ pub struct HeightMap {
     #[var(get = stored_file, set = restore_file, usage_flags = [STORAGE, INTERNAL])]
     _file: PhantomVar<VarDictionary>,
 
+    /// Where a georeferenced map lies, as scenes and resources store it. Not for scripts.
+    #[var(get = stored_place, set = restore_place, usage_flags = [STORAGE, INTERNAL])]
+    _place: PhantomVar<PackedByteArray>,
+
     content: Content,
+    place: Option<Place>,
     followed: Option<Followed>,
     base: Base<Resource>,
 }
@@ -60,10 +74,11 @@ pub struct HeightMap {
 pub struct Heights {
     raster: Arc<Raster>,
     pixel_size: Vector2,
+    place: Option<Place>,
 }
 
 /// The properties that hold [`Heights`], which a map that follows a file does not save.
-const FROM_FILE: [&str; 2] = ["_data", "pixel_size"];
+const FROM_FILE: [&str; 3] = ["_data", "_place", "pixel_size"];
 
 #[derive(Default)]
 enum Content {
@@ -86,9 +101,11 @@ impl IResource for HeightMap {
 
 #[godot_api]
 impl HeightMap {
-    /// Reads a height file from a `res://`, `user://` or absolute path: PNG, EXR, TIFF, GeoTIFF,
-    /// RAW, R8, R16, R32, HGT, ASC or XYZ. A file named `_x0_y0` brings its whole set of tiles. On
-    /// failure it logs one error that names the cause, and returns `null`. Any thread may call it.
+    /// Reads a height file from a `res://`, `user://` or absolute path: PNG, WebP, EXR, TIFF,
+    /// GeoTIFF, RAW, R8, R16, R32, HGT, BIL, FLT, ASC or XYZ, also in a `.zip` or `.gz`. Sidecars
+    /// such as `.prj`, `.tfw` and `.hdr` are read too. A file named `_x0_y0` brings its whole set of
+    /// tiles. On failure it logs one error that names the cause, and returns `null`. Any thread may
+    /// call it.
     ///
     /// An exported game holds files as they were imported. List any that it must read as they are
     /// in the project setting `wandering_terrain/export/height_files`.
@@ -190,6 +207,38 @@ impl HeightMap {
         }
     }
 
+    /// The path of [member file], or an empty one.
+    #[func]
+    fn get_file(&self) -> GString {
+        GString::from(&self.followed_path().unwrap_or_default())
+    }
+
+    /// Sets [member file], and reads it.
+    #[func]
+    fn set_file(&mut self, path: GString) {
+        if path.is_empty() {
+            self.followed = None;
+            return self.announce_change();
+        }
+        let stored = vdict! { "path" => files::resolve(&path) };
+        let mut followed = Followed::new(self.base().instance_id(), &stored);
+        if let Some(heights) = followed.read_if_changed() {
+            self.followed = Some(followed);
+            self.take(&heights);
+        }
+    }
+
+    #[func(rename = _get_place)]
+    fn stored_place(&self) -> PackedByteArray {
+        self.place.iter().flat_map(stored::encode_place).collect()
+    }
+
+    #[func(rename = _set_place)]
+    fn restore_place(&mut self, bytes: PackedByteArray) {
+        self.place = stored::decode_place(bytes.as_slice());
+        self.announce_change();
+    }
+
     #[func(rename = _get_data)]
     fn stored_data(&self) -> PackedByteArray {
         let mut bytes = PackedByteArray::new();
@@ -251,6 +300,10 @@ impl HeightMap {
         self.pixel_size
     }
 
+    pub fn place(&self) -> Option<Place> {
+        self.place
+    }
+
     /// The file that the map follows, if it does.
     pub fn followed_path(&self) -> Option<String> {
         self.followed.as_ref().map(Followed::path)
@@ -265,7 +318,7 @@ impl HeightMap {
             return Self::create_from_image(texture.get_image(), OptionsArgument::default());
         }
         let mut map = Self::new_gd();
-        map.bind_mut().restore_file(vdict! { "path" => path });
+        map.bind_mut().set_file(texture.get_path());
         Some(map).filter(|map| map.bind().raster().is_some())
     }
 
@@ -283,6 +336,7 @@ impl HeightMap {
         let mut map = Self::new_gd();
         let mut fields = map.bind_mut();
         fields.content = Content::Samples(Arc::new(loaded.raster));
+        fields.place = loaded.place;
         if let Some([x, y]) = loaded.pixel_size {
             fields.pixel_size = Vector2::new(x as f32, y as f32);
         }
@@ -294,19 +348,23 @@ impl HeightMap {
         Some(Heights {
             raster: self.raster()?,
             pixel_size: self.pixel_size,
+            place: self.place,
         })
     }
 
     /// Catches up with the file that the map follows. If that fails it keeps what it has.
     fn refresh(&mut self) {
-        if let Some(followed) = &mut self.followed
-            && let Some(heights) = followed.read_if_changed()
-        {
-            let Heights { raster, pixel_size } = &*heights;
-            self.content = Content::Samples(raster.clone());
-            self.pixel_size = followed.pixel_size().unwrap_or(*pixel_size);
-            self.announce_change();
+        if let Some(heights) = self.followed.as_mut().and_then(Followed::read_if_changed) {
+            self.take(&heights);
         }
+    }
+
+    fn take(&mut self, heights: &Heights) {
+        let chosen = self.followed.as_ref().and_then(Followed::pixel_size);
+        self.content = Content::Samples(heights.raster.clone());
+        self.pixel_size = chosen.unwrap_or(heights.pixel_size);
+        self.place = heights.place;
+        self.announce_change();
     }
 
     fn announce_change(&mut self) {

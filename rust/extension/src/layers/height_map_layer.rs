@@ -12,6 +12,9 @@ use crate::settings::{self, Tracked};
 ///
 /// Its height at a pixel is `value * height_scale + height_offset`.
 ///
+/// Layers with the same [member position] whose maps are neighbouring georeferenced tiles become one
+/// map. The first of them places and blends it, and each keeps its own scale and offset.
+///
 /// ```gdscript
 /// var island := HeightMapLayer.new()
 /// island.height_map = HeightMap.load_from_file("res://island.r16")
@@ -114,8 +117,8 @@ impl LayerClass for HeightMapLayer {
 
     fn source(&self, problems: &mut Problems) -> Option<Source> {
         let map = self.height_map.as_ref().map(Gd::bind);
-        let Some((raster, own_size)) =
-            map.and_then(|map| Some((map.raster()?, map.own_pixel_size())))
+        let Some((raster, own_size, place)) =
+            map.and_then(|map| Some((map.raster()?, map.own_pixel_size(), map.place())))
         else {
             problems.add("height_map is empty. Give it a HeightMap.");
             return None;
@@ -142,6 +145,7 @@ impl LayerClass for HeightMapLayer {
             offset: super::height("height_offset", *self.height_offset, problems),
             pixel_size: DVec2::from(pixel_size),
             position: DVec2::from(position),
+            place,
             edge: problems.choice("edge", *self.edge, &edges),
             interpolation: problems.choice("interpolation", *self.interpolation, &interpolations),
         }))
@@ -155,6 +159,9 @@ impl LayerClass for HeightMapLayer {
         }
     }
 }
+
+/// Metres from the lowest ground on Mars to the highest, and a little more.
+const TALLEST_LAND: f32 = 30_000.0;
 
 /// What is surely not meant about ground of this map, with the remedy.
 fn unmeant_look(map: &PlacedMap) -> Option<String> {
@@ -171,6 +178,12 @@ fn unmeant_look(map: &PlacedMap) -> Option<String> {
              it to the height of the highest point in metres."
                 .into(),
         );
+    }
+    if high - low > 2.0 && (high - low) * map.scale.abs() > TALLEST_LAND {
+        return Some(format!(
+            "the map's values are not 0 to 1 but {low} to {high}, so at this height_scale the \
+             ground is taller than any land. Set it to the metres in one step of the values."
+        ));
     }
     let step = map.scale.abs() / 255.0;
     let has_slopes = || {

@@ -1,7 +1,7 @@
 //! Judges Godot's log. Exit codes hide script and shader errors, and leaks are only reported
 //! after the last script has gone, so the log is the one place where every failure shows.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Starts a line by which `tests/support/events.gd` speaks to this program.
 const EVENT: &str = "@@event ";
@@ -10,7 +10,10 @@ const EVENT: &str = "@@event ";
 const HARMLESS: [&str; 1] = ["Could not set V-Sync mode"];
 
 pub fn event(line: &str) -> Option<Value> {
-    serde_json::from_str(line.split_once(EVENT)?.1).ok()
+    // Godot's JSON leaves control characters as they are, such as those of a child's colours.
+    let json = line.split_once(EVENT)?.1.replace(char::is_control, " ");
+    let garbled = || json!({"event": "fail", "text": format!("unreadable event: {json}")});
+    Some(serde_json::from_str(&json).unwrap_or_else(|_| garbled()))
 }
 
 /// An error or a warning, with the lines that continue it.

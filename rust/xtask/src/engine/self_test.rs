@@ -40,6 +40,7 @@ fn every_kind_of_complaint_fails_its_own_test() {
     let outcomes = run_faults("logs_", 60, |_| {});
     for (name, reason) in [
         ("a_false_check", "faults.gd:"),
+        ("a_false_check_in_colour", "red"),
         ("nan_as_near", "nan"),
         ("no_check", "checks nothing"),
         ("a_script_error", "SCRIPT ERROR"),

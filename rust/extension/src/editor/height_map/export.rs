@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use godot::classes::editor_export_platform::ExportMessageType;
 use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
-use terrain_formats::{is_deep_grey, is_height_file, sources};
+use terrain_formats::{is_archive, is_deep_grey, is_height_file, sources};
 
 use super::followers::files_followed_in;
 use super::patterns::{self, Pattern};
@@ -54,7 +54,7 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
         if !self.held.insert(exported_as) {
             return self.base_mut().skip();
         }
-        if is_height_file(&path) {
+        if is_height_file(&path) || is_archive(&path) {
             let wanted = match record {
                 // Godot exports the file, but not those that belong to it.
                 None => true,

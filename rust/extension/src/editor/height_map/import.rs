@@ -38,7 +38,7 @@ impl IEditorImportPlugin for HeightMapImportPlugin {
         terrain_formats::extensions().map(GString::from).collect()
     }
 
-    // Below that of Godot's importers, so that a new PNG or EXR is still a texture.
+    // Below that of Godot's importers, so that a new PNG, WebP or EXR is still a texture.
     fn get_priority(&self) -> f32 {
         0.5
     }
@@ -47,8 +47,9 @@ impl IEditorImportPlugin for HeightMapImportPlugin {
         0
     }
 
+    // Raise it when a file reads differently, so that every copy of a project imports it again.
     fn get_format_version(&self) -> i32 {
-        1
+        2
     }
 
     fn get_preset_count(&self) -> i32 {
@@ -103,7 +104,7 @@ impl IEditorImportPlugin for HeightMapImportPlugin {
         match name.to_string().as_str() {
             // The project's import defaults, which are for no file in particular.
             _ if path.is_empty() => true,
-            "encoding" => is_one_of(&["png", "tif", "tiff"]),
+            "encoding" => is_one_of(&["png", "webp", "tif", "tiff"]),
             "sample_type" | "big_endian" | "width" => is_one_of(&["raw", "r8", "r16", "r32"]),
             "single_tile" => terrain_formats::is_first_tile(&path),
             _ => true,

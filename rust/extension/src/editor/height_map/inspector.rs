@@ -84,7 +84,9 @@ impl HeightMapPreview {
         let Some(raster) = raster else {
             caption.set_text(&match followed {
                 Some(path) => format!("Follows {path}, which cannot be read."),
-                None => "Empty. Drag a height file here from the FileSystem dock.".into(),
+                None => {
+                    "Empty. Choose a file below, or drag one here from the FileSystem dock.".into()
+                }
             });
             return;
         };

@@ -2,6 +2,7 @@
 
 mod export;
 mod followers;
+mod headers;
 mod import;
 mod inspector;
 mod patterns;
@@ -39,6 +40,12 @@ impl IEditorPlugin for HeightMapEditorPlugin {
             let signals = ["filesystem_changed", "sources_changed"];
             let follow = |signal| Connection::new(&files, signal, |_| followed::refresh_all());
             self.file_changes = signals.map(follow).into();
+            let keep = Connection::new(&files, "resources_reimporting", |arguments| {
+                if let Some(paths) = arguments.first().and_then(|it| it.try_to().ok()) {
+                    headers::keep(&paths);
+                }
+            });
+            self.file_changes.push(keep);
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use godot::classes::{DirAccess, FileAccess};
 use godot::prelude::*;
-use terrain_formats::{extension_of, is_height_file};
+use terrain_formats::{is_archive, is_height_file};
 
 use crate::height_map::{files, image};
 
@@ -46,10 +46,7 @@ pub fn height_files_in(folder: &str) -> Vec<String> {
         visible.map(|name| format!("{folder}{name}")).collect()
     };
     let mut found = paths(listing.get_files());
-    found.retain(|path| {
-        let is_archive = matches!(extension_of(path).as_str(), "zip" | "gz");
-        is_archive || is_height_file(path) || image::is_picture(path)
-    });
+    found.retain(|path| is_height_file(path) || is_archive(path) || image::is_picture(path));
     for inner in paths(listing.get_directories()) {
         found.extend(height_files_in(&format!("{inner}/")));
     }
