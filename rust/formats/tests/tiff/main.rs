@@ -1,0 +1,11 @@
+//! The kinds of TIFF that GDAL writes, on files that the tests write themselves.
+
+mod bad_input;
+mod colours;
+mod ground;
+mod samples;
+#[expect(dead_code, reason = "the other formats' tests use the rest")]
+#[path = "../files/support.rs"]
+mod support;
+mod voids;
+mod writer;
