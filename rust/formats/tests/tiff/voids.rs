@@ -100,6 +100,16 @@ fn transparent_colours_are_voids_with_and_without_an_encoding() {
 }
 
 #[test]
+fn a_picture_that_is_transparent_all_over_has_no_voids() {
+    let all: Vec<usize> = (0..WIDTH * HEIGHT).collect();
+    let page = picture(Format::Unsigned, 8, &metres());
+    assert_eq!(
+        read(page.clone().with_alpha(&all, 255.0).file()),
+        read(page.file())
+    );
+}
+
+#[test]
 fn a_colour_is_void_if_all_of_it_is_no_data() {
     // Blue is zero everywhere.
     let mut page = terrarium(&pitted()).with_no_data("0");
