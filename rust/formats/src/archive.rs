@@ -16,25 +16,34 @@ use crate::{DEFLATE_RATIO, is_height_file, sidecar};
 /// The most that a grid may unpack to.
 const MAX_BYTES: u64 = 512 << 20;
 
-/// An archive's grid in memory, as files that the other readers can open.
-pub(crate) struct Unpacked<'a> {
-    /// The grid is the first.
-    members: Vec<(String, Vec<u8>)>,
-    /// Where the sidecars of a gzip lie.
-    around: Option<&'a dyn Files>,
-}
+/// The sidecars in a zip.
+struct Members(Vec<(String, Vec<u8>)>);
 
-impl Files for Unpacked<'_> {
+impl Files for Members {
     fn open(&self, path: &str) -> io::Result<Box<dyn Source + '_>> {
-        match (self.members.iter().find(|it| it.0 == path), self.around) {
-            (Some((_, bytes)), _) => Ok(Box::new(Cursor::new(bytes))),
-            (None, Some(files)) => files.open(path),
-            (None, None) => Err(io::ErrorKind::NotFound.into()),
-        }
+        let member = self.0.iter().find(|it| it.0 == path);
+        Ok(Box::new(Cursor::new(
+            &member.ok_or(io::ErrorKind::NotFound)?.1,
+        )))
     }
 
     fn list(&self, _folder: &str) -> Vec<String> {
         Vec::new()
+    }
+}
+
+/// A decoder as a source, for readers that never seek.
+struct Stream<R>(R);
+
+impl<R: Read> Read for Stream<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl<R> Seek for Stream<R> {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
     }
 }
 
@@ -50,76 +59,114 @@ impl From<ZipError> for Error {
     }
 }
 
-impl<'a> Unpacked<'a> {
-    pub fn zip(input: &mut Input) -> Result<Self> {
-        let mut archive = ZipArchive::new(&mut input.reader)?;
-        let names = archive.file_names().map(|name| Ok(name?.into_owned()));
-        let names = names.collect::<Result<Vec<_>>>()?;
-        let grid = only_grid(&names)?;
-        let mut members = Vec::new();
-        let sidecars = sidecar::names(grid).into_iter();
-        for (wanted, limit) in [(grid.into(), MAX_BYTES)]
-            .into_iter()
-            .chain(sidecars.map(|name| (name, sidecar::MAX_BYTES)))
-        {
-            let Some(index) = names.iter().position(|it| it.eq_ignore_ascii_case(&wanted)) else {
-                continue;
-            };
-            let member = archive.by_index(index)?;
-            let size = member.size();
-            if size > limit {
-                return Err(too_large(&wanted, limit));
-            }
-            let bytes = inflate(member, size, size)?;
-            let bytes = bytes.ok_or_else(|| damaged(format!("{wanted} is longer than it says")))?;
-            members.push((wanted, bytes));
+pub(crate) fn read_zip(input: &mut Input, options: &Options) -> Result<Grid> {
+    let mut archive = ZipArchive::new(&mut input.reader)?;
+    let names = archive.file_names().map(|name| Ok(name?.into_owned()));
+    let names = names.collect::<Result<Vec<_>>>()?;
+    let path = only_grid(&names)?;
+    let mut sidecars = Members(Vec::new());
+    for name in sidecar::names(path) {
+        if let Some(index) = names.iter().position(|it| it.eq_ignore_ascii_case(&name)) {
+            let bytes = inflate(archive.by_index(index)?, 0, sidecar::MAX_BYTES)?;
+            let bytes = bytes.ok_or_else(|| too_large(&name, sidecar::MAX_BYTES))?;
+            sidecars.0.push((name, bytes));
         }
-        Ok(Self {
-            members,
-            around: None,
-        })
+    }
+    let index = names.iter().position(|it| it == path);
+    let member = archive.by_index(index.ok_or(ZipError::FileNotFound)?)?;
+    let (size, files) = (member.size(), &sidecars);
+    let grid = Member {
+        path,
+        files,
+        options,
+    };
+    if size > MAX_BYTES {
+        Err(too_large(path, MAX_BYTES))
+    } else if grid.is_read_in_order() {
+        grid.stream(member, size)
+    } else {
+        grid.read(inflate(member, size, size)?.ok_or_else(longer_than_declared)?)
+    }
+}
+
+pub(crate) fn read_gzip(
+    input: &mut Input,
+    files: &dyn Files,
+    path: &str,
+    options: &Options,
+) -> Result<Grid> {
+    let path = without_extension(path);
+    if !is_height_file(path) {
+        refuse!(
+            "its name does not say which kind of height file it holds, as N44W072.hgt.gz does. \
+             Rename or unpack it"
+        );
+    }
+    // The last four bytes are the size, unless it is over 4 GiB or the file is cut or joined.
+    let (mut last, reader) = ([0; 4], &mut input.reader);
+    reader.seek(SeekFrom::Start(input.length.saturating_sub(4) as u64))?;
+    reader.read_exact(&mut last)?;
+    reader.rewind()?;
+    let size = u64::from(u32::from_le_bytes(last));
+    if size > MAX_BYTES {
+        // Only to tell a cut file from a large one, so nothing is kept.
+        let mut start = MultiGzDecoder::new(reader).take(MAX_BYTES);
+        io::copy(&mut start, &mut io::sink()).map_err(unreadable)?;
+        return Err(too_large(path, MAX_BYTES));
+    }
+    let grid = Member {
+        path,
+        files,
+        options,
+    };
+    let likely = size.min(input.length.saturating_mul(DEFLATE_RATIO) as u64);
+    if grid.is_read_in_order()
+        && let Ok(grid) = grid.stream(MultiGzDecoder::new(&mut *reader), likely)
+    {
+        return Ok(grid);
+    }
+    reader.rewind()?;
+    let bytes = inflate(MultiGzDecoder::new(reader), likely, MAX_BYTES)?;
+    grid.read(bytes.ok_or_else(|| too_large(path, MAX_BYTES))?)
+}
+
+/// The grid in an archive.
+struct Member<'a> {
+    path: &'a str,
+    /// Where its sidecars are.
+    files: &'a dyn Files,
+    options: &'a Options,
+}
+
+impl Member<'_> {
+    /// Then it need not be in memory twice.
+    fn is_read_in_order(&self) -> bool {
+        matches!(Kind::of(self.path), Ok(Kind::Hgt | Kind::Bands))
     }
 
-    pub fn gzip(input: &mut Input, files: &'a dyn Files, path: &str) -> Result<Self> {
-        let inner = without_extension(path);
-        if !is_height_file(inner) {
-            refuse!(
-                "its name does not say which kind of height file it holds, as N44W072.hgt.gz does. \
-                 Rename or unpack it"
-            );
+    fn stream(&self, mut decoder: impl Read, size: u64) -> Result<Grid> {
+        let source = Box::new(Stream(decoder.by_ref().take(size)));
+        let mut input = Input::new(source, size as usize);
+        let grid = self.read_from(&mut input)?;
+        // The decoder checks its sum at the end.
+        io::copy(&mut input.reader, &mut io::sink()).map_err(unreadable)?;
+        drop(input);
+        match decoder.read(&mut [0]).map_err(unreadable)? {
+            0 => Ok(grid),
+            _ => Err(longer_than_declared()),
         }
-        // The last four bytes are the size, unless it is over 4 GiB or the file is cut or joined.
-        let mut last = [0; 4];
-        input
-            .reader
-            .seek(SeekFrom::Start(input.length.saturating_sub(4) as u64))?;
-        input.reader.read_exact(&mut last)?;
-        input.reader.rewind()?;
-        let size = u64::from(u32::from_le_bytes(last));
-        let likely = size.min(input.length.saturating_mul(DEFLATE_RATIO) as u64);
-        let mut stream = MultiGzDecoder::new(&mut input.reader);
-        let bytes = if size > MAX_BYTES {
-            // Only to tell a cut file from a large one, so nothing is kept.
-            io::copy(&mut stream.take(MAX_BYTES), &mut io::sink()).map_err(unreadable)?;
-            None
-        } else {
-            inflate(&mut stream, likely, MAX_BYTES)?
-        };
-        let bytes = bytes.ok_or_else(|| too_large(split_path(inner).1, MAX_BYTES))?;
-        Ok(Self {
-            members: vec![(inner.into(), bytes)],
-            around: Some(files),
-        })
     }
 
-    pub fn read(
-        &self,
-        options: &Options,
-        read_file: fn(&dyn Files, &str, &Options) -> Result<Grid>,
-    ) -> Result<Grid> {
-        let path = &self.members[0].0;
-        let name = split_path(path).1;
-        read_file(self, path, options).map_err(|why| Error::Invalid(format!("{name} in it: {why}")))
+    fn read(&self, bytes: Vec<u8>) -> Result<Grid> {
+        let length = bytes.len();
+        self.read_from(&mut Input::new(Box::new(Cursor::new(bytes)), length))
+    }
+
+    fn read_from(&self, input: &mut Input) -> Result<Grid> {
+        crate::read_input(input, self.files, self.path, self.options).map_err(|why| match why {
+            Error::Io(error) => unreadable(error),
+            _ => Error::Invalid(format!("{} in it: {why}", split_path(self.path).1)),
+        })
     }
 }
 
@@ -160,7 +207,12 @@ fn inflate(mut stream: impl Read, likely: u64, limit: u64) -> Result<Option<Vec<
     Ok((more == 0).then_some(bytes))
 }
 
-fn too_large(name: &str, limit: u64) -> Error {
+fn longer_than_declared() -> Error {
+    damaged("it holds more than it declares")
+}
+
+fn too_large(path: &str, limit: u64) -> Error {
+    let name = split_path(path).1;
     Error::Invalid(format!(
         "{name} in it unpacks to more than the limit of {} MiB for an archive. Unpack it first",
         limit >> 20

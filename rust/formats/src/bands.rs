@@ -1,6 +1,6 @@
 //! Bare samples that a `.hdr` file describes: BIL, BIP, BSQ, FLT and ENVI's RAW.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use terrain_core::raster::{Samples, sample_count};
 
@@ -119,7 +119,10 @@ impl Layout {
                  {length}. It is cut short, or that header is another file's"
             );
         }
-        input.reader.seek_relative(self.skip as i64)?;
+        io::copy(
+            &mut input.reader.by_ref().take(self.skip as u64),
+            &mut io::sink(),
+        )?;
         let (mut samples, mut row) = (Vec::with_capacity(count), vec![0; row_bytes]);
         for _ in 0..height {
             input.reader.read_exact(&mut row)?;

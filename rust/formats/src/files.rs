@@ -45,8 +45,12 @@ impl<'a> Input<'a> {
         let mut source = files.open(path)?;
         let length = usize::try_from(source.seek(SeekFrom::End(0))?).unwrap_or(usize::MAX);
         source.rewind()?;
+        Ok(Self::new(source, length))
+    }
+
+    pub fn new(source: Box<dyn Source + 'a>, length: usize) -> Self {
         let reader = BufReader::with_capacity(1 << 16, source);
-        Ok(Self { reader, length })
+        Self { reader, length }
     }
 }
 

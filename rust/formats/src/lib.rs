@@ -32,7 +32,6 @@ mod xyz;
 use std::io::BufRead;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use archive::Unpacked;
 pub use error::{Error, Result};
 use files::Input;
 pub use files::{Disk, Files, Source, extension_of, split_path};
@@ -109,8 +108,13 @@ pub fn is_deep_grey(files: &dyn Files, path: &str) -> bool {
 }
 
 fn read_file(files: &dyn Files, path: &str, options: &Options) -> Result<Grid> {
+    Kind::of(path)?;
+    read_input(&mut Input::open(files, path)?, files, path, options)
+}
+
+/// `files` holds the sidecars of `path`.
+fn read_input(input: &mut Input, files: &dyn Files, path: &str, options: &Options) -> Result<Grid> {
     let kind = Kind::of(path)?;
-    let input = &mut Input::open(files, path)?;
     kind.check_signature(input.reader.fill_buf()?, &extension_of(path))?;
     if !kind.is_archive() && !matches!(kind, Kind::Png | Kind::Webp | Kind::Tiff) {
         colour::require_plain(options.encoding)?;
@@ -125,8 +129,8 @@ fn read_file(files: &dyn Files, path: &str, options: &Options) -> Result<Grid> {
     let is_described =
         options.width.is_some() || options.sample_type != SampleType::Auto || options.big_endian;
     let mut grid = match (kind, &beside.header) {
-        (Kind::Zip, _) => Unpacked::zip(input)?.read(options, read_file)?,
-        (Kind::Gzip, _) => Unpacked::gzip(input, files, path)?.read(options, read_file)?,
+        (Kind::Zip, _) => archive::read_zip(input, options)?,
+        (Kind::Gzip, _) => archive::read_gzip(input, files, path, options)?,
         (Kind::Png, _) => picture(png_file::read(input, options.encoding)?),
         (Kind::Webp, _) => picture(webp_file::read(input, options.encoding)?),
         (Kind::Exr, _) => exr_file::read(input)?,
