@@ -104,15 +104,22 @@ func test_a_map_follows_an_archive_and_keeps_its_heights_if_a_file_is_bad():
 	check(FileAccess.get_size("res://scratch/following.tres") < 2000)
 	check_is_the_survey(load("res://scratch/following.tres"), [119, 120, 121], [60])
 
-	field.layers[1].height_map.file = ""
-	DirAccess.remove_absolute("res://scratch/N44W071.hgt.zip")
-	ResourceSaver.save(field, "res://scratch/copied.tres")
-	check_is_the_survey(load("res://scratch/copied.tres"), [119, 120, 121], [60])
+
+func test_clearing_the_file_undoes_setting_it():
+	tile(0, 0)
+	for map in [Maps.slope(), HeightMap.new()]:
+		var before := [map.get_size(), map.get_range(), map.pixel_size]
+		map.file = "res://scratch/N44W072.hgt.zip"
+		check_eq(map.get_size(), Vector2i(SIDE, SIDE))
+		map.file = ""
+		check_eq([map.get_size(), map.get_range(), map.pixel_size], before)
 
 
 func test_a_stored_place_still_opens():
 	var field: HeightField = load("res://tests/files/fixtures/tiles_with_places.tres")
-	check_eq([0, 10, 20, 30].map(func(x): return field.get_height(Vector2(x, 0))), [1., 2., 5., 6.])
+	# The west tile's last column is a void, which lies under the east tile's first.
+	var heights := [0, 10, 20, 30, 40].map(func(x): return field.get_height(Vector2(x, 0)))
+	check_eq(heights, [1.0, 2.0, 50.0, 6.0, 7.0])
 
 
 func test_bodies_and_queries_meet_the_same_ground_across_a_seam():
@@ -133,9 +140,12 @@ func test_bodies_and_queries_meet_the_same_ground_across_a_seam():
 		check_near(hit.position.y, float(survey(x, 10)), 0.2)
 
 
-func test_tiles_that_do_not_touch_are_not_summed_in_silence():
-	expect_warning("real land from places that do not touch")
-	check(field_of([tile(0, 0), tile(2, 0)]).get_height(Vector2.ZERO) > 0.0)
+func test_tiles_that_are_not_joined_are_not_summed_in_silence():
+	var moved := tile(1, 0)
+	moved.position.x = 1.0
+	for other in [tile(2, 0), moved]:
+		expect_warning("two layers of real land lie on top of each other")
+		check(field_of([tile(0, 0), other]).get_height(Vector2.ZERO) > 0.0)
 
 
 func test_levels_that_were_stretched_are_not_taken_for_mountains_in_silence():

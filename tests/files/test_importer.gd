@@ -142,3 +142,19 @@ func test_a_grid_imports_with_its_header_and_archives_are_left_alone():
 	check(load("res://scratch/colours.webp") is Texture2D)
 	check(load("res://scratch/sky.hdr") is Texture2D)
 	check(not FileAccess.file_exists("res://scratch/mod.zip.import"))
+
+
+func test_a_file_that_an_older_version_imported_is_imported_again():
+	var path := "res://scratch/old.r16"
+	Maps.slope().save_to_file(path)
+	await scan()
+	var record := ConfigFile.new()
+	record.load(path + ".import")
+	var version = record.get_value("remap", "importer_version")
+	record.set_value("remap", "importer_version", 1)
+	record.save(path + ".import")
+	reimported.clear()
+	# As at the end of a scan that finds no file changed.
+	files.sources_changed.emit(false)
+	record.load(path + ".import")
+	check_eq([reimported, record.get_value("remap", "importer_version")], [[path], version])

@@ -8,7 +8,7 @@ use godot::builtin::AnyArray;
 use godot::classes::image::Format;
 use godot::classes::{Engine, FastNoiseLite, Image};
 use godot::prelude::*;
-use terrain_core::field::{Field, HILLS, Packet, Sheet, join_tiles, sums_distant_land};
+use terrain_core::field::{Field, HILLS, Packet, Sheet, join_tiles, sums_unjoined_tiles};
 use terrain_core::space::in_reach;
 
 use crate::ground::precise_xz;
@@ -320,11 +320,11 @@ impl HeightField {
             return self.read(problems);
         }
         field.layers = join_tiles(field.layers);
-        if sums_distant_land(&field.layers) {
+        if sums_unjoined_tiles(&field.layers) {
             problems.add(
-                "two layers hold real land from places that do not touch, so their heights are \
-                 added. Add the tiles between them, give both one coordinate system, or give one a \
-                 position of its own.",
+                "two layers of real land lie on top of each other, so their heights are added. Tiles \
+                 lie side by side if they touch, have one coordinate system and have the same \
+                 position.",
             );
         }
         field

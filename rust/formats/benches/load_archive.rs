@@ -1,10 +1,11 @@
 //! Loading a zipped and a gzipped SRTM tile, against only unpacking the same file.
 
-use std::fs::File;
-use std::hint::black_box;
-use std::io::{BufReader, Read, Write};
-use std::time::Instant;
+mod support;
 
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
+
+use support::seconds;
 use terrain_formats::{Disk, Options};
 
 const SIDE: usize = 3601;
@@ -31,12 +32,6 @@ fn unpacked(mut stream: impl Read) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(SIDE * SIDE * 2);
     stream.read_to_end(&mut bytes).unwrap();
     bytes
-}
-
-fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    let _result = black_box(work());
-    start.elapsed().as_secs_f64()
 }
 
 fn compare(name: &str, path: &str, unpack: impl Fn(BufReader<File>) -> Vec<u8>) {

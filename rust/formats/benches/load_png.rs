@@ -1,12 +1,13 @@
 //! Loading a 16-bit PNG, against the bare decoder on the same file.
 
+mod support;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fs::File;
-use std::hint::black_box;
 use std::io::{BufReader, BufWriter};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
 
+use support::seconds;
 use terrain_core::raster::Raster;
 use terrain_formats::{Disk, Options, Output, Samples};
 
@@ -72,14 +73,6 @@ fn decode(path: &str) -> Vec<u8> {
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut bytes).unwrap();
     bytes
-}
-
-fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    let result = black_box(work());
-    let took = start.elapsed().as_secs_f64();
-    drop(result);
-    took
 }
 
 fn main() {

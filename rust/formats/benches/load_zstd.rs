@@ -8,11 +8,12 @@
 #[path = "../tests/tiff/writer.rs"]
 mod writer;
 
-use std::fs::File;
-use std::hint::black_box;
-use std::io::{BufReader, Read, Seek, SeekFrom};
-use std::time::Instant;
+mod support;
 
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+
+use support::seconds;
 use terrain_formats::{Disk, Options};
 use tiff::decoder::{ChunkType, Decoder};
 use tiff::tags::Tag;
@@ -80,14 +81,6 @@ fn decode(path: &str, sample_size: usize, predictor: u16) -> Vec<u8> {
     }
     assert_eq!(filled, bytes.len());
     bytes
-}
-
-fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    let result = black_box(work());
-    let took = start.elapsed().as_secs_f64();
-    drop(result);
-    took
 }
 
 fn main() {

@@ -7,14 +7,20 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use crate::error::{Error, Result, refuse};
-use crate::files::{Files, Input, Source, split_path, without_extension};
+use crate::files::{Files, Input, Source, extension_of, split_path, without_extension};
 use crate::grid::Grid;
 use crate::kind::Kind;
+use crate::memory::reserved;
 use crate::options::Options;
 use crate::{DEFLATE_RATIO, is_height_file, sidecar};
 
 /// The most that a grid may unpack to.
 const MAX_BYTES: u64 = 512 << 20;
+
+/// The extensions of what may lie beside a picture of heights: texts and sidecars.
+const NOTES: [&str; 13] = [
+    "", "txt", "md", "pdf", "html", "json", "xml", "prj", "wld", "pgw", "pngw", "wpw", "msk",
+];
 
 /// The sidecars in a zip.
 struct Members(Vec<(String, Vec<u8>)>);
@@ -171,12 +177,20 @@ impl Member<'_> {
 }
 
 fn only_grid(names: &[String]) -> Result<&str> {
-    // macOS adds a "._" file for each one.
-    let is_grid = |name: &&str| is_height_file(name) && !split_path(name).1.starts_with("._");
-    let mut grids: Vec<&str> = names.iter().map(String::as_str).filter(is_grid).collect();
-    let is_preview = |name: &&str| matches!(Kind::of(name), Ok(Kind::Png | Kind::Webp));
-    if !grids.iter().all(is_preview) {
-        grids.retain(|name| !is_preview(name));
+    // macOS adds hidden files.
+    let is_file =
+        |name: &&str| !split_path(name).1.is_empty() && !split_path(name).1.starts_with('.');
+    let names: Vec<&str> = names.iter().map(String::as_str).filter(is_file).collect();
+    let mut grids: Vec<&str> = names
+        .iter()
+        .copied()
+        .filter(|it| is_height_file(it))
+        .collect();
+    // A picture beside other data, even of a kind that cannot be read, is its preview.
+    let is_picture = |name: &str| matches!(Kind::of(name), Ok(Kind::Png | Kind::Webp));
+    let is_note = |name: &str| NOTES.contains(&extension_of(name).as_str());
+    if !names.iter().all(|name| is_picture(name) || is_note(name)) {
+        grids.retain(|name| !is_picture(name));
     }
     let listed = |names: &[&str]| match names {
         [a, b, c, _, ..] => format!("{a}, {b}, {c} and more"),
@@ -184,10 +198,11 @@ fn only_grid(names: &[String]) -> Result<&str> {
     };
     match grids[..] {
         [grid] => Ok(grid),
-        [] => {
-            let names: Vec<&str> = names.iter().map(String::as_str).take(4).collect();
-            refuse!("the archive holds no height file, only {}", listed(&names))
-        }
+        [] => refuse!(
+            "the archive holds no height file that can be read, only {}. Unpack it, and convert \
+             its data with `gdal_translate FILE heights.tif`",
+            listed(&names)
+        ),
         _ => refuse!(
             "the archive holds {} height files ({}). Unpack it, and give each that you want a layer",
             grids.len(),
@@ -198,9 +213,7 @@ fn only_grid(names: &[String]) -> Result<&str> {
 
 /// `None` if there is more than `limit`. Reading past the end makes the decoder check its sum.
 fn inflate(mut stream: impl Read, likely: u64, limit: u64) -> Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
-    let reserved = bytes.try_reserve_exact(likely as usize);
-    reserved.map_err(|error| unreadable(error.into()))?;
+    let mut bytes = reserved(likely as usize)?;
     let mut first = stream.by_ref().take(limit);
     first.read_to_end(&mut bytes).map_err(unreadable)?;
     let more = stream.read(&mut [0]).map_err(unreadable)?;
@@ -221,10 +234,7 @@ fn too_large(path: &str, limit: u64) -> Error {
 
 fn unreadable(error: io::Error) -> Error {
     match error.kind() {
-        io::ErrorKind::UnexpectedEof => Error::CutShort,
-        io::ErrorKind::OutOfMemory => {
-            Error::Invalid("there is not enough memory to unpack the archive".into())
-        }
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::OutOfMemory => error.into(),
         _ => damaged(error),
     }
 }

@@ -8,6 +8,7 @@ use crate::Input;
 use crate::error::{Error, Result, refuse};
 use crate::georeference::{Georeference, Transform};
 use crate::grid::Grid;
+use crate::memory::reserved;
 use crate::sidecar::Sidecars;
 use crate::text::{self, Numbers};
 
@@ -94,7 +95,7 @@ pub(crate) fn read(input: &mut Input, beside: &Sidecars) -> Result<Grid> {
             if count > length / 2 {
                 return Err(Error::CutShort);
             }
-            values.reserve_exact(count);
+            values = reserved(count)?;
         }
         for field in text::fields(line) {
             let value = numbers.read(number, field)?;
@@ -122,6 +123,6 @@ pub(crate) fn read(input: &mut Input, beside: &Sidecars) -> Result<Grid> {
         no_data: no_data.or(Some(USUAL_NO_DATA)),
         ..Georeference::default()
     });
-    said.apply(&mut grid, false);
+    said.apply(&mut grid, false)?;
     Ok(grid)
 }

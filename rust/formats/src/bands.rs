@@ -8,6 +8,7 @@ use crate::error::{Result, refuse};
 use crate::files::{Input, split_path, without_extension};
 use crate::georeference::Georeference;
 use crate::grid::Grid;
+use crate::memory::{reserved, zeroed};
 use crate::sidecar::Sidecars;
 
 /// Some writers pad a file to a whole block.
@@ -65,7 +66,7 @@ pub(crate) fn read(input: &mut Input, path: &str, beside: &Sidecars) -> Result<G
         layout.height,
         layout.samples(input, &header.name)?,
     );
-    beside.around(layout.said).apply(&mut grid, false);
+    beside.around(layout.said).apply(&mut grid, false)?;
     Ok(grid)
 }
 
@@ -123,7 +124,7 @@ impl Layout {
             &mut input.reader.by_ref().take(self.skip as u64),
             &mut io::sink(),
         )?;
-        let (mut samples, mut row) = (Vec::with_capacity(count), vec![0; row_bytes]);
+        let (mut samples, mut row) = (reserved(count)?, zeroed(row_bytes)?);
         for _ in 0..height {
             input.reader.read_exact(&mut row)?;
             let (all, _) = row.as_chunks_mut::<SIZE>();

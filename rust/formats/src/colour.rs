@@ -4,6 +4,7 @@ use terrain_core::raster::Samples;
 
 use crate::error::{Result, refuse};
 use crate::grid::Grid;
+use crate::memory::reserved;
 use crate::options::Encoding;
 
 /// Refuses an elevation encoding for a picture that cannot hold one.
@@ -36,9 +37,13 @@ impl Rows {
         Ok(Self {
             channels,
             encoding,
-            levels: Vec::with_capacity(if plain { count } else { 0 }),
-            metres: Vec::with_capacity(if plain { 0 } else { count }),
-            transparent: Vec::new(),
+            levels: reserved(if plain { count } else { 0 })?,
+            metres: reserved(if plain { 0 } else { count })?,
+            transparent: reserved(if plain && channels.is_multiple_of(2) {
+                count
+            } else {
+                0
+            })?,
             clues: Clues::default(),
         })
     }

@@ -12,6 +12,8 @@ pub enum Error {
     Empty,
     #[error("the file is cut short. Copy or export it again")]
     CutShort,
+    #[error("there is not enough memory for it. Crop it or scale it down")]
+    OutOfMemory,
     #[error(transparent)]
     Raster(#[from] RasterError),
     #[error("{0}")]
@@ -26,6 +28,7 @@ impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::CutShort,
+            io::ErrorKind::OutOfMemory => Self::OutOfMemory,
             _ => Self::Io(error),
         }
     }

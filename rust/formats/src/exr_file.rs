@@ -13,6 +13,7 @@ use terrain_core::raster::{Samples, sample_count};
 use crate::Input;
 use crate::error::{Error, Result, refuse};
 use crate::grid::Grid;
+use crate::memory::zeroed;
 
 impl From<exr::error::Error> for Error {
     fn from(error: exr::error::Error) -> Self {
@@ -37,8 +38,8 @@ pub(crate) fn read(input: &mut Input) -> Result<Grid> {
     let count = sample_count(width, height)?;
     let kind = header.channels.list[channel].sample_type;
     let mut samples = match kind {
-        SampleType::F16 => Samples::F16(vec![0; count]),
-        SampleType::F32 | SampleType::U32 => Samples::F32(vec![0.0; count]),
+        SampleType::F16 => Samples::F16(zeroed(count)?),
+        SampleType::F32 | SampleType::U32 => Samples::F32(zeroed(count)?),
     };
 
     let (bytes, size) = (samples.bytes_mut(), kind.bytes_per_sample());

@@ -4,6 +4,7 @@ use terrain_core::place::Place;
 use terrain_core::raster::Samples;
 
 use crate::crs::{Crs, Plane};
+use crate::error::Result;
 use crate::grid::Grid;
 
 /// From pixels to coordinates, east and north.
@@ -99,7 +100,7 @@ impl Georeference {
     }
 
     /// Turns the grid north up, in metres. What is said of samples does not hold for colours.
-    pub fn apply(&self, grid: &mut Grid, is_colour: bool) {
+    pub fn apply(&self, grid: &mut Grid, is_colour: bool) -> Result<()> {
         grid.warnings.extend_from_slice(&self.warnings);
         match self.transform {
             Some(transform) => self.lay_out(grid, transform),
@@ -111,8 +112,9 @@ impl Georeference {
             None => {}
         }
         if !is_colour {
-            self.convert_heights(grid);
+            self.convert_heights(grid)?;
         }
+        Ok(())
     }
 
     fn lay_out(&self, grid: &mut Grid, transform: Transform) {
@@ -151,7 +153,7 @@ impl Georeference {
         }
     }
 
-    fn convert_heights(&self, grid: &mut Grid) {
+    fn convert_heights(&self, grid: &mut Grid) -> Result<()> {
         let is_shares = matches!(grid.samples, Samples::Unit8(_) | Samples::Unit16(_));
         // SRTM's mark for a void often outlives the tag that declared it.
         let srtm_void = matches!(grid.samples, Samples::I16(_)).then_some(i16::MIN.into());
@@ -167,8 +169,9 @@ impl Georeference {
             self.offset.unwrap_or(0.0) * unit,
         );
         if (scale, offset) != (1.0, 0.0) {
-            grid.convert(|level| (f64::from(level) * scale + offset) as f32);
+            grid.convert(|level| (f64::from(level) * scale + offset) as f32)?;
         }
+        Ok(())
     }
 }
 

@@ -2,11 +2,12 @@
 
 use half::f16;
 use half::slice::HalfBitsSliceExt;
-use terrain_core::place::Place;
+use terrain_core::place::{Place, Voids};
 use terrain_core::raster::{Raster, Samples, sample_count};
 use terrain_core::with_samples;
 
 use crate::error::Result;
+use crate::memory::collected;
 use crate::options::Options;
 use crate::voids;
 
@@ -33,6 +34,8 @@ pub struct Loaded {
     pub pixel_size: Option<[f64; 2]>,
     /// Where a georeferenced map lies among the other tiles of its survey.
     pub place: Option<Place>,
+    /// The samples of such a map that were filled in.
+    pub voids: Voids,
     /// Signs that the result is not what was meant, each with its remedy.
     pub warnings: Vec<String>,
 }
@@ -67,16 +70,16 @@ impl Grid {
         self.flipped[0] ^= true;
     }
 
-    /// For each sample, whether it is masked or `no_data`.
+    /// For each sample, whether it is a void.
     pub fn voids(&self) -> Vec<bool> {
-        let mut voids = self.masked.clone();
-        voids.resize(self.samples.count(), false);
-        if let Some(no_data) = self.no_data {
-            for (index, void) in voids.iter_mut().enumerate() {
-                *void |= self.level(index) == no_data;
-            }
-        }
-        voids
+        let marks = Marks {
+            width: self.width,
+            no_data: self.no_data.unwrap_or(f32::NAN),
+            masked: &self.masked,
+        };
+        let is_masked = |index| self.masked.get(index) == Some(&true);
+        let is_void = |index| is_masked(index) || marks.is_void(self.level(index));
+        (0..self.samples.count()).map(is_void).collect()
     }
 
     /// A sample as it is stored.
@@ -89,7 +92,7 @@ impl Grid {
     }
 
     /// Makes floats of the samples as they are stored, with NaN for `no_data`.
-    pub fn convert(&mut self, height: impl Fn(f32) -> f32) {
+    pub fn convert(&mut self, height: impl Fn(f32) -> f32) -> Result<()> {
         let no_data = self.no_data.take();
         let height = |level: f32| match Some(level) == no_data || level.abs() > LARGEST_HEIGHT {
             true => f32::NAN,
@@ -99,8 +102,9 @@ impl Grid {
             values.iter_mut().for_each(|it| *it = height(*it));
         } else {
             let heights = (0..self.samples.count()).map(|index| height(self.level(index)));
-            self.samples = Samples::F32(heights.collect());
+            self.samples = Samples::F32(collected(heights)?);
         }
+        Ok(())
     }
 
     /// Marks the samples whose alpha is zero. A picture that is transparent all over has an alpha
@@ -123,9 +127,12 @@ impl Grid {
             no_data: self.no_data.unwrap_or(f32::NAN),
             masked: &self.masked,
         };
-        match &mut self.samples {
+        let voids = match &mut self.samples {
             Samples::Unit8(_) | Samples::Unit16(_) | Samples::U16(_)
-                if self.no_data.is_none() && self.masked.is_empty() => {}
+                if self.no_data.is_none() && self.masked.is_empty() =>
+            {
+                Voids::default()
+            }
             Samples::Unit8(it) => marks.fill_narrow(it, |value| value.round() as u8)?,
             Samples::Unit16(it) | Samples::U16(it) => {
                 marks.fill_narrow(it, |value| value.round() as u16)?
@@ -133,11 +140,12 @@ impl Grid {
             Samples::I16(it) => marks.fill_narrow(it, |value| value.round() as i16)?,
             Samples::F16(it) => marks.fill_narrow(it.reinterpret_cast_mut(), f16::from_f32)?,
             Samples::F32(it) => marks.fill(it)?,
-        }
+        };
         Ok(Loaded {
             raster: Raster::new(self.width, self.height, self.samples)?,
             pixel_size: self.pixel_size,
             place: self.place,
+            voids: self.place.map(|_| voids).unwrap_or_default(),
             warnings: self.warnings,
         })
     }
@@ -166,7 +174,7 @@ impl Marks<'_> {
         value.is_nan() | (value.abs() > LARGEST_HEIGHT) | (value == self.no_data)
     }
 
-    fn fill(&self, values: &mut [f32]) -> Result<()> {
+    fn fill(&self, values: &mut [f32]) -> Result<Voids> {
         for (value, _) in values.iter_mut().zip(self.masked).filter(|it| *it.1) {
             *value = f32::NAN;
         }
@@ -177,17 +185,18 @@ impl Marks<'_> {
         &self,
         samples: &mut [T],
         narrow: impl Fn(f32) -> T,
-    ) -> Result<()> {
+    ) -> Result<Voids> {
         // Without an early exit within a row, so that it vectorises.
         let has_void =
             |row: &[T]| (row.iter()).fold(false, |any, &it| any | self.is_void(it.into()));
-        if self.masked.contains(&true) || samples.chunks(self.width).any(has_void) {
-            let mut values: Vec<f32> = samples.iter().map(|&sample| sample.into()).collect();
-            self.fill(&mut values)?;
-            for (sample, value) in samples.iter_mut().zip(values) {
-                *sample = narrow(value);
-            }
+        if !self.masked.contains(&true) && !samples.chunks(self.width).any(has_void) {
+            return Ok(Voids::default());
         }
-        Ok(())
+        let mut values = collected(samples.iter().map(|&sample| sample.into()))?;
+        let voids = self.fill(&mut values)?;
+        for (sample, value) in samples.iter_mut().zip(values) {
+            *sample = narrow(value);
+        }
+        Ok(voids)
     }
 }

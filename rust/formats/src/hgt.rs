@@ -32,7 +32,7 @@ pub(crate) fn read(input: &mut Input, name: &str) -> Result<Grid> {
         ..Georeference::default()
     };
     said.crs.plane = Some(Plane::DEGREES);
-    said.apply(&mut grid, false);
+    said.apply(&mut grid, false)?;
     if corner.is_none() {
         grid.place = None;
         grid.warnings.push(

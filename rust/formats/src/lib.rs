@@ -16,6 +16,7 @@ mod geotiff;
 mod grid;
 mod hgt;
 mod kind;
+mod memory;
 mod options;
 mod png_file;
 mod raw;
@@ -122,8 +123,8 @@ fn read_input(input: &mut Input, files: &dyn Files, path: &str, options: &Option
     let beside = &Sidecars::read(files, path)?;
     let picture = |mut grid: Grid| {
         let said = beside.around(Georeference::default());
-        said.apply(&mut grid, options.encoding.is_elevation());
-        grid
+        said.apply(&mut grid, options.encoding.is_elevation())?;
+        Ok::<_, Error>(grid)
     };
     // Options that describe the samples overrule a header.
     let is_described =
@@ -131,8 +132,8 @@ fn read_input(input: &mut Input, files: &dyn Files, path: &str, options: &Option
     let mut grid = match (kind, &beside.header) {
         (Kind::Zip, _) => archive::read_zip(input, options)?,
         (Kind::Gzip, _) => archive::read_gzip(input, files, path, options)?,
-        (Kind::Png, _) => picture(png_file::read(input, options.encoding)?),
-        (Kind::Webp, _) => picture(webp_file::read(input, options.encoding)?),
+        (Kind::Png, _) => picture(png_file::read(input, options.encoding)?)?,
+        (Kind::Webp, _) => picture(webp_file::read(input, options.encoding)?)?,
         (Kind::Exr, _) => exr_file::read(input)?,
         (Kind::Tiff, _) => tiff_file::read(input, options.encoding, beside)?,
         (Kind::Hgt, _) => hgt::read(input, split_path(path).1)?,

@@ -7,6 +7,7 @@ use terrain_core::raster::{Samples, sample_count};
 
 use crate::error::{Error, Result};
 use crate::grid::Grid;
+use crate::memory::{reserved, zeroed};
 use crate::options::Encoding;
 use crate::{DEFLATE_RATIO, Input, colour};
 
@@ -37,7 +38,9 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
 
     if depth == BitDepth::Sixteen {
         colour::require_plain(encoding)?;
-        let (mut levels, mut transparent) = (Vec::with_capacity(count), Vec::new());
+        let has_alpha = channels.is_multiple_of(2);
+        let mut levels = reserved(count)?;
+        let mut transparent = reserved(if has_alpha { count } else { 0 })?;
         for_each_row(&mut reader, |row| {
             let (samples, _) = row.as_chunks::<2>();
             let level = |bytes: &[u8; 2]| u16::from_be_bytes(*bytes);
@@ -47,7 +50,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
                 _ => levels.extend(samples.iter().step_by(channels).map(level)),
             }
             // The decoder also turns GDAL's no-data value, a tRNS chunk, into alpha.
-            if channels.is_multiple_of(2) {
+            if has_alpha {
                 let pixels = samples.chunks_exact(channels);
                 transparent.extend(pixels.map(|it| it[channels - 1] == [0; 2]));
             }
@@ -86,7 +89,7 @@ fn for_each_row(
 ) -> Result<()> {
     if reader.info().interlaced {
         let size = reader.output_buffer_size();
-        let mut picture = vec![0; size.ok_or(DecodingError::LimitsExceeded)?];
+        let mut picture = zeroed(size.ok_or(DecodingError::LimitsExceeded)?)?;
         let frame = reader.next_frame(&mut picture)?;
         picture.chunks_exact(frame.line_size).for_each(take);
     } else {

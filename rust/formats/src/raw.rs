@@ -8,6 +8,7 @@ use terrain_core::raster::{Samples, sample_count};
 use crate::Input;
 use crate::error::{Result, refuse};
 use crate::grid::Grid;
+use crate::memory::zeroed;
 use crate::options::{Options, SampleType};
 
 impl SampleType {
@@ -19,14 +20,14 @@ impl SampleType {
         }
     }
 
-    fn zeroed(self, count: usize) -> Samples {
-        match self {
-            Self::U8 => Samples::Unit8(vec![0; count]),
-            Self::Auto | Self::U16 => Samples::Unit16(vec![0; count]),
-            Self::I16 => Samples::I16(vec![0; count]),
-            Self::F16 => Samples::F16(vec![0; count]),
-            Self::F32 => Samples::F32(vec![0.0; count]),
-        }
+    fn zeroed(self, count: usize) -> Result<Samples> {
+        Ok(match self {
+            Self::U8 => Samples::Unit8(zeroed(count)?),
+            Self::Auto | Self::U16 => Samples::Unit16(zeroed(count)?),
+            Self::I16 => Samples::I16(zeroed(count)?),
+            Self::F16 => Samples::F16(zeroed(count)?),
+            Self::F32 => Samples::F32(zeroed(count)?),
+        })
     }
 }
 
@@ -120,7 +121,7 @@ pub(crate) fn read_samples(
     count: usize,
     big_endian: bool,
 ) -> Result<Samples> {
-    let mut samples = kind.zeroed(count);
+    let mut samples = kind.zeroed(count)?;
     // In pieces, as a reader may copy through a buffer as large as the request.
     for piece in samples.bytes_mut().chunks_mut(1 << 20) {
         reader.read_exact(piece)?;

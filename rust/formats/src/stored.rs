@@ -4,7 +4,7 @@
 //! the sample kind, the width and the height, and then the samples.
 
 use terrain_core::container::{self, Container, Refusal};
-use terrain_core::place::Place;
+use terrain_core::place::{Place, Voids};
 use terrain_core::raster::{Raster, Samples, sample_count};
 
 use crate::error::{Result, refuse};
@@ -70,13 +70,21 @@ pub fn decode(bytes: &[u8]) -> Result<Raster> {
     Ok(Raster::new(width, height, samples)?)
 }
 
-/// Four little-endian f64: east and north of pixel 0,0, and the steps east and south. They are
-/// bytes because a text scene rounds every double that a float could hold.
-pub fn encode_place(place: &Place) -> [u8; 32] {
-    bytemuck::cast([place.origin().to_array(), place.step().to_array()])
+/// Four little-endian f64: east and north of pixel 0,0, and the steps east and south. Then two u32
+/// for each run of voids: its first sample, and the one after its last. They are bytes because a
+/// text scene rounds every double that a float could hold.
+pub fn encode_place(place: &Place, voids: &Voids) -> Vec<u8> {
+    let numbers = [place.origin().to_array(), place.step().to_array()];
+    [
+        bytemuck::bytes_of(&numbers),
+        bytemuck::cast_slice(voids.runs()),
+    ]
+    .concat()
 }
 
-pub fn decode_place(bytes: &[u8]) -> Option<Place> {
-    let [origin, step] = bytemuck::try_pod_read_unaligned(bytes).ok()?;
-    Place::new(origin, step)
+pub fn decode_place(bytes: &[u8]) -> Option<(Place, Voids)> {
+    let (numbers, runs) = bytes.split_first_chunk::<32>()?;
+    let [origin, step] = bytemuck::cast(*numbers);
+    let runs = runs.as_chunks::<8>().0.iter().map(|it| bytemuck::cast(*it));
+    Some((Place::new(origin, step)?, Voids::from_runs(runs.collect())))
 }

@@ -9,6 +9,7 @@ use terrain_core::with_samples;
 
 use crate::error::{Error, Result, refuse};
 use crate::grid::Grid;
+use crate::memory::{collected, zeroed};
 use crate::{Files, split_path};
 
 /// A tile's name: what it shares with its set, and its column and row.
@@ -174,7 +175,7 @@ fn join(mut tiles: Vec<Grid>, corners: &[[usize; 2]]) -> Result<Grid> {
     let [width, height] = extent(&tiles, corners);
     let count = sample_count(width, height)?;
     let mut samples = tiles[0].samples.clone();
-    with_samples!(&mut samples, it => *it = vec![Default::default(); count]);
+    with_samples!(&mut samples, it => *it = zeroed(count)?);
 
     let mut whole = Grid::new(width, height, samples);
     whole.pixel_size = tiles[tiles.len() / 2].pixel_size;
@@ -182,7 +183,7 @@ fn join(mut tiles: Vec<Grid>, corners: &[[usize; 2]]) -> Result<Grid> {
     whole.warnings = warned
         .map(|tile| std::mem::take(&mut tile.warnings))
         .unwrap_or_default();
-    whole.masked = vec![true; count];
+    whole.masked = collected(std::iter::repeat_n(true, count))?;
     let bytes = whole.samples.bytes_mut();
     let size = bytes.len() / count;
     for (tile, [left, top]) in tiles.into_iter().zip(corners) {
@@ -190,8 +191,16 @@ fn join(mut tiles: Vec<Grid>, corners: &[[usize; 2]]) -> Result<Grid> {
         let rows = tile.samples.bytes().chunks_exact(tile.width * size);
         for (y, (row, voids)) in rows.zip(voids.chunks_exact(tile.width)).enumerate() {
             let start = (top + y) * width + left;
-            bytes[start * size..][..row.len()].copy_from_slice(row);
-            whole.masked[start..][..tile.width].copy_from_slice(voids);
+            // Where tiles overlap, one's void must not replace another's height.
+            let mut x = 0;
+            for run in voids.chunk_by(|a, b| a == b) {
+                if !run[0] {
+                    let source = &row[x * size..][..run.len() * size];
+                    bytes[(start + x) * size..][..source.len()].copy_from_slice(source);
+                    whole.masked[start + x..][..run.len()].fill(false);
+                }
+                x += run.len();
+            }
         }
     }
     Ok(whole)

@@ -1,6 +1,9 @@
 //! Fills the gaps in surveyed data from their rims.
 
+use terrain_core::place::Voids;
+
 use crate::error::{Result, refuse};
+use crate::memory::reserved;
 
 /// About how many samples are smoothed in all, so that a sea of no-data stays quick.
 const SMOOTHING_BUDGET: usize = 30_000_000;
@@ -10,10 +13,14 @@ const UNREACHED: f32 = f32::NAN;
 const QUEUED: f32 = f32::INFINITY;
 
 /// Replaces every void. Each new value is a mean of neighbours, so none lies below its void's rim.
-pub(crate) fn fill(values: &mut [f32], width: usize, is_void: impl Fn(f32) -> bool) -> Result<()> {
+pub(crate) fn fill(
+    values: &mut [f32],
+    width: usize,
+    is_void: impl Fn(f32) -> bool,
+) -> Result<Voids> {
     let count = values.iter().filter(|&&value| is_void(value)).count();
     if count == 0 {
-        return Ok(());
+        return Ok(Voids::default());
     }
     if count == values.len() {
         refuse!("it holds no heights: every sample is marked as missing");
@@ -21,6 +28,7 @@ pub(crate) fn fill(values: &mut [f32], width: usize, is_void: impl Fn(f32) -> bo
     for value in values.iter_mut().filter(|value| is_void(**value)) {
         *value = UNREACHED;
     }
+    let voids = Voids::of(values.iter().map(|value| value.is_nan()));
     let height = values.len() / width;
     // Past the border the sample stands in for its missing neighbour.
     let neighbours = |index: usize| {
@@ -34,7 +42,7 @@ pub(crate) fn fill(values: &mut [f32], width: usize, is_void: impl Fn(f32) -> bo
     };
 
     // Grow inwards from the rims, one ring at a time.
-    let mut order: Vec<u32> = Vec::with_capacity(count);
+    let mut order: Vec<u32> = reserved(count)?;
     for index in 0..values.len() {
         if values[index].is_nan() && neighbours(index).iter().any(|&it| values[it].is_finite()) {
             values[index] = QUEUED;
@@ -64,5 +72,5 @@ pub(crate) fn fill(values: &mut [f32], width: usize, is_void: impl Fn(f32) -> bo
             values[index as usize] = ((a + b) + (c + d)) * 0.25;
         }
     }
-    Ok(())
+    Ok(voids)
 }

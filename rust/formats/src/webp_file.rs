@@ -7,6 +7,7 @@ use terrain_core::raster::sample_count;
 
 use crate::error::{Error, Result, refuse};
 use crate::grid::Grid;
+use crate::memory::zeroed;
 use crate::options::Encoding;
 use crate::{Input, colour};
 
@@ -40,7 +41,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding) -> Result<Grid> {
     let (width, height) = (width as usize, height as usize);
     let count = sample_count(width, height)?;
     let channels = if decoder.has_alpha() { 4 } else { 3 };
-    let mut pixels = vec![0; count * channels];
+    let mut pixels = zeroed(count * channels)?;
     decoder.read_image(&mut pixels)?;
     let mut rows = colour::Rows::new(count, channels, encoding)?;
     (pixels.chunks_exact(width * channels)).for_each(|row| rows.push(row));

@@ -6,6 +6,7 @@ use crate::Input;
 use crate::error::{Error, Result, refuse};
 use crate::georeference::{Georeference, Transform};
 use crate::grid::Grid;
+use crate::memory::collected;
 use crate::sidecar::Sidecars;
 use crate::text::{self, Numbers};
 
@@ -57,7 +58,7 @@ pub(crate) fn read(input: &mut Input, beside: &Sidecars) -> Result<Grid> {
     if width.saturating_mul(height) / SPARSEST > points.heights.len() {
         refuse!("{NOT_A_GRID}");
     }
-    let mut values = vec![f32::NAN; sample_count(width, height)?];
+    let mut values = collected(std::iter::repeat_n(f32::NAN, sample_count(width, height)?))?;
     let mut cell = 0;
     let mut in_order = true;
     for (index, &value) in points.heights.iter().enumerate() {
@@ -90,7 +91,7 @@ pub(crate) fn read(input: &mut Input, beside: &Sidecars) -> Result<Grid> {
         transform: transform.map(|it| it.tied_at([0.5, height as f64 - 0.5])),
         ..Georeference::default()
     });
-    said.apply(&mut grid, false);
+    said.apply(&mut grid, false)?;
     Ok(grid)
 }
 
@@ -161,7 +162,9 @@ fn is_digit_group(field: &str) -> bool {
 
 /// Whether a field is meant as a number, even if it is grouped in a way that will be refused.
 fn is_numeric(field: &str) -> bool {
-    let is_mark = |it| it == ',' || it == '.' || text::GROUP_MARKS.contains(&it);
+    let is_mark = |it| {
+        matches!(it, ',' | '.' | char::REPLACEMENT_CHARACTER) || text::GROUP_MARKS.contains(&it)
+    };
     text::number(&field.replace(is_mark, "")).is_some()
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::numbers::ease;
-use crate::place::Place;
+use crate::place::{Place, Voids};
 use crate::raster::Raster;
 use crate::space::{Area, Bounds, split};
 
@@ -32,7 +32,8 @@ pub enum Interpolation {
 pub trait Pixels {
     fn size(&self) -> [usize; 2];
 
-    fn value(&self, x: usize, y: usize) -> f32;
+    /// The values where these columns and rows cross, row by row.
+    fn block<const N: usize>(&self, columns: [usize; N], rows: [usize; N]) -> [[f32; N]; N];
 
     fn range(&self) -> (f32, f32);
 
@@ -48,8 +49,8 @@ impl Pixels for Raster {
     }
 
     #[inline]
-    fn value(&self, x: usize, y: usize) -> f32 {
-        self.value(x, y)
+    fn block<const N: usize>(&self, columns: [usize; N], rows: [usize; N]) -> [[f32; N]; N] {
+        rows.map(|y| columns.map(|x| self.value(x, y)))
     }
 
     fn range(&self) -> (f32, f32) {
@@ -76,6 +77,7 @@ pub struct PlacedMap<P = Raster> {
     pub position: DVec2,
     /// Where a georeferenced map lies in its survey.
     pub place: Option<Place>,
+    pub voids: Voids,
     pub edge: Edge,
     pub interpolation: Interpolation,
 }
@@ -84,6 +86,7 @@ impl<P> Clone for PlacedMap<P> {
     fn clone(&self) -> Self {
         Self {
             raster: self.raster.clone(),
+            voids: self.voids.clone(),
             ..*self
         }
     }
@@ -93,7 +96,7 @@ impl<P: Pixels> PartialEq for PlacedMap<P> {
     fn eq(&self, other: &Self) -> bool {
         let placement = |map: &Self| (map.scale, map.offset, map.pixel_size, map.position);
         self.raster.is_same(&other.raster)
-            && self.place == other.place
+            && (self.place, &self.voids) == (other.place, &other.voids)
             && placement(self) == placement(other)
             && (self.edge, self.interpolation) == (other.edge, other.interpolation)
     }
@@ -124,7 +127,7 @@ impl<P: Pixels> PlacedMap<P> {
             let pixel = (DVec2::new(*x, *z) - self.position) / self.pixel_size;
             let (columns, across) = taps(pixel.x, width);
             let (rows, down) = taps(pixel.y, height);
-            let row_values = rows.map(|y| mix(columns.map(|x| self.raster.value(x, y)), across));
+            let row_values = self.raster.block(columns, rows).map(|row| mix(row, across));
             *out = mix(row_values, down) * self.scale + self.offset;
         }
     }

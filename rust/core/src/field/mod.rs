@@ -29,7 +29,7 @@ pub use edits::{Edits, SculptLayer};
 pub use features::{Feature, Features, Form};
 pub use layer::{Blend, Layer, Source};
 pub use map::{Edge, Interpolation, Pixels, PlacedMap};
-pub use mosaic::{Mosaic, join_tiles, sums_distant_land};
+pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
 pub use packet::{Packet, Sheet};
 pub use paint::{PAINT_LAYERS, Paint};
 pub use palette::{Label, Traits};

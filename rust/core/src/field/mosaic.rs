@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::map::Pixels;
-use super::{Blend, Layer, PlacedMap, Source};
-use crate::place::{Contact, Place};
+use super::{Blend, Edge, Layer, PlacedMap, Source};
+use crate::place::{Contact, Place, Voids};
 use crate::raster::Raster;
 use crate::space::{Area, Bounds};
 
@@ -43,6 +43,16 @@ impl Tile {
         value * self.map.scale + self.map.offset
     }
 
+    /// Whether the height at a point within the tile rests on a sample that was filled in.
+    fn is_filled(&self, pixel: DVec2) -> bool {
+        let (raster, own) = (&self.map.raster, (pixel - self.area.min) / self.span);
+        let [low, high] = [own.floor(), own.ceil()].map(|it| it.as_usizevec2());
+        let is_void = |x, y| self.map.voids.contains(y * raster.width() + x);
+        [low.y, high.y]
+            .iter()
+            .any(|&y| is_void(low.x, y) || is_void(high.x, y))
+    }
+
     #[inline]
     fn nearest(&self, pixel: DVec2) -> DVec2 {
         pixel.max(self.area.min).min(self.area.max)
@@ -61,15 +71,25 @@ fn between_pixels(raster: &Raster, pixel: DVec2) -> f32 {
 }
 
 impl Mosaic {
-    /// Between tiles and where one is missing, the edges around go on without a step.
-    #[cold]
+    fn height(&self, pixel: DVec2) -> f32 {
+        let mut holders = self.tiles.iter().filter(|it| it.nearest(pixel) == pixel);
+        let surveyed = holders.clone().find(|it| !it.is_filled(pixel));
+        match surveyed.or_else(|| holders.next()) {
+            Some(tile) => tile.height(pixel),
+            None => self.between_tiles(pixel),
+        }
+    }
+
+    /// Between tiles and where one is missing, the edges around go on without a step. Those
+    /// that are twice as far as the nearest no longer count.
     fn between_tiles(&self, pixel: DVec2) -> f32 {
+        let squared = |tile: &Tile| pixel.distance_squared(tile.nearest(pixel));
+        let reach = 4.0 * self.tiles.iter().map(squared).fold(f64::MAX, f64::min);
         let (mut sum, mut weights) = (0.0, 0.0);
-        for tile in &self.tiles {
-            let squared = pixel.distance_squared(tile.nearest(pixel));
-            let weight = 1.0 / (squared * squared);
-            sum += f64::from(tile.height(pixel)) * weight;
-            weights += weight;
+        for tile in self.tiles.iter().filter(|it| squared(it) < reach) {
+            let share = reach / squared(tile) - 1.0;
+            sum += f64::from(tile.height(pixel)) * share * share;
+            weights += share * share;
         }
         (sum / weights) as f32
     }
@@ -81,11 +101,17 @@ impl Pixels for Mosaic {
     }
 
     #[inline]
-    fn value(&self, x: usize, y: usize) -> f32 {
-        let pixel = DVec2::new(x as f64, y as f64);
-        match self.tiles.iter().find(|it| it.nearest(pixel) == pixel) {
-            Some(tile) => tile.height(pixel),
-            None => self.between_tiles(pixel),
+    fn block<const N: usize>(&self, columns: [usize; N], rows: [usize; N]) -> [[f32; N]; N] {
+        let pixels = rows.map(|y| columns.map(|x| DVec2::new(x as f64, y as f64)));
+        let diagonal = (0..N).map(|it| Area::around(pixels[it][it], 0.0));
+        let block = diagonal.fold(Area::around(pixels[0][0], 0.0), Area::union);
+        let mut touched = self.tiles.iter().filter(|it| it.area.overlaps(block));
+        match (touched.next(), touched.next()) {
+            // Nearly every block lies within one tile, and is spared a search for each pixel.
+            (Some(tile), None) if tile.area.union(block) == tile.area => {
+                pixels.map(|row| row.map(|pixel| tile.height(pixel)))
+            }
+            _ => pixels.map(|row| row.map(|pixel| self.height(pixel))),
         }
     }
 
@@ -141,10 +167,14 @@ pub fn join_tiles(layers: Vec<Layer>) -> Vec<Layer> {
 }
 
 /// Whether joined layers add up maps that were surely meant to lie side by side.
-pub fn sums_distant_land(layers: &[Layer]) -> bool {
+pub fn sums_unjoined_tiles(layers: &[Layer]) -> bool {
     fn land<P: Pixels>(map: &PlacedMap<P>) -> Option<(Place, DVec2, Area)> {
         let place = map.place.filter(|_| map.scale == 1.0)?;
-        Some((place, size_of(map), map.pixel_area()))
+        let area = match map.edge {
+            Edge::None { .. } => map.pixel_area(),
+            _ => Area::EVERYWHERE,
+        };
+        Some((place, size_of(map), area))
     }
     let added = (layers.iter()).filter(|it| it.blend == Blend::Add && it.mask.is_none());
     let lands = added.filter_map(|layer| match &layer.source {
@@ -157,8 +187,8 @@ pub fn sums_distant_land(layers: &[Layer]) -> bool {
         lands.iter().any(|(other, other_size, other_area)| {
             let shared = area.max.min(other_area.max) - area.min.max(other_area.min);
             let smaller = (area.max - area.min).min(other_area.max - other_area.min);
-            shared.cmpgt(smaller * 0.9).all()
-                && place.contact(*size, other, *other_size) == Contact::Apart
+            shared.cmpgt(smaller / 4.0).all()
+                && place.contact(*size, other, *other_size) != Contact::Stacked
         })
     })
 }
@@ -217,6 +247,7 @@ fn lay_out(set: Vec<(PlacedMap, Place)>) -> PlacedMap<Mosaic> {
         pixel_size,
         position: first.position + corner * pixel_size,
         place: Some(grid.moved(corner)),
+        voids: Voids::default(),
         edge: first.edge,
         interpolation: first.interpolation,
     }

@@ -41,6 +41,7 @@ impl Stamp {
                 pixel_size: 2.0 / (pixels - 1.0).max(DVec2::ONE),
                 position: DVec2::NEG_ONE,
                 place: None,
+                voids: Default::default(),
                 edge: Edge::Clamp,
                 interpolation: Interpolation::Cubic,
             },

@@ -4,7 +4,7 @@ use glam::DVec2;
 use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::{Edge, Field, Interpolation, Layer, PlacedMap, Source, join_tiles};
-use terrain_core::place::Place;
+use terrain_core::place::{Place, Voids};
 use terrain_core::raster::Raster;
 
 use crate::scenery::*;
@@ -35,6 +35,7 @@ fn part(corner: [usize; 2], size: [usize; 2], stride: usize) -> PlacedMap {
         pixel_size: PIXEL * DVec2::new(stride as f64, 1.0),
         position: DVec2::ZERO,
         place: Place::new(origin, [STEP * stride as f64, STEP]),
+        voids: Voids::default(),
         edge: Edge::None { fade_width: 0.0 },
         interpolation: Interpolation::Linear,
     }
@@ -105,6 +106,25 @@ fn a_missing_corner_ends_with_its_neighbours_or_continues_them_without_a_step() 
     for (x, y) in (8..20).flat_map(|x| (8..20).map(move |y| (x, y))) {
         assert!((height(x, y) - height(x + 1, y)).abs() < 20.0);
         assert!((height(x, y) - height(x, y + 1)).abs() < 20.0);
+    }
+}
+
+#[test]
+fn a_real_height_counts_before_another_tiles_filled_void() {
+    let (mut west, east) = (part([0, 0], [12, 10], 1), part([8, 0], [12, 10], 1));
+    let is_void = |index: usize| index % 12 >= 9;
+    let filled = |it: usize| {
+        if is_void(it) {
+            -1.0
+        } else {
+            west.raster.value(it % 12, it / 12)
+        }
+    };
+    west.raster = Arc::new(Raster::from_f32(12, 10, (0..120).map(filled).collect()).unwrap());
+    west.voids = Voids::of((0..120).map(is_void));
+    let field = field_of([west, east]);
+    for (x, y) in (0..20).map(|x| (f64::from(x), f64::from(x % 10))) {
+        assert_eq!(field.height(DVec2::new(x, y) * PIXEL), ground(x, y));
     }
 }
 

@@ -62,6 +62,7 @@ fn map() -> impl Strategy<Value = Source> {
                 pixel_size: DVec2::new(pixel, 1.5 * pixel),
                 position,
                 place: None,
+                voids: Default::default(),
                 edge,
                 interpolation,
             })

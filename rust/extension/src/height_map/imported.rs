@@ -31,6 +31,11 @@ impl Record {
             .unwrap_or_default()
     }
 
+    pub fn version(&self) -> i32 {
+        let version = self.value("remap", "importer_version");
+        version.and_then(|it| it.try_to().ok()).unwrap_or(0)
+    }
+
     /// The file that importing made, unless that failed.
     pub fn product(&self) -> Option<String> {
         Some(self.value("remap", "path")?.to_string())

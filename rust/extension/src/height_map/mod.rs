@@ -12,7 +12,7 @@ use std::sync::Arc;
 use godot::classes::{FileAccess, Image, Texture2D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use terrain_core::place::Place;
+use terrain_core::place::{Place, Voids};
 use terrain_core::raster::Raster;
 use terrain_formats::{Error, Loaded, stored};
 
@@ -39,7 +39,7 @@ use self::options::OptionsArgument;
 pub struct HeightMap {
     /// A height file that the map follows, in place of storing its samples. This is how an archive
     /// such as `N44W072.hgt.zip` gets into a scene, as Godot imports none. A file that cannot be
-    /// read logs an error and changes nothing. Clearing it keeps the samples.
+    /// read logs an error and changes nothing. Clearing it brings back what the map held before.
     #[var(
         get, set, usage_flags = [EDITOR], hint = FILE, hint_string = &files::dialog_filter()
     )]
@@ -65,16 +65,21 @@ pub struct HeightMap {
     _place: PhantomVar<PackedByteArray>,
 
     content: Content,
-    place: Option<Place>,
+    place: Option<Survey>,
     followed: Option<Followed>,
+    /// What the map held before `file` was set, so that the editor can undo that.
+    replaced: Option<(Content, Vector2, Option<Survey>)>,
     base: Base<Resource>,
 }
+
+/// Where a georeferenced map lies, and which of its samples were filled in.
+type Survey = (Place, Voids);
 
 /// All that a map takes from a file that it follows.
 pub struct Heights {
     raster: Arc<Raster>,
     pixel_size: Vector2,
-    place: Option<Place>,
+    place: Option<Survey>,
 }
 
 /// The properties that hold [`Heights`], which a map that follows a file does not save.
@@ -217,20 +222,26 @@ impl HeightMap {
     #[func]
     fn set_file(&mut self, path: GString) {
         if path.is_empty() {
-            self.followed = None;
-            return self.announce_change();
+            return self.stop_following();
         }
         let stored = vdict! { "path" => files::resolve(&path) };
         let mut followed = Followed::new(self.base().instance_id(), &stored);
         if let Some(heights) = followed.read_if_changed() {
-            self.followed = Some(followed);
+            if self.followed.replace(followed).is_none() {
+                let content = std::mem::take(&mut self.content);
+                self.replaced = Some((content, self.pixel_size, self.place.take()));
+            }
             self.take(&heights);
         }
     }
 
     #[func(rename = _get_place)]
     fn stored_place(&self) -> PackedByteArray {
-        self.place.iter().flat_map(stored::encode_place).collect()
+        (self
+            .place
+            .iter()
+            .flat_map(|(place, voids)| stored::encode_place(place, voids)))
+        .collect()
     }
 
     #[func(rename = _set_place)]
@@ -300,8 +311,8 @@ impl HeightMap {
         self.pixel_size
     }
 
-    pub fn place(&self) -> Option<Place> {
-        self.place
+    pub fn place(&self) -> Option<Survey> {
+        self.place.clone()
     }
 
     /// The file that the map follows, if it does.
@@ -336,7 +347,7 @@ impl HeightMap {
         let mut map = Self::new_gd();
         let mut fields = map.bind_mut();
         fields.content = Content::Samples(Arc::new(loaded.raster));
-        fields.place = loaded.place;
+        fields.place = loaded.place.zip(Some(loaded.voids));
         if let Some([x, y]) = loaded.pixel_size {
             fields.pixel_size = Vector2::new(x as f32, y as f32);
         }
@@ -348,7 +359,7 @@ impl HeightMap {
         Some(Heights {
             raster: self.raster()?,
             pixel_size: self.pixel_size,
-            place: self.place,
+            place: self.place(),
         })
     }
 
@@ -359,11 +370,19 @@ impl HeightMap {
         }
     }
 
+    fn stop_following(&mut self) {
+        if self.followed.take().is_some() {
+            let empty = (Content::Empty, Vector2::ONE, None);
+            (self.content, self.pixel_size, self.place) = self.replaced.take().unwrap_or(empty);
+            self.announce_change();
+        }
+    }
+
     fn take(&mut self, heights: &Heights) {
         let chosen = self.followed.as_ref().and_then(Followed::pixel_size);
         self.content = Content::Samples(heights.raster.clone());
         self.pixel_size = chosen.unwrap_or(heights.pixel_size);
-        self.place = heights.place;
+        self.place = heights.place.clone();
         self.announce_change();
     }
 

@@ -123,6 +123,7 @@ impl LayerClass for HeightMapLayer {
             problems.add("height_map is empty. Give it a HeightMap.");
             return None;
         };
+        let (place, voids) = place.unzip();
         let size = |set: f32, own: f32| f64::from(if set == 0.0 { own } else { set });
         let pixel_size = [
             size(self.pixel_size.x, own_size.x),
@@ -146,6 +147,7 @@ impl LayerClass for HeightMapLayer {
             pixel_size: DVec2::from(pixel_size),
             position: DVec2::from(position),
             place,
+            voids: voids.unwrap_or_default(),
             edge: problems.choice("edge", *self.edge, &edges),
             interpolation: problems.choice("interpolation", *self.interpolation, &interpolations),
         }))

@@ -157,6 +157,14 @@ impl GeoKeys {
             Some(9103) => 1.0 / 60.0,
             Some(9104) => 1.0 / 3600.0,
             Some(9105 | 9106) => 0.9,
+            // The register's systems on the meridian of Paris are in grads.
+            None if matches!(
+                self.code(GEOGRAPHIC_CODE),
+                Some(4807 | 4810 | 4811 | 4816 | 4821 | 4901)
+            ) =>
+            {
+                0.9
+            }
             _ => 1.0,
         }
     }

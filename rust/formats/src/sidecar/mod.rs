@@ -5,6 +5,8 @@ mod pam;
 
 use std::io::{self, Read};
 
+use flate2::read::MultiGzDecoder;
+
 pub(crate) use self::header::Header;
 use crate::crs::Crs;
 use crate::error::{Error, Result, refuse};
@@ -71,7 +73,7 @@ pub(crate) fn names(path: &str) -> Vec<String> {
     candidates(path).into_iter().map(|it| it.1).collect()
 }
 
-/// One file for each role at most. Older data has its extensions in capitals.
+/// One file for each role at most. Older data has its extensions in capitals, and `gzip *` packs all.
 fn present(files: &dyn Files, path: &str) -> Vec<(Role, String)> {
     let mut found: Vec<(Role, String)> = Vec::new();
     for (role, name) in candidates(path) {
@@ -81,8 +83,10 @@ fn present(files: &dyn Files, path: &str) -> Vec<(Role, String)> {
             extension_of(&name).to_uppercase()
         );
         if found.iter().all(|it| it.0 != role) {
+            let packed = (role != Role::Mask).then(|| format!("{name}.gz"));
             let name = [name, capitals]
                 .into_iter()
+                .chain(packed)
                 .find(|it| files.open(it).is_ok());
             found.extend(name.map(|name| (role, name)));
         }
@@ -100,7 +104,12 @@ pub fn is_header(files: &dyn Files, path: &str) -> bool {
 }
 
 fn read_text(files: &dyn Files, path: &str, most: u64) -> io::Result<String> {
-    io::read_to_string(text::decode(files.open(path)?.take(most)))
+    let file = files.open(path)?;
+    let bytes: Box<dyn Read> = match extension_of(path).as_str() {
+        "gz" => Box::new(MultiGzDecoder::new(file)),
+        _ => file,
+    };
+    io::read_to_string(text::decode(bytes.take(most)))
 }
 
 impl Sidecars {

@@ -28,6 +28,7 @@ use crate::Input;
 use crate::error::{Error, Result};
 use crate::geotiff;
 use crate::grid::Grid;
+use crate::memory::zeroed;
 use crate::options::Encoding;
 use crate::sidecar::Sidecars;
 use heights::Heights;
@@ -54,7 +55,7 @@ pub(crate) fn read(input: &mut Input, encoding: Encoding, beside: &Sidecars) -> 
         grid.hide_transparent(transparent);
     }
     mask::apply(&mut decoder, input.length, &mut grid)?;
-    said.apply(&mut grid, heights.is_colour());
+    said.apply(&mut grid, heights.is_colour())?;
     Ok(grid)
 }
 
@@ -73,13 +74,6 @@ fn unsupported(what: impl Display, options: &str) -> Error {
 }
 
 const RECOMPRESS: &str = "-co COMPRESS=DEFLATE";
-
-/// Pages are touched only as data proves to be there, and a want of memory is no abort.
-fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(count).map_err(|()| {
-        Error::Invalid("there is not enough memory for it. Crop it or scale it down".into())
-    })
-}
 
 impl From<TiffError> for Error {
     fn from(error: TiffError) -> Self {

@@ -71,6 +71,13 @@ fn sidecars_are_found_in_a_zip_and_beside_a_gzip() {
 }
 
 #[test]
+fn a_sidecar_may_be_gzipped_too() {
+    let [grid, header] = [&[1; 12], ESRI.as_bytes()].map(gzipped);
+    let map = load_first(&[("a.bil.gz", &grid), ("a.hdr.gz", &header)]);
+    assert_eq!(map.unwrap().pixel_size, Some([10.0, 20.0]));
+}
+
+#[test]
 fn what_is_wrong_with_an_archive_is_named() {
     let tile = tile();
     let (zip, gzip) = (zipped(&[("N59E010.hgt", &tile)]), gzipped(&tile[..]));
@@ -82,9 +89,19 @@ fn what_is_wrong_with_an_archive_is_named() {
         (
             "a.zip",
             zipped(&[("notes.txt", b"1")]),
-            "no height file, only notes.txt",
+            "can be read, only notes.txt",
         ),
         ("a.zip", zipped(&[("a.zip", &zip)]), "no height file"),
+        (
+            "a.zip",
+            zipped(&[("a.img", b""), ("b.png", b"")]),
+            "only a.img, b.png",
+        ),
+        (
+            "a.zip",
+            zipped(&[("a.txt", b""), ("b.png", b"")]),
+            "b.png in it",
+        ),
         (
             "a.zip",
             zipped(&[("a.asc", b""), ("b.tif", b"")]),

@@ -12,7 +12,9 @@ use crate::coordinates::{Keys, geotiff, projected};
 use crate::sidecars::{ENVI, ESRI, PAM, WORLD};
 use crate::support::*;
 
-static FILES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
+type File = (&'static str, Vec<u8>);
+
+static FILES: LazyLock<Vec<File>> = LazyLock::new(|| {
     let ground = hills(18, 18);
     let map = Raster::from_f32(18, 18, ground.clone()).unwrap();
     let geo = Geo {
@@ -52,7 +54,7 @@ static FILES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
 });
 
 /// Files that say where a grid lies, each after the grid that it belongs to.
-static DESCRIPTIONS: LazyLock<Vec<[(&str, Vec<u8>); 2]>> = LazyLock::new(|| {
+static DESCRIPTIONS: LazyLock<Vec<[File; 2]>> = LazyLock::new(|| {
     let grid = ("a.asc", asc(1, &[5.0]).into_bytes());
     let keys = |method| Keys {
         shorts: &[

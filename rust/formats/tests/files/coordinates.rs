@@ -165,6 +165,16 @@ fn a_code_alone_gives_the_projection_and_the_units() {
 }
 
 #[test]
+fn a_geographic_code_alone_may_mean_grads() {
+    let keys = Keys {
+        shorts: &[[1024, 2], [2048, 4807]],
+        north: 5.0,
+        ..Keys::default()
+    };
+    assert_pixel_size(&load_keys(keys), [1_001_875.0, 995_168.0]);
+}
+
+#[test]
 fn user_defined_projections_are_measured() {
     let mars = [(2057, 3_396_190.0), (2058, 3_396_190.0)];
     let cases: [(u16, &[(u16, f64)], _, _); 4] = [

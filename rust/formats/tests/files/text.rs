@@ -129,6 +129,10 @@ fn rounded_coordinates_and_missing_points_still_make_a_grid() {
 #[test]
 fn what_is_ambiguous_or_wrong_is_named() {
     let (grid, points) = (asc(3, &HEIGHTS), xyz(3, &HEIGHTS));
+    assert_refused(
+        load("a.xyz", b"312\xa0000;4\xa0908\xa0000;785,5\n"),
+        "line 1: ",
+    );
     for (name, text, cause) in [
         (
             "a.asc",

@@ -71,6 +71,19 @@ fn georeferenced_tiles_of_unequal_size_join_by_their_coordinates() {
 }
 
 #[test]
+fn a_void_in_an_overlap_gives_way_to_the_other_tile() {
+    let tile = |west, row| format!("ncols 3\nnrows 1\nxllcorner {west}\ncellsize 10\n{row}\n");
+    let (west, east) = (tile(1000, "1 2 90"), tile(1020, "-9999 4 -9999"));
+    let map = load_first(&[
+        ("a_x0_y0.asc", west.as_bytes()),
+        ("a_x1_y0.asc", east.as_bytes()),
+    ])
+    .unwrap();
+    assert_eq!(values(&map.raster), [1.0, 2.0, 90.0, 4.0, 4.0]);
+    assert_eq!(map.voids.runs(), [[4, 5]]);
+}
+
+#[test]
 fn other_tiles_and_single_tile_load_alone() {
     let (files, _) = cut(0, |x, y| format!("land_x{x}_y{y}.r32"));
     for (name, single_tile) in [("land_x1_y0.r32", false), ("land_x0_y0.r32", true)] {

@@ -73,7 +73,12 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
             }
         } else if record.is_none() {
             for followed in files_followed_in(&path, &class) {
-                if !self.is_excluded(&followed) && !self.add_imported_map(&followed) {
+                if !followed.starts_with("res://") && !followed.starts_with("user://") {
+                    self.warn(&format!(
+                        "A HeightMap in {path} follows {followed}, which the game will lack. Move \
+                         that file into the project."
+                    ));
+                } else if !self.is_excluded(&followed) && !self.add_imported_map(&followed) {
                     self.add_sources(&followed);
                 }
             }

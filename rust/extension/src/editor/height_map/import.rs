@@ -1,14 +1,38 @@
 //! Imports height files as `HeightMap` resources.
 
-use godot::classes::{EditorImportPlugin, IEditorImportPlugin, ResourceSaver};
+use godot::classes::{EditorFileSystem, EditorImportPlugin, IEditorImportPlugin, ResourceSaver};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
-use terrain_formats::{Encoding, SampleType, extension_of};
+use terrain_formats::{Encoding, SampleType, extension_of, is_height_file};
 
 use super::progress;
-use crate::height_map::imported::{IMPORT_OPTIONS, IMPORTER};
+use crate::height_map::imported::{IMPORT_OPTIONS, IMPORTER, Record};
 use crate::height_map::{HeightMap, options};
+
+/// Raise it when a file reads differently, so that every copy of a project has the same heights.
+const VERSION: i32 = 2;
+
+/// Godot compares versions only for a file that has changed, and never tries a failed import again.
+pub fn renew_outdated(mut files: Gd<EditorFileSystem>) {
+    let (mut folders, mut outdated) = (Vec::from_iter(files.get_filesystem()), Vec::new());
+    while let Some(folder) = folders.pop() {
+        folders.extend((0..folder.get_subdir_count()).filter_map(|it| folder.get_subdir(it)));
+        for index in 0..folder.get_file_count() {
+            let path = folder.get_file_path(index).to_string();
+            if is_height_file(&path)
+                && folder.get_file_type(index) != "CompressedTexture2D"
+                && Record::of(&path)
+                    .is_some_and(|it| it.importer() == IMPORTER && it.version() < VERSION)
+            {
+                outdated.push(GString::from(&path));
+            }
+        }
+    }
+    if !outdated.is_empty() {
+        files.reimport_files(&outdated.into());
+    }
+}
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorImportPlugin)]
@@ -47,9 +71,8 @@ impl IEditorImportPlugin for HeightMapImportPlugin {
         0
     }
 
-    // Raise it when a file reads differently, so that every copy of a project imports it again.
     fn get_format_version(&self) -> i32 {
-        2
+        VERSION
     }
 
     fn get_preset_count(&self) -> i32 {

@@ -45,7 +45,11 @@ impl IEditorPlugin for HeightMapEditorPlugin {
                     headers::keep(&paths);
                 }
             });
-            self.file_changes.push(keep);
+            let renew = Connection::new(&files, "sources_changed", |_| {
+                let files = EditorInterface::singleton().get_resource_filesystem();
+                files.into_iter().for_each(import::renew_outdated);
+            });
+            self.file_changes.extend([keep, renew]);
         }
     }
 

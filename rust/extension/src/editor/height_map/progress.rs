@@ -23,7 +23,11 @@ pub fn load(path: &str, options: &Options) -> Result<Loaded> {
     let files = &CountingFiles::default();
     let (sender, receiver) = mpsc::channel();
     std::thread::scope(|scope| {
-        scope.spawn(move || sender.send(terrain_formats::load(files, path, options)));
+        scope.spawn(move || {
+            sender
+                .send(terrain_formats::load(files, path, options))
+                .ok()
+        });
         let mut bar = None;
         loop {
             match receiver.recv_timeout(REDRAW_INTERVAL) {
