@@ -31,8 +31,7 @@ func test_a_saved_layer_is_small_and_reads_its_file_again():
 		ResourceSaver.save(layer.duplicate(true), saved)
 		check(FileAccess.get_size(saved) < 1000, saved + " holds no samples")
 		Maps.slope(500).save_to_file(path)
-		ResourceLoader.load_threaded_request(saved)
-		var again: HeightMapLayer = ResourceLoader.load_threaded_get(saved)
+		var again: HeightMapLayer = await load_on_thread(saved)
 		check_near(Maps.difference(again.height_map, Maps.slope(500)), 0.0, 1e-7, saved)
 		check_near(Maps.difference(layer.height_map, Maps.slope()), 0.0, 1e-7, "a map in use")
 

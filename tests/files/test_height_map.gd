@@ -127,8 +127,7 @@ func test_a_map_survives_saving_duplicating_and_threaded_loading():
 	check_eq(Maps.difference(map.duplicate(), map), 0.0)
 	for file in ["res://scratch/map.tres", "res://scratch/map.res"]:
 		ResourceSaver.save(map, file)
-		ResourceLoader.load_threaded_request(file)
-		var loaded: HeightMap = ResourceLoader.load_threaded_get(file)
+		var loaded: HeightMap = await load_on_thread(file)
 		check_eq([Maps.difference(loaded, map), loaded.pixel_size], [0.0, Vector2(2, 3)], file)
 
 

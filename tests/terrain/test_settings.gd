@@ -85,10 +85,7 @@ func test_a_saved_scene_is_small_and_loads_on_a_thread():
 	var path = scratch_path("terrain.tscn")
 	save_scene(root, path)
 	check(FileAccess.get_file_as_bytes(path).size() < 2000, "size")
-	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
-	var is_loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
-	await until(func(): return ResourceLoader.load_threaded_get_status(path) != is_loading, "load")
-	var loaded = ResourceLoader.load_threaded_get(path).instantiate()
+	var loaded = (await load_on_thread(path)).instantiate()
 	add_child(loaded)
 	var copy = loaded.get_child(0)
 	check_eq(copy.get_height(Vector3(40, 0, 9)), terrain.get_height(Vector3(40, 0, 9)))
