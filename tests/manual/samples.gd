@@ -2,6 +2,7 @@ extends RefCounted
 ## Makes the files that an example loads.
 
 const Fields = preload("res://tests/support/fields.gd")
+const Maps = preload("res://tests/files/maps.gd")
 const LOADS = r'(load|load_from_file)\("((?:res|user)://[^"]+)"'
 
 
@@ -37,7 +38,19 @@ static func _resource(path):
 			return ImageTexture.create_from_image(FastNoiseLite.new().get_image(64, 64))
 		"tres", "res":
 			return Fields.hills()
+		"hgt":
+			return _tile(path.get_file())
 	return _map()
+
+
+## An SRTM tile is in metres, and has its place from its name.
+static func _tile(file):
+	var bytes = PackedByteArray()
+	for i in 121 * 121:
+		bytes.append_array([1, i % 121])
+	var path = "res://scratch/" + file
+	Maps.write(path, bytes)
+	return HeightMap.load_from_file(path)
 
 
 static func _map():
