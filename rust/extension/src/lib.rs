@@ -54,6 +54,8 @@ unsafe impl ExtensionLibrary for WanderingTerrain {
             exported_game::accept_embedded_docs();
         } else if stage == InitStage::Scene {
             deferred::open();
+        } else if stage == InitStage::Editor {
+            editor::register_importer();
         }
     }
 

@@ -2,3 +2,5 @@
 
 mod height_map;
 mod sculpting;
+
+pub use height_map::register_importer;

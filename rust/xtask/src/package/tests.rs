@@ -47,16 +47,43 @@ fn headless(mut command: Command) -> Command {
     command
 }
 
-#[test]
-fn the_zip_works_in_the_editor_in_a_game_and_in_exports() {
-    let project = users_project("unzipped");
+/// Like a fresh clone: the add-on is there, and the editor has yet to find it.
+fn unzipped(name: &str) -> Project {
+    let project = users_project(name);
     let mut seed = headless(project.command());
     seed.arg("--script");
     seed.arg(workspace::root().join("tests/support/seed_doc_cache.gd"));
     run_cleanly(seed);
     let zip = archive::pack(contents().unwrap()).unwrap();
     archive::unpack(&zip, &project.folder).unwrap();
+    project
+}
 
+#[test]
+fn the_scan_that_finds_the_addon_imports_height_files() {
+    let project = unzipped("cloned");
+    let write = |name, text| files::write(&project.folder.join(name), text).unwrap();
+    write("text.asc", "ncols 2\nnrows 2\ncellsize 10\n1 2\n3 4\n");
+    write("binary.bil", "abcd");
+    write("binary.hdr", "nrows 2\nncols 2\nnbits 8\nxdim 5\nydim 5\n");
+    write(
+        "load.gd",
+        "extends SceneTree\nfunc _init():\n\tquit()\n\
+         \tprint(load('text.asc').pixel_size, load('binary.bil').pixel_size)\n",
+    );
+    // Godot aborts at the end of an `--import` that finds a new extension.
+    let mut editor = headless(project.command());
+    editor.args(["--editor", "res://main.tscn"]);
+    assert_scene_works(editor);
+    let mut game = headless(project.command());
+    game.args(["--script", "load.gd"]);
+    let log = run_cleanly(game);
+    assert!(log.contains("(10.0, 10.0)(5.0, 5.0)"), "{log}");
+}
+
+#[test]
+fn the_zip_works_in_the_editor_in_a_game_and_in_exports() {
+    let project = unzipped("unzipped");
     let mut display = Display::default();
     let mut editor = project.command();
     display.attach(&mut editor).unwrap();

@@ -1,6 +1,11 @@
 //! Imports height files as `HeightMap` resources.
 
-use godot::classes::{EditorFileSystem, EditorImportPlugin, IEditorImportPlugin, ResourceSaver};
+use std::cell::RefCell;
+
+use godot::classes::{
+    EditorFileSystem, EditorImportPlugin, EditorInterface, EditorPlugin, Engine,
+    IEditorImportPlugin, ResourceSaver,
+};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
@@ -12,6 +17,33 @@ use crate::height_map::{HeightMap, options};
 
 /// Raise it when a file reads differently, so that every copy of a project has the same heights.
 const VERSION: i32 = 2;
+
+thread_local! {
+    static REGISTERED: RefCell<Option<Gd<HeightMapImportPlugin>>> = const { RefCell::new(None) };
+}
+
+/// Adds the importer once, if the editor is up. In a fresh clone the first scan loads the library,
+/// and has listed what it can import before any editor plug-in of ours enters the tree.
+pub fn register() {
+    if REGISTERED.with_borrow(Option::is_none)
+        && Engine::singleton().is_editor_hint()
+        && EditorInterface::singleton()
+            .get_resource_filesystem()
+            .is_some()
+    {
+        let importer = HeightMapImportPlugin::new_gd();
+        let mut editor = EditorPlugin::new_alloc();
+        editor.add_import_plugin(&importer);
+        editor.free();
+        REGISTERED.set(Some(importer));
+    }
+}
+
+pub fn unregister(editor: &mut Gd<EditorPlugin>) {
+    if let Some(importer) = REGISTERED.take() {
+        editor.remove_import_plugin(&importer);
+    }
+}
 
 /// Godot compares versions only for a file that has changed, and never tries a failed import again.
 pub fn renew_outdated(mut files: Gd<EditorFileSystem>) {
@@ -36,7 +68,7 @@ pub fn renew_outdated(mut files: Gd<EditorFileSystem>) {
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorImportPlugin)]
-pub struct HeightMapImportPlugin {
+struct HeightMapImportPlugin {
     base: Base<EditorImportPlugin>,
 }
 

@@ -12,7 +12,7 @@ use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin};
 use godot::prelude::*;
 
 use self::export::HeightMapExportPlugin;
-use self::import::HeightMapImportPlugin;
+pub use self::import::register as register_importer;
 use self::inspector::HeightMapInspectorPlugin;
 use crate::connection::Connection;
 use crate::height_map::{followed, shipping};
@@ -20,7 +20,6 @@ use crate::height_map::{followed, shipping};
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
 struct HeightMapEditorPlugin {
-    importer: Option<Gd<HeightMapImportPlugin>>,
     inspector: Option<Gd<HeightMapInspectorPlugin>>,
     exporter: Option<Gd<HeightMapExportPlugin>>,
     file_changes: Vec<Connection>,
@@ -31,7 +30,7 @@ struct HeightMapEditorPlugin {
 impl IEditorPlugin for HeightMapEditorPlugin {
     fn enter_tree(&mut self) {
         let mut editor = self.base().clone();
-        editor.add_import_plugin(&*self.importer.insert(HeightMapImportPlugin::new_gd()));
+        import::register();
         editor.add_inspector_plugin(&*self.inspector.insert(HeightMapInspectorPlugin::new_gd()));
         editor.add_export_plugin(&*self.exporter.insert(HeightMapExportPlugin::new_gd()));
         shipping::register();
@@ -56,9 +55,7 @@ impl IEditorPlugin for HeightMapEditorPlugin {
     fn exit_tree(&mut self) {
         self.file_changes.clear();
         let mut editor = self.base().clone();
-        if let Some(importer) = self.importer.take() {
-            editor.remove_import_plugin(&importer);
-        }
+        import::unregister(&mut editor);
         if let Some(inspector) = self.inspector.take() {
             editor.remove_inspector_plugin(&inspector);
         }
