@@ -1,4 +1,4 @@
-// Which two ground layers show at a place. terrain_core::cover makes the same choice for plants.
+// Which two ground layers show at a place. terrain_core::ground makes the same choice for plants.
 
 #ifndef WANDERING_GROUND_LAYERS
 #define WANDERING_GROUND_LAYERS

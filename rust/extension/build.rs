@@ -1,5 +1,5 @@
 fn main() {
-    // For `thread_keys.rs`.
+    // For `platform/thread_keys.rs`.
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
         println!("cargo::rustc-link-arg=-Wl,--wrap=pthread_key_create");
     }

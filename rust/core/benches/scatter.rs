@@ -4,15 +4,16 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use glam::DVec2;
-use terrain_core::cover::{Cover, Rule};
 use terrain_core::field::Field;
+use terrain_core::ground::{Cover, Rule};
+use terrain_core::math::Area;
 use terrain_core::scatter::{RANKS, Rules, SharedCover};
-use terrain_core::space::Area;
 
 fn main() {
     let field = Field::hills();
     let cover = std::sync::Arc::new(Cover {
         rules: vec![Rule::new([30.0, 90.0], 5.0, [-1e4, 1e4], 5.0); 4],
+        masks: Vec::new(),
         splat: None,
     });
     for (name, density) in [("grass", 10.0), ("ferns", 0.5), ("trees", 0.01_f64)] {

@@ -1,18 +1,15 @@
-//! Heights, noise, clipmap geometry and file formats, with no engine in sight.
+//! The world with no engine in sight. Each module imports only from those listed before it in
+//! `docs/architecture.md`.
 
 pub mod clipmap;
 pub mod collision;
-pub mod container;
-pub mod cover;
-pub mod fern;
 pub mod field;
+pub mod ground;
+pub mod math;
 pub mod meshes;
-mod numbers;
 pub mod orthographic;
-pub mod place;
+pub mod plants;
 pub mod raster;
 pub mod scatter;
-pub mod space;
-pub mod textures;
 
 pub use terrain_noise as noise;

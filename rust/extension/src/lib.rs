@@ -1,48 +1,19 @@
 //! The Godot classes of Wandering Terrain: properties and short calls into `terrain_core`.
 
-mod bare_mesh;
-mod claim;
-mod clipmap_terrain;
-mod connection;
-mod deferred;
+mod binding;
+mod blending;
 mod editor;
-mod entry;
-mod exported_game;
-mod fast_noise;
-mod ground;
-mod ground_cover;
-mod height_collision;
-mod height_field;
-mod height_map;
-mod layers;
-mod navigation;
-mod node_watch;
-mod physics;
-mod problems;
-mod procedural_fern;
-mod renderer;
-mod rid;
-mod saving;
-mod settings;
-mod shapers;
-mod signals;
-mod surroundings;
-mod terrain_blend;
-mod terrain_link;
-mod terrain_occluder;
-// The getter that the binding makes for `_generate_button` has two underscores.
-#[allow(non_snake_case)]
-mod terrain_patch;
-mod terrain_scatter;
-mod texture_array;
-#[cfg(target_os = "linux")]
-mod thread_keys;
-mod uniforms;
-mod viewer;
-mod workers;
+mod nodes;
+mod platform;
+mod resources;
+mod servers;
+mod state;
 
 use godot::init::InitStage;
 use godot::prelude::*;
+
+use binding::deferred;
+use platform::{exported_game, workers};
 
 struct WanderingTerrain;
 
@@ -61,7 +32,7 @@ unsafe impl ExtensionLibrary for WanderingTerrain {
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            navigation::parser::unregister();
+            state::navigation_parser::unregister();
             deferred::close();
             workers::join();
         }

@@ -1,7 +1,6 @@
 //! What a file and its sidecars say about its samples: place, spacing, units and voids.
 
-use terrain_core::place::Place;
-use terrain_core::raster::Samples;
+use terrain_core::raster::{Place, Samples};
 
 use crate::crs::{Crs, Plane};
 use crate::error::Result;

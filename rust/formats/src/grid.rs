@@ -2,8 +2,7 @@
 
 use half::f16;
 use half::slice::HalfBitsSliceExt;
-use terrain_core::place::{Place, Voids};
-use terrain_core::raster::{Raster, Samples, sample_count};
+use terrain_core::raster::{Place, Raster, Samples, Voids, sample_count};
 use terrain_core::with_samples;
 
 use crate::error::Result;

@@ -3,9 +3,8 @@
 //! Format 1, little-endian: `WTHM`, then as u32 the format number, a CRC-32 of all that follows,
 //! the sample kind, the width and the height, and then the samples.
 
-use terrain_core::container::{self, Container, Refusal};
-use terrain_core::place::{Place, Voids};
-use terrain_core::raster::{Raster, Samples, sample_count};
+use terrain_core::raster::container::{self, Container, Refusal};
+use terrain_core::raster::{Place, Raster, Samples, Voids, sample_count};
 
 use crate::error::{Result, refuse};
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
-use terrain_core::place::Place;
-use terrain_core::raster::sample_count;
+use terrain_core::raster::{Place, sample_count};
 use terrain_core::with_samples;
 
 use crate::error::{Error, Result, refuse};

@@ -1,6 +1,6 @@
 //! Fills the gaps in surveyed data from their rims.
 
-use terrain_core::place::Voids;
+use terrain_core::raster::Voids;
 
 use crate::error::{Result, refuse};
 use crate::memory::reserved;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Layout, Piece, spacing};
-use crate::space::Area;
+use crate::math::Area;
 
 /// Each cut is one more draw call, so a ring or the centre takes no more than these.
 pub const MAX_CUTS: usize = 48;

@@ -3,7 +3,7 @@
 use glam::I64Vec2;
 
 use super::Shape;
-use crate::space::Span;
+use crate::math::Span;
 
 /// Cells across a strip of triangles, so that the row above is still in the GPU's vertex cache.
 const STRIP: i64 = 8;

@@ -18,7 +18,7 @@ pub use pyramid::{Pyramid, TileKey};
 pub use recapture::Recapture;
 pub use tiles::{HOLE, HeightBlocks, HeightTile, shading_tile};
 
-use crate::space::{Area, Span};
+use crate::math::{Area, Span};
 
 /// Sixteen tiles a level then fill the 256 array layers that every GPU has.
 pub const MAX_LEVELS: usize = 16;

@@ -6,7 +6,7 @@
 use glam::{DVec2, I64Vec2};
 
 use super::spacing;
-use crate::space::{Area, Span};
+use crate::math::{Area, Span};
 
 const WINDOW: i64 = 4;
 const LEVEL_LAYERS: usize = (WINDOW * WINDOW) as usize;

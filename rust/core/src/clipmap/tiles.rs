@@ -6,7 +6,7 @@ use glam::{I64Vec2, Vec2};
 
 use super::TileKey;
 use crate::field::{Field, Grid};
-use crate::space::{Bounds, Span};
+use crate::math::{Bounds, Span};
 
 /// The height of a vertex in a hole, which `clipmap.gdshaderinc` knows. It is not NaN, because a
 /// shader that is compiled with fast maths cannot test for that.

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use glam::I64Vec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::space::Span;
+use crate::math::Span;
 
 pub struct Demand<Owner> {
     /// Each owner's tiles, and whether it has claimed them in this round.

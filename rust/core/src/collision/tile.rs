@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec2};
 
 use crate::field::{Field, Grid};
-use crate::space::{Area, Bounds, Span};
+use crate::math::{Area, Bounds, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TileFormat {

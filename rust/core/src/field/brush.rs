@@ -6,10 +6,9 @@ use super::paint::{self, PAINT_LAYERS, UNPAINTED};
 use super::paving::Paving;
 use super::sculpt::{self, MAX_SCULPT_TILES, Sculpt};
 use super::surface::Facet;
-use super::tile::{Coat, SIDE, Tile, index_in_tile, read, vertices_of, write};
+use super::tile::{SIDE, Sublayer, Tile, index_in_tile, read, vertices_of, write};
 use super::{Field, Grid, MAX_HEIGHT};
-use crate::numbers::ease;
-use crate::space::{Area, MAX_DISTANCE, Span, in_reach};
+use crate::math::{Area, MAX_DISTANCE, Span, ease, in_reach};
 
 pub const MAX_RADIUS_CELLS: f64 = 512.0;
 
@@ -169,10 +168,15 @@ impl Sculpt {
         }
     }
 
-    fn thin_paint(&mut self, disc: &Disc, strength: f64, first_coat: usize) {
+    fn thin_paint(&mut self, disc: &Disc, strength: f64, first_sublayer: usize) {
         self.each_vertex(disc, false, None, |tile, index, vertex| {
-            for coat in tile.coats_mut().skip(first_coat) {
-                mix_into(coat, index, None, disc.plateau(vertex) * strength as f32);
+            for sublayer in tile.sublayers_mut().skip(first_sublayer) {
+                mix_into(
+                    sublayer,
+                    index,
+                    None,
+                    disc.plateau(vertex) * strength as f32,
+                );
             }
         });
     }
@@ -185,8 +189,8 @@ impl Sculpt {
         let is_paved = |vertex| paving.is_some_and(|it| it.paved[disc.vertices.index_of(vertex)]);
         let mut lift = |change: &dyn Fn(I64Vec2) -> f32| {
             self.each_vertex(&disc, true, paving, |tile, index, vertex| {
-                let coat = tile.over.last_mut().filter(|_| is_paved(vertex));
-                let plane = &mut coat.unwrap_or(&mut tile.under).rise;
+                let sublayer = tile.over.last_mut().filter(|_| is_paved(vertex));
+                let plane = &mut sublayer.unwrap_or(&mut tile.under).rise;
                 let rise = read(plane, index) + change(vertex);
                 write(plane, index, rise.clamp(-MAX_HEIGHT, MAX_HEIGHT));
             });
@@ -227,8 +231,9 @@ impl Sculpt {
                 let slot = self.slot_showing(layer);
                 self.each_vertex(&disc, true, paving, |tile, index, vertex| {
                     // Paint that lay on a path stays on top when the path has gone.
-                    let top = (tile.over.iter_mut())
-                        .rfind(|coat| is_paved(vertex) || read(&coat.paint, index) != UNPAINTED);
+                    let top = (tile.over.iter_mut()).rfind(|sublayer| {
+                        is_paved(vertex) || read(&sublayer.paint, index) != UNPAINTED
+                    });
                     let amount = disc.plateau(vertex) * strength as f32;
                     mix_into(top.unwrap_or(&mut tile.under), index, Some(slot), amount);
                 });
@@ -261,10 +266,10 @@ impl Sculpt {
     }
 }
 
-fn mix_into(coat: &mut Coat, index: usize, slot: Option<u8>, amount: f32) {
-    let mut weights = read(&coat.paint, index);
+fn mix_into(sublayer: &mut Sublayer, index: usize, slot: Option<u8>, amount: f32) {
+    let mut weights = read(&sublayer.paint, index);
     paint::mix(&mut weights, slot, amount);
-    write(&mut coat.paint, index, weights);
+    write(&mut sublayer.paint, index, weights);
 }
 
 /// How far each vertex lies below the mean of the square that reaches `reach` cells around it.

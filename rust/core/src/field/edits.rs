@@ -7,8 +7,8 @@ use glam::DVec2;
 use super::features::Form;
 use super::paint::{Paint, UNPAINTED};
 use super::tile_tree::Summary;
-use super::{Aspect, BATCH, Blend, Features, Field, Grid, Layer, MAX_HEIGHT, Sculpt, toward};
-use crate::space::{Area, Bounds};
+use super::{Aspect, BATCH, Below, Blend, Features, Field, Grid, MAX_HEIGHT, Mask, Sculpt, toward};
+use crate::math::{Area, Bounds};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edits {
@@ -24,7 +24,7 @@ pub struct Edits {
 pub struct SculptLayer {
     pub sculpt: Sculpt,
     pub blend: Blend,
-    pub mask: Option<Box<Layer>>,
+    pub mask: Option<Mask>,
 }
 
 impl SculptLayer {
@@ -32,14 +32,14 @@ impl SculptLayer {
         self.sculpt.any(area, |it| it.rise.low < it.rise.high)
     }
 
-    fn apply(&self, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+    fn apply(&self, ground: Below, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         let Some(mask) = &self.mask else {
             return self.sculpt.rises(xs, zs, |point, rise| {
                 heights[point] = self.blend.of(heights[point], rise);
             });
         };
         let weights = &mut [0.0; BATCH][..heights.len()];
-        mask.as_mask(xs, zs, weights);
+        mask.over(ground, xs, zs, weights);
         self.sculpt.rises(xs, zs, |point, rise| {
             let below = heights[point];
             heights[point] = toward(below, self.blend.of(below, rise), weights[point]);
@@ -50,7 +50,7 @@ impl SculptLayer {
         let own = self.sculpt.tiles.summary();
         let once = Summary::of_blend(self.blend, own.rise);
         Summary {
-            // Each coat multiplies.
+            // Each sublayer multiplies.
             gain: (0..own.over_paths.max(1)).fold(once.gain, |gain, _| gain * once.gain),
             painted: self.sculpt.painted_layers(),
             holes: own.holes,
@@ -95,7 +95,7 @@ impl Edits {
     }
 
     /// Changes at most `BATCH` heights.
-    pub(super) fn apply(&self, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+    pub(super) fn apply(&self, ground: Below, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         let area = area_of(xs, zs);
         if self.stamps.any(area, |_| true) {
             self.stamps.visit(xs, zs, |index, point, part| {
@@ -105,13 +105,13 @@ impl Edits {
             });
         }
         for layer in self.sculpts.iter().filter(|layer| layer.rises_in(area)) {
-            layer.apply(xs, zs, heights);
+            layer.apply(ground, xs, zs, heights);
         }
         if self
             .sculpts()
             .any(|it| it.any(area, |it| it.over_paths > 0))
         {
-            self.apply_paths_and_coats(area, xs, zs, heights);
+            self.apply_paths_and_sublayers(ground, area, xs, zs, heights);
         } else {
             self.apply_paths(area, xs, zs, heights);
         }
@@ -240,7 +240,7 @@ impl Field {
             let snapped = |values: &[f64]| {
                 let mut snapped = [0.0; BATCH];
                 for (snapped, value) in snapped.iter_mut().zip(values) {
-                    let vertex = crate::space::split(value / self.cell_size + 0.5).0;
+                    let vertex = crate::math::split(value / self.cell_size + 0.5).0;
                     *snapped = vertex as f64 * self.cell_size;
                 }
                 snapped

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tile_tree::{Summary, TileTree};
 use super::{Path, Stamp};
-use crate::space::Area;
+use crate::math::Area;
 
 /// Metres across a bucket of the finest grid. Each further grid's are four times as wide.
 const BUCKET: f64 = 32.0;

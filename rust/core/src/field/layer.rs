@@ -1,8 +1,8 @@
 //! One step of a field: a source of heights, and how it meets the ground below.
 
-use super::{BATCH, MAX_HEIGHT, Mosaic, PlacedMap};
+use super::{BATCH, Below, MAX_HEIGHT, Mask, Mosaic, PlacedMap};
+use crate::math::{Area, Bounds};
 use crate::noise::Noise;
-use crate::space::{Area, Bounds};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Blend {
@@ -54,8 +54,7 @@ pub enum Source {
 pub struct Layer {
     pub source: Source,
     pub blend: Blend,
-    /// Its height over flat ground, clamped to 0..1, is how much this layer counts.
-    pub mask: Option<Box<Layer>>,
+    pub mask: Option<Mask>,
 }
 
 impl Layer {
@@ -68,7 +67,7 @@ impl Layer {
     }
 
     /// Blends this layer into at most `BATCH` heights.
-    pub(super) fn apply(&self, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+    pub(super) fn apply(&self, below: Below, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         let values = &mut [0.0; BATCH][..heights.len()];
         if self.covers_everything() {
             self.values(xs, zs, values);
@@ -78,7 +77,7 @@ impl Layer {
             return;
         }
         let weights = &mut [0.0; BATCH][..heights.len()];
-        self.weights(xs, zs, weights);
+        self.weights(below, xs, zs, weights);
         if weights.iter().all(|&weight| weight == 0.0) {
             return;
         }
@@ -112,10 +111,10 @@ impl Layer {
         }
     }
 
-    fn weights(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+    fn weights(&self, below: Below, xs: &[f64], zs: &[f64], out: &mut [f32]) {
         match &self.mask {
             None => out.fill(1.0),
-            Some(mask) => mask.as_mask(xs, zs, out),
+            Some(mask) => mask.over(below, xs, zs, out),
         }
         match &self.source {
             Source::Noise { .. } => {}
@@ -125,9 +124,9 @@ impl Layer {
     }
 
     /// Its height over flat ground, clamped to 0..1.
-    pub(super) fn as_mask(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+    pub(super) fn as_mask(&self, below: Below, xs: &[f64], zs: &[f64], out: &mut [f32]) {
         let values = &mut [0.0; BATCH][..out.len()];
-        self.weights(xs, zs, out);
+        self.weights(below, xs, zs, out);
         self.values(xs, zs, values);
         for (weight, value) in out.iter_mut().zip(values) {
             *weight = (*weight * *value).clamp(0.0, 1.0);

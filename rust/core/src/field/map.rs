@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use crate::numbers::ease;
-use crate::place::{Place, Voids};
-use crate::raster::Raster;
-use crate::space::{Area, Bounds, split};
+use crate::math::{Area, Bounds, ease, split};
+use crate::raster::{Place, Raster, Voids};
 
 /// What lies beyond a map's last pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,11 @@
 //! The one height field that drawing, collision and queries all read.
 
 mod brush;
-mod coats;
 mod edits;
 mod features;
 mod layer;
 mod map;
+mod mask;
 mod mosaic;
 mod packet;
 mod paint;
@@ -14,10 +14,11 @@ mod path;
 mod paving;
 mod ray;
 mod recent;
-mod roster;
+mod registry;
 mod sculpt;
 mod stamp;
 mod stored;
+mod sublayers;
 mod surface;
 mod tile;
 mod tile_tree;
@@ -29,20 +30,21 @@ pub use edits::{Edits, SculptLayer};
 pub use features::{Feature, Features, Form};
 pub use layer::{Blend, Layer, Source};
 pub use map::{Edge, Interpolation, Pixels, PlacedMap};
+pub use mask::{Below, Mask};
 pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
-pub use packet::{Packet, Sheet};
+pub use packet::{Packet, Section};
 pub use paint::{PAINT_LAYERS, Paint};
 pub use palette::{Label, Traits};
 pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile, UNNAMED};
 pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};
 pub use recent::Recent;
-pub use roster::{Listed, Roster};
+pub use registry::{LayerRegistry, Listed};
 pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
 pub use stamp::Stamp;
 pub use stored::StoredError;
 
+use crate::math::{Area, Bounds, Span};
 use crate::noise::{Noise, NoiseSettings};
-use crate::space::{Area, Bounds, Span};
 
 /// Points that pass through the layers together; their buffers stay in the first-level cache.
 const BATCH: usize = 256;
@@ -144,12 +146,28 @@ impl Field {
         let points = xs.chunks(BATCH).zip(zs.chunks(BATCH));
         for ((xs, zs), out) in points.zip(out.chunks_mut(BATCH)) {
             out.fill(0.0);
-            for layer in &self.layers {
-                layer.apply(xs, zs, out);
+            for (index, layer) in self.layers.iter().enumerate() {
+                let layers = &self.layers[..index];
+                layer.apply(
+                    Below {
+                        layers,
+                        ..self.below_edits()
+                    },
+                    xs,
+                    zs,
+                    out,
+                );
             }
             if !self.edits.is_empty() {
-                self.edits.apply(xs, zs, out);
+                self.edits.apply(self.below_edits(), xs, zs, out);
             }
+        }
+    }
+
+    fn below_edits(&self) -> Below<'_> {
+        Below {
+            cell_size: self.cell_size,
+            layers: &self.layers,
         }
     }
 

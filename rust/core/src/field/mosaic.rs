@@ -6,9 +6,8 @@ use glam::DVec2;
 
 use super::map::Pixels;
 use super::{Blend, Edge, Layer, PlacedMap, Source};
-use crate::place::{Contact, Place, Voids};
-use crate::raster::Raster;
-use crate::space::{Area, Bounds};
+use crate::math::{Area, Bounds};
+use crate::raster::{Contact, Place, Raster, Voids};
 
 /// The most that one tile's pixels may be finer than another's.
 const MAX_RATIO: f64 = 64.0;

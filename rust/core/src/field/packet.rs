@@ -3,7 +3,7 @@
 use super::paint::PAINT_LAYERS;
 use super::tile::{SIDE, Tile, vertices_of};
 use super::{Blend, MAX_SCULPT_TILES, Sculpt, StoredError};
-use crate::space::{Area, Span};
+use crate::math::{Area, Span};
 
 /// From this many layers on, none is added only to keep paint of different cell sizes in order.
 /// Else peers that answer each other's packets could add layers for ever.
@@ -11,7 +11,7 @@ const MAX_ORDERED_LAYERS: usize = 8;
 
 /// The edits of one sculpt layer, and what about that layer decides where others can go.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Sheet {
+pub struct Section {
     pub sculpt: Sculpt,
     pub enabled: bool,
     pub blend: Blend,
@@ -21,7 +21,7 @@ pub struct Sheet {
     pub is_automatic: bool,
 }
 
-impl Sheet {
+impl Section {
     pub fn of(sculpt: Sculpt) -> Self {
         Self {
             sculpt,
@@ -37,40 +37,44 @@ impl Sheet {
 pub struct Packet {
     /// What it speaks for. `None` is the whole field.
     pub area: Option<Area>,
-    pub sheets: Vec<Sheet>,
+    pub sections: Vec<Section>,
     /// Format 1 speaks for one layer only, and only for the vertices inside its area.
     pub is_one_layer: bool,
 }
 
 impl Packet {
-    pub fn whole(sheets: Vec<Sheet>) -> Self {
+    pub fn whole(sections: Vec<Section>) -> Self {
         Self {
             area: None,
-            sheets,
+            sections,
             is_one_layer: false,
         }
     }
 
     /// The edits of `layers` that shape the ground in `area`, or all of them.
-    pub fn of(layers: &[Sheet], area: Option<Area>) -> Self {
-        let mut sheets = layers.to_vec();
+    pub fn of(layers: &[Section], area: Option<Area>) -> Self {
+        let mut sections = layers.to_vec();
         if let Some(area) = area {
-            for Sheet { sculpt, .. } in &mut sheets {
+            for Section { sculpt, .. } in &mut sections {
                 let whole = std::mem::take(sculpt);
                 sculpt.take_on(&whole, whole.vertices_under(area));
             }
         }
-        while (sheets.pop_if(|it| it.is_automatic && it.sculpt.is_empty())).is_some() {}
+        while (sections.pop_if(|it| it.is_automatic && it.sculpt.is_empty())).is_some() {}
         Self {
             area,
-            ..Self::whole(sheets)
+            ..Self::whole(sections)
         }
     }
 
     /// Replaces what it speaks for in `layers`, and appends any that it needs. `asked` is the layer
     /// that it was given to. The labels of both sides must be up to date with the same list.
-    pub fn apply(&self, mut layers: Vec<Sheet>, asked: usize) -> Result<Vec<Sheet>, StoredError> {
-        match (self.area, self.sheets.first()) {
+    pub fn apply(
+        &self,
+        mut layers: Vec<Section>,
+        asked: usize,
+    ) -> Result<Vec<Section>, StoredError> {
+        match (self.area, self.sections.first()) {
             (_, Some(only)) if self.is_one_layer => self.replace_one(only, &mut layers, asked),
             (Some(area), _) => self.replace_area(area, &mut layers),
             (None, _) => self.replace_all(&mut layers),
@@ -81,30 +85,30 @@ impl Packet {
         }
     }
 
-    fn replace_all(&self, layers: &mut Vec<Sheet>) {
-        let count = layers.len().max(self.sheets.len());
-        layers.resize(count, Sheet::of(Sculpt::default()));
+    fn replace_all(&self, layers: &mut Vec<Section>) {
+        let count = layers.len().max(self.sections.len());
+        layers.resize(count, Section::of(Sculpt::default()));
         for (index, layer) in layers.iter_mut().enumerate() {
             layer.sculpt = Sculpt::default();
-            if let Some(sheet) = self.sheets.get(index).filter(|it| !it.sculpt.is_empty()) {
-                layer.sculpt = sheet.sculpt.clone();
-                (layer.enabled, layer.blend) = (sheet.enabled, sheet.blend);
+            if let Some(section) = self.sections.get(index).filter(|it| !it.sculpt.is_empty()) {
+                layer.sculpt = section.sculpt.clone();
+                (layer.enabled, layer.blend) = (section.enabled, section.blend);
             }
         }
     }
 
-    fn replace_area(&self, area: Area, layers: &mut Vec<Sheet>) {
+    fn replace_area(&self, area: Area, layers: &mut Vec<Section>) {
         layers.iter_mut().for_each(|it| it.sculpt.clear(area));
         let mut taken: Vec<usize> = Vec::new();
-        for (index, sheet) in self.sheets.iter().enumerate() {
-            if sheet.sculpt.is_empty() {
+        for (index, section) in self.sections.iter().enumerate() {
+            if section.sculpt.is_empty() {
                 continue;
             }
             let in_order = |at: usize| taken.last().is_none_or(|&last| last < at);
             let fits = |&at: &usize| {
                 let layer = &layers[at];
-                layer.sculpt.suits(sheet.sculpt.cell_size)
-                    && (layer.enabled, layer.blend) == (sheet.enabled, sheet.blend)
+                layer.sculpt.suits(section.sculpt.cell_size)
+                    && (layer.enabled, layer.blend) == (section.enabled, section.blend)
                     && (at == index || !layer.is_masked)
                     && !taken.contains(&at)
                     && (in_order(at) || layers.len() >= MAX_ORDERED_LAYERS)
@@ -113,17 +117,17 @@ impl Packet {
             let at = fitting.min_by_key(|&at| (!in_order(at), at != index));
             let at = at.unwrap_or_else(|| {
                 let sculpt = Sculpt::default();
-                layers.push(Sheet { sculpt, ..*sheet });
+                layers.push(Section { sculpt, ..*section });
                 layers.len() - 1
             });
-            (layers[at].sculpt).take_on(&sheet.sculpt, sheet.sculpt.vertices_under(area));
+            (layers[at].sculpt).take_on(&section.sculpt, section.sculpt.vertices_under(area));
             taken.push(at);
         }
     }
 
-    fn replace_one(&self, sheet: &Sheet, layers: &mut Vec<Sheet>, asked: usize) {
-        let source = &sheet.sculpt;
-        let has_grid = |it: &Sheet| !it.sculpt.is_empty() && it.sculpt.suits(source.cell_size);
+    fn replace_one(&self, section: &Section, layers: &mut Vec<Section>, asked: usize) {
+        let source = &section.sculpt;
+        let has_grid = |it: &Section| !it.sculpt.is_empty() && it.sculpt.suits(source.cell_size);
         // After a change of cell size, the layer that these edits came from is an earlier one.
         let own = &layers[asked];
         let stays = has_grid(own) || own.sculpt.is_empty() && !own.is_automatic;
@@ -144,7 +148,7 @@ impl Packet {
         };
         if !source.is_empty() && !layers[at].sculpt.suits(source.cell_size) {
             at = layers.len();
-            layers.push(Sheet::of(Sculpt::default()));
+            layers.push(Section::of(Sculpt::default()));
         }
         (layers[at].sculpt).take_on(source, area.vertices(source.cell_size));
     }

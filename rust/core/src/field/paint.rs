@@ -1,7 +1,7 @@
 //! How much of each ground layer is painted on a vertex.
 
 /// Every ground layer can be painted.
-pub const PAINT_LAYERS: usize = crate::cover::MAX_GROUND_LAYERS;
+pub const PAINT_LAYERS: usize = 16;
 
 /// Weights that sum to at most 255. The layers' automatic rules fill the rest.
 pub type Paint = [u8; PAINT_LAYERS];

@@ -24,10 +24,10 @@ impl Traits {
     }
 }
 
-/// How paint, a path or a scatter names a ground layer. A [`Roster`](super::Roster) finds it again.
+/// How paint, a path or a scatter names a ground layer. A [`LayerRegistry`](super::LayerRegistry) finds it again.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Label {
-    /// Never changes, so that a roster can remember which layer it took the label for.
+    /// Never changes, so that a registry can remember which layer it took the label for.
     pub(super) key: u64,
     pub(super) traits: Traits,
     /// Where the layer was last seen in its list. `None` once it has been deleted.
@@ -100,10 +100,13 @@ fn moved(paint: Paint, place: impl Fn(usize) -> Option<u8>) -> Paint {
 impl Tile {
     /// Moves the paint of each slot to another, or drops it.
     pub(super) fn move_paint(&mut self, place: impl Fn(usize) -> Option<u8>) {
-        for coat in self.coats_mut().filter(|coat| coat.paint.is_some()) {
+        for sublayer in self
+            .sublayers_mut()
+            .filter(|sublayer| sublayer.paint.is_some())
+        {
             for index in 0..VERTICES {
-                let paint = moved(read(&coat.paint, index), &place);
-                write(&mut coat.paint, index, paint);
+                let paint = moved(read(&sublayer.paint, index), &place);
+                write(&mut sublayer.paint, index, paint);
             }
         }
     }

@@ -4,8 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::tile_tree::Summary;
 use super::{Blend, MAX_HEIGHT};
-use crate::numbers::{ease, mix_bits};
-use crate::space::{Area, Bounds, in_reach};
+use crate::math::{Area, Bounds, ease, in_reach, mix_bits};
 
 /// Metres along a path's control points and handles.
 pub const MAX_PATH_LENGTH: f64 = 200_000.0;

@@ -2,9 +2,9 @@
 
 use glam::I64Vec2;
 
-use super::tile::{Coat, Tile, index_in_tile, vertices_of};
+use super::tile::{Sublayer, Tile, index_in_tile, vertices_of};
 use super::{Edits, Features, Field, Grid, Path, Sculpt, UNNAMED};
-use crate::space::Area;
+use crate::math::Area;
 
 /// The paths under a brush.
 pub(super) struct Paving<'a> {
@@ -35,15 +35,15 @@ impl Field {
 }
 
 impl Paving<'_> {
-    /// Sees to it that the last coat of `tile` lies on these paths.
+    /// Sees to it that the last sublayer of `tile` lies on these paths.
     pub(super) fn prepare(&self, tile: &mut Tile) {
         let last = tile.over.last().filter(|it| !it.paths.contains(&UNNAMED));
-        let older = last.map_or(&[][..], |coat| &coat.paths);
+        let older = last.map_or(&[][..], |sublayer| &sublayer.paths);
         if !self.paths.iter().all(|path| path.is_among(older)) {
-            // With the last coat's paths, so that a tile gains a coat only when it gains a path.
+            // With the last sublayer's paths, so that a tile gains a sublayer only when it gains a path.
             let names = self.paths.iter().flat_map(|path| path.names);
-            let coat = Coat::on(names.chain(older.iter().copied()).collect());
-            tile.over.push(coat);
+            let sublayer = Sublayer::on(names.chain(older.iter().copied()).collect());
+            tile.over.push(sublayer);
         }
     }
 }
@@ -56,52 +56,61 @@ impl Sculpt {
         }
         for (key, tile) in self.clone().tiles_with(|it| it.over_paths > 0) {
             let area = self.area_around(vertices_of(key));
-            let named = |coat: &Coat| {
-                let own = paths.paths_near(area).filter(|it| it.is_among(&coat.paths));
+            let named = |sublayer: &Sublayer| {
+                let own = paths
+                    .paths_near(area)
+                    .filter(|it| it.is_among(&sublayer.paths));
                 let mut names: Vec<u64> = own.flat_map(|path| path.names).collect();
-                let is_known = coat.paths.contains(&UNNAMED)
-                    && self.off_their_paths(key, coat, paths).next().is_none();
-                names.extend((coat.paths.iter()).filter(|&&it| it != UNNAMED || !is_known));
-                Coat::on(names).paths
+                let is_known = sublayer.paths.contains(&UNNAMED)
+                    && self.off_their_paths(key, sublayer, paths).next().is_none();
+                names.extend((sublayer.paths.iter()).filter(|&&it| it != UNNAMED || !is_known));
+                Sublayer::on(names).paths
             };
             let names: Vec<Vec<u64>> = tile.over.iter().map(named).collect();
-            if !names.iter().eq(tile.over.iter().map(|coat| &coat.paths)) {
+            if !names
+                .iter()
+                .eq(tile.over.iter().map(|sublayer| &sublayer.paths))
+            {
                 self.change_tile(key, |tile| {
-                    (tile.over.iter_mut().zip(names)).for_each(|(coat, names)| coat.paths = names);
+                    (tile.over.iter_mut().zip(names))
+                        .for_each(|(sublayer, names)| sublayer.paths = names);
                 });
             }
         }
     }
 
-    /// The places at which `coat` has an edit but none of the paths that it names lies.
+    /// The places at which `sublayer` has an edit but none of the paths that it names lies.
     fn off_their_paths(
         &self,
         key: I64Vec2,
-        coat: &Coat,
+        sublayer: &Sublayer,
         paths: &Features,
     ) -> impl Iterator<Item = glam::DVec2> {
-        let edited = (vertices_of(key).iter()).filter(|&it| coat.has_edit_at(index_in_tile(it)));
+        let edited =
+            (vertices_of(key).iter()).filter(|&it| sublayer.has_edit_at(index_in_tile(it)));
         edited
             .map(|it| it.as_dvec2() * self.cell_size)
             .filter(|at| {
                 let mut reached = false;
                 paths.each_path(&[at.x], &[at.y], |_, point, path, pieces| {
-                    reached = reached || path.is_among(&coat.paths) && path.reaches(pieces, point);
+                    reached =
+                        reached || path.is_among(&sublayer.paths) && path.reaches(pieces, point);
                 });
                 !reached
             })
     }
 
-    /// The coats on paths in the tiles that `area` reaches into.
-    fn coats_in(&self, area: Area) -> impl Iterator<Item = (I64Vec2, &Coat)> {
+    /// The sublayers on paths in the tiles that `area` reaches into.
+    fn sublayers_in(&self, area: Area) -> impl Iterator<Item = (I64Vec2, &Sublayer)> {
         let keys = self.vertices_under(area).groups(super::tile::SIDE);
         let tiles = (self.tiles).select(|own, it| it.over_paths > 0 && own.overlaps(keys));
-        (tiles.into_iter()).flat_map(|(key, tile)| tile.over.iter().map(move |coat| (key, coat)))
+        (tiles.into_iter())
+            .flat_map(|(key, tile)| tile.over.iter().map(move |sublayer| (key, sublayer)))
     }
 
     /// Whether an edit names a path so.
     pub fn uses_name(&self, name: u64) -> bool {
-        (self.coats_in(Area::EVERYWHERE)).any(|(_, coat)| coat.paths.contains(&name))
+        (self.sublayers_in(Area::EVERYWHERE)).any(|(_, sublayer)| sublayer.paths.contains(&name))
     }
 }
 
@@ -117,14 +126,14 @@ impl Edits {
             return false;
         };
         self.sculpts().any(|sculpt| {
-            let mut coats = sculpt.coats_in(area);
-            coats.any(|(key, coat)| {
+            let mut sublayers = sculpt.sublayers_in(area);
+            sublayers.any(|(key, sublayer)| {
                 let tile = sculpt.area_around(vertices_of(key));
                 let near = (0..).zip(path.pieces()).filter(|it| it.1.overlaps(tile));
                 let pieces: Vec<u32> = near.map(|it| it.0).collect();
-                coat.paths.contains(&UNNAMED)
+                sublayer.paths.contains(&UNNAMED)
                     && !pieces.is_empty()
-                    && (sculpt.off_their_paths(key, coat, others))
+                    && (sculpt.off_their_paths(key, sublayer, others))
                         .any(|at| path.reaches(&pieces, at))
             })
         })

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
 
 use super::Field;
-use crate::space::{MAX_DISTANCE, split};
+use crate::math::{MAX_DISTANCE, split};
 
 /// Cells that a ray may cross, between the field's lowest and highest ground, before it gives up.
 pub const MAX_RAY_CELLS: usize = 1_000_000;

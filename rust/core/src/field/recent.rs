@@ -6,13 +6,13 @@ use glam::{DVec2, I64Vec2};
 
 use super::Field;
 use super::surface::Facet;
-use crate::space::in_reach;
+use crate::math::in_reach;
 
 /// Vertices this many cells apart share an entry.
 const SIDE: i64 = 64;
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct CachedHeight {
     vertex: I64Vec2,
     generation: u64,
     height: f32,
@@ -25,7 +25,7 @@ pub struct Recent {
     field: Weak<Field>,
     /// Counts fields, so that an edit need not clear the entries.
     generation: u64,
-    entries: Vec<Entry>,
+    entries: Vec<CachedHeight>,
 }
 
 impl Recent {
@@ -36,7 +36,8 @@ impl Recent {
         }
         if self.field.as_ptr() != Arc::as_ptr(field) {
             (self.field, self.generation) = (Arc::downgrade(field), self.generation + 1);
-            self.entries.resize(SIDE.pow(2) as usize, Entry::default());
+            self.entries
+                .resize(SIDE.pow(2) as usize, CachedHeight::default());
         }
         let facet = Facet::under(position / field.cell_size);
         let (vertices, generation) = (facet.corners(), self.generation);
@@ -51,7 +52,7 @@ impl Recent {
         let (places, mut heights) = (vertices.map(|it| field.position(it)), [0.0; 3]);
         field.sample_solid(&places.map(|it| it.x), &places.map(|it| it.y), &mut heights);
         for ((slot, vertex), height) in slots.into_iter().zip(vertices).zip(heights) {
-            self.entries[slot] = Entry {
+            self.entries[slot] = CachedHeight {
                 vertex,
                 generation,
                 height,

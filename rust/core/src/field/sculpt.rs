@@ -6,9 +6,9 @@ use glam::{DVec2, I64Vec2};
 
 use super::Aspect;
 use super::palette::Palette;
-use super::tile::{Coat, SIDE, Tile, index_in_tile, read, vertices_of};
+use super::tile::{SIDE, Sublayer, Tile, index_in_tile, read, vertices_of};
 use super::tile_tree::{Summary, TileTree};
-use crate::space::{Area, Span, split};
+use crate::math::{Area, Span, split};
 
 /// The most tiles in one layer, which is 16,384 by 16,384 vertices if they lie together.
 pub const MAX_SCULPT_TILES: usize = 1 << 18;
@@ -56,7 +56,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn over(&mut self, vertex: I64Vec2) -> &'a [Coat] {
+    fn over(&mut self, vertex: I64Vec2) -> &'a [Sublayer] {
         self.tile(vertex).map_or(&[], |tile| &tile.over)
     }
 }
@@ -180,7 +180,7 @@ impl Sculpt {
         }
     }
 
-    /// Like [`Self::rises`] for each coat on paths, whose names `found` is given too.
+    /// Like [`Self::rises`] for each sublayer on paths, whose names `found` is given too.
     pub(super) fn rises_on_paths(
         &self,
         xs: &[f64],
@@ -188,7 +188,7 @@ impl Sculpt {
         mut found: impl FnMut(usize, f32, &[u64]),
     ) {
         let (mut cursor, scale) = (self.cursor(), self.cell_size.recip());
-        let mut coats: Vec<(&[u64], [f32; 4])> = Vec::new();
+        let mut sublayers: Vec<(&[u64], [f32; 4])> = Vec::new();
         for (point, (&x, &z)) in xs.iter().zip(zs).enumerate() {
             let mut offer = |rise: f32, paths: &[u64]| {
                 if rise != 0.0 {
@@ -197,23 +197,23 @@ impl Sculpt {
             };
             match Place::of(DVec2::new(x, z) * scale) {
                 Place::Vertex(vertex) => {
-                    for coat in cursor.over(vertex) {
-                        offer(read(&coat.rise, index_in_tile(vertex)), &coat.paths);
+                    for sublayer in cursor.over(vertex) {
+                        offer(read(&sublayer.rise, index_in_tile(vertex)), &sublayer.paths);
                     }
                 }
                 Place::Between(corners, way) => {
                     // The corners may lie in different tiles.
                     for (corner, vertex) in corners.into_iter().enumerate() {
-                        for coat in cursor.over(vertex) {
-                            let known = coats.iter().position(|it| it.0 == coat.paths);
+                        for sublayer in cursor.over(vertex) {
+                            let known = sublayers.iter().position(|it| it.0 == sublayer.paths);
                             let at = known.unwrap_or_else(|| {
-                                coats.push((&coat.paths, [0.0; 4]));
-                                coats.len() - 1
+                                sublayers.push((&sublayer.paths, [0.0; 4]));
+                                sublayers.len() - 1
                             });
-                            coats[at].1[corner] += read(&coat.rise, index_in_tile(vertex));
+                            sublayers[at].1[corner] += read(&sublayer.rise, index_in_tile(vertex));
                         }
                     }
-                    for (paths, rises) in coats.drain(..) {
+                    for (paths, rises) in sublayers.drain(..) {
                         offer(bilinear(rises, way), paths);
                     }
                 }

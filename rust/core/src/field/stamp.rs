@@ -6,9 +6,8 @@ use glam::{DAffine2, DVec2};
 
 use super::tile_tree::Summary;
 use super::{Blend, Edge, Interpolation, PlacedMap};
-use crate::numbers::ease;
+use crate::math::{Area, Bounds, ease};
 use crate::raster::Raster;
-use crate::space::{Area, Bounds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {

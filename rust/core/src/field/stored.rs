@@ -6,19 +6,19 @@
 //! | --- | --- |
 //! | 12 | `WTSL`, then as u32 the format number and a CRC-32 of all that follows |
 //! | 32 | As f64, the least x and z and the greatest x and z of the area that it speaks for |
-//! | 16, for each layer | Its cell size as f64, a byte each for `enabled` and the blend, a u16 with a bit for each slot of its palette that has a label, and as u32 its number of coats |
+//! | 16, for each layer | Its cell size as f64, a byte each for `enabled` and the blend, a u16 with a bit for each slot of its palette that has a label, and as u32 its number of sublayers |
 //! | 40, for each label | As u64, the words of a `Label`. A slot without one is the ground layer of its own number. |
-//! | 25, for each coat | The x and z of its tile as i64, a byte with a bit for each plane that it has, and as u32 the number of paths that it lies on and the length of its data |
+//! | 25, for each sublayer | The x and z of its tile as i64, a byte with a bit for each plane that it has, and as u32 the number of paths that it lies on and the length of its data |
 //! | 8, for each path | Its name |
 //! | That length | Its planes, deflated together |
 //!
 //! The planes are, from bit 0: f32 height changes under and over paths, 16 paint weights under and
 //! over paths, and a byte that is 1 in a hole. A plane lists the first byte of each of its 32 by 32
-//! vertices, then the second and so on, each as the difference from the byte before it. The coats of
+//! vertices, then the second and so on, each as the difference from the byte before it. The sublayers of
 //! a tile follow one another from the bottom up.
 //!
 //! Format 1 has one layer, no labels and no names of paths. After its first 12 bytes come the cell
-//! size, the area and, to the end, one coat for each tile with the planes both under and over paths.
+//! size, the area and, to the end, one sublayer for each tile with the planes both under and over paths.
 
 use std::sync::Arc;
 
@@ -28,10 +28,10 @@ use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
 use super::palette::{Label, Palette};
-use super::tile::{Coat, Plane, Tile, VERTICES};
-use super::{Blend, MAX_HEIGHT, MAX_SCULPT_TILES, Packet, Sculpt, Sheet, UNNAMED, paint};
-use crate::container::{self, Container, Refusal};
-use crate::space::Area;
+use super::tile::{Plane, Sublayer, Tile, VERTICES};
+use super::{Blend, MAX_HEIGHT, MAX_SCULPT_TILES, Packet, Sculpt, Section, UNNAMED, paint};
+use crate::math::Area;
+use crate::raster::container::{self, Container, Refusal};
 
 const FORMAT: u32 = 2;
 const CONTAINER: Container = Container {
@@ -82,8 +82,8 @@ impl Packet {
                 .map(f64::to_le_bytes)
                 .as_flattened(),
         );
-        for sheet in &self.sheets {
-            pack_sheet(sheet, &mut bytes);
+        for section in &self.sections {
+            pack_section(section, &mut bytes);
         }
         CONTAINER.seal(&mut bytes);
         bytes
@@ -111,23 +111,23 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
 
 fn unpack_format_1(bytes: &mut &[u8]) -> Option<Packet> {
     let (cell_size, area) = (unpack_cell_size(bytes)?, unpack_area(bytes)?);
-    let mut coats = Vec::new();
+    let mut sublayers = Vec::new();
     while !bytes.is_empty() {
-        coats.push(PackedCoat::take(bytes, false)?);
+        sublayers.push(PackedSublayer::take(bytes, false)?);
     }
     Some(Packet {
         area,
-        sheets: vec![Sheet::of(unpack_sculpt(
+        sections: vec![Section::of(unpack_sculpt(
             cell_size,
             Palette::default(),
-            &coats,
+            &sublayers,
         )?)],
         is_one_layer: true,
     })
 }
 
 fn unpack_format_2(bytes: &mut &[u8]) -> Option<Packet> {
-    let (area, mut sheets) = (unpack_area(bytes)?, Vec::new());
+    let (area, mut sections) = (unpack_area(bytes)?, Vec::new());
     while !bytes.is_empty() {
         let (cell_size, [enabled, blend]) = (unpack_cell_size(bytes)?, take(bytes)?);
         let (labelled, count) = (u16::from_le_bytes(take(bytes)?), unpack_count(bytes)?);
@@ -135,20 +135,20 @@ fn unpack_format_2(bytes: &mut &[u8]) -> Option<Packet> {
         for slot in (0..palette.0.len()).filter(|slot| labelled >> slot & 1 == 1) {
             palette.0[slot] = Label::from_words(&unpack_words(bytes, Label::WORDS)?)?;
         }
-        let coats = (0..count).map(|_| PackedCoat::take(bytes, true));
-        sheets.push(Sheet {
+        let sublayers = (0..count).map(|_| PackedSublayer::take(bytes, true));
+        sections.push(Section {
             enabled: enabled != 0,
             blend: *Blend::ALL.get(usize::from(blend))?,
-            ..Sheet::of(unpack_sculpt(
+            ..Section::of(unpack_sculpt(
                 cell_size,
                 palette,
-                &coats.collect::<Option<Vec<_>>>()?,
+                &sublayers.collect::<Option<Vec<_>>>()?,
             )?)
         });
     }
     Some(Packet {
         area,
-        sheets,
+        sections,
         is_one_layer: false,
     })
 }
@@ -174,14 +174,14 @@ fn unpack_words(bytes: &mut &[u8], count: usize) -> Option<Vec<u64>> {
         .collect()
 }
 
-struct PackedCoat<'a> {
+struct PackedSublayer<'a> {
     key: I64Vec2,
     planes: u8,
     paths: Vec<u64>,
     data: &'a [u8],
 }
 
-impl<'a> PackedCoat<'a> {
+impl<'a> PackedSublayer<'a> {
     fn take(bytes: &mut &'a [u8], names_paths: bool) -> Option<Self> {
         let mut index = || take(bytes).map(i64::from_le_bytes);
         let mut index = || index().filter(|index| index.unsigned_abs() < MAX_KEY);
@@ -205,7 +205,7 @@ impl<'a> PackedCoat<'a> {
         let has = |bit: u8| self.planes >> bit & 1 == 1;
         let rise = |bytes| Some(f32::from_le_bytes(bytes)).filter(|it| it.abs() <= MAX_HEIGHT);
         let paint = |weights| Some(weights).filter(|it| paint::total(it) <= 255);
-        let mut over = Coat::on(self.paths.clone());
+        let mut over = Sublayer::on(self.paths.clone());
         tile.under.rise = unpack_plane(has(0), data, rise)?.or(tile.under.rise);
         over.rise = unpack_plane(has(1), data, rise)?;
         tile.under.paint = unpack_plane(has(2), data, paint)?.or(tile.under.paint);
@@ -216,14 +216,15 @@ impl<'a> PackedCoat<'a> {
     }
 }
 
-fn unpack_sculpt(cell_size: f64, palette: Palette, coats: &[PackedCoat]) -> Option<Sculpt> {
-    let tiles: Vec<_> = coats.chunk_by(|a, b| a.key == b.key).collect();
+fn unpack_sculpt(cell_size: f64, palette: Palette, sublayers: &[PackedSublayer]) -> Option<Sculpt> {
+    let tiles: Vec<_> = sublayers.chunk_by(|a, b| a.key == b.key).collect();
     if tiles.len() > MAX_SCULPT_TILES {
         return None;
     }
-    let tiles = tiles.into_par_iter().map(|coats| {
-        let tile = (coats.iter()).try_fold(Tile::default(), |tile, coat| coat.unpack_onto(tile))?;
-        Some((coats[0].key, tile.summarised()))
+    let tiles = tiles.into_par_iter().map(|sublayers| {
+        let tile = (sublayers.iter())
+            .try_fold(Tile::default(), |tile, sublayer| sublayer.unpack_onto(tile))?;
+        Some((sublayers[0].key, tile.summarised()))
     });
     let mut sculpt = Sculpt {
         cell_size,
@@ -236,51 +237,53 @@ fn unpack_sculpt(cell_size: f64, palette: Palette, coats: &[PackedCoat]) -> Opti
     Some(sculpt)
 }
 
-fn pack_sheet(sheet: &Sheet, out: &mut Vec<u8>) {
+fn pack_section(section: &Section, out: &mut Vec<u8>) {
     let blank = Sculpt::default();
-    let sculpt = Some(&sheet.sculpt)
+    let sculpt = Some(&section.sculpt)
         .filter(|it| !it.is_empty())
         .unwrap_or(&blank);
     let tiles = sculpt.tiles_with(|_| true).into_par_iter();
-    let coats: Vec<Vec<u8>> = tiles.flat_map_iter(pack_tile).collect();
+    let sublayers: Vec<Vec<u8>> = tiles.flat_map_iter(pack_tile).collect();
     let labels = || {
         let slots = (0..).zip(sculpt.palette.0).filter(|_| sculpt.has_paint());
         slots.filter(|&(slot, label)| label != Label::numbered(slot))
     };
     let labelled = labels().fold(0_u16, |bits, (slot, _)| bits | 1 << slot);
     out.extend(sculpt.cell_size.to_le_bytes());
-    out.extend([u8::from(sheet.enabled), sheet.blend as u8]);
+    out.extend([u8::from(section.enabled), section.blend as u8]);
     out.extend(labelled.to_le_bytes());
-    out.extend((coats.len() as u32).to_le_bytes());
+    out.extend((sublayers.len() as u32).to_le_bytes());
     out.extend(
         labels()
             .flat_map(|(_, it)| it.to_words())
             .flat_map(u64::to_le_bytes),
     );
-    coats.iter().for_each(|coat| out.extend(coat));
+    sublayers.iter().for_each(|sublayer| out.extend(sublayer));
 }
 
 fn pack_tile((key, tile): (I64Vec2, &Tile)) -> impl Iterator<Item = Vec<u8>> {
-    tile.coats().enumerate().filter_map(move |(index, coat)| {
-        let (mut data, is_over) = (Vec::new(), index > 0);
-        let rise = pack_plane(&coat.rise, f32::to_le_bytes, &mut data);
-        let paint = pack_plane(&coat.paint, |paint| paint, &mut data);
-        let holes = !is_over && pack_plane(&tile.holes, |open| [u8::from(open)], &mut data);
-        let planes = (u8::from(rise) | u8::from(paint) << 2) << u8::from(is_over);
-        (!data.is_empty()).then(|| {
-            let data = compress_to_vec(&data, 3);
-            let mut bytes = key.to_array().map(i64::to_le_bytes).concat();
-            bytes.push(planes | u8::from(holes) << 4);
-            bytes.extend(
-                [coat.paths.len(), data.len()]
-                    .map(|it| (it as u32).to_le_bytes())
-                    .concat(),
-            );
-            bytes.extend(coat.paths.iter().flat_map(|name| name.to_le_bytes()));
-            bytes.extend(data);
-            bytes
+    tile.sublayers()
+        .enumerate()
+        .filter_map(move |(index, sublayer)| {
+            let (mut data, is_over) = (Vec::new(), index > 0);
+            let rise = pack_plane(&sublayer.rise, f32::to_le_bytes, &mut data);
+            let paint = pack_plane(&sublayer.paint, |paint| paint, &mut data);
+            let holes = !is_over && pack_plane(&tile.holes, |open| [u8::from(open)], &mut data);
+            let planes = (u8::from(rise) | u8::from(paint) << 2) << u8::from(is_over);
+            (!data.is_empty()).then(|| {
+                let data = compress_to_vec(&data, 3);
+                let mut bytes = key.to_array().map(i64::to_le_bytes).concat();
+                bytes.push(planes | u8::from(holes) << 4);
+                bytes.extend(
+                    [sublayer.paths.len(), data.len()]
+                        .map(|it| (it as u32).to_le_bytes())
+                        .concat(),
+                );
+                bytes.extend(sublayer.paths.iter().flat_map(|name| name.to_le_bytes()));
+                bytes.extend(data);
+                bytes
+            })
         })
-    })
 }
 
 fn pack_plane<T: Copy, const N: usize>(

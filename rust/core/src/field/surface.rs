@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::{BATCH, Field, Grid};
-use crate::space::{Area, Span, in_reach, split};
+use crate::math::{Area, Span, in_reach, split};
 
 /// The triangle under a point.
 #[derive(Clone, Copy, Default)]

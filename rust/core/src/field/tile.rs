@@ -8,7 +8,7 @@ use super::Aspect;
 use super::paint::{Paint, UNPAINTED};
 use super::path::UNNAMED;
 use super::tile_tree::Summary;
-use crate::space::{Bounds, Span};
+use crate::math::{Bounds, Span};
 
 /// Vertices across a tile. Stored data depends on it.
 pub(super) const SIDE: i64 = 32;
@@ -19,7 +19,7 @@ pub(super) type Plane<T> = Option<Arc<[T; VERTICES]>>;
 
 /// Edits that lie on top of the same paths. Any other path levels and paints over them.
 #[derive(Clone, Default)]
-pub(super) struct Coat {
+pub(super) struct Sublayer {
     /// A name of each of those paths, in rising order.
     pub paths: Vec<u64>,
     pub rise: Plane<f32>,
@@ -30,9 +30,9 @@ pub(super) struct Coat {
 #[derive(Clone, Default)]
 pub(super) struct Tile {
     /// The edits that were made on no path.
-    pub under: Coat,
+    pub under: Sublayer,
     /// The others, oldest first.
-    pub over: Vec<Coat>,
+    pub over: Vec<Sublayer>,
     pub holes: Plane<bool>,
 }
 
@@ -61,7 +61,7 @@ pub(super) fn vertices_of(key: I64Vec2) -> Span {
     }
 }
 
-impl Coat {
+impl Sublayer {
     pub(super) fn on(mut paths: Vec<u64>) -> Self {
         paths.sort_unstable();
         paths.dedup();
@@ -113,19 +113,19 @@ impl Coat {
 
 impl Tile {
     /// From the bottom up.
-    pub(super) fn coats(&self) -> impl Iterator<Item = &Coat> {
+    pub(super) fn sublayers(&self) -> impl Iterator<Item = &Sublayer> {
         std::iter::once(&self.under).chain(&self.over)
     }
 
-    pub(super) fn coats_mut(&mut self) -> impl Iterator<Item = &mut Coat> {
+    pub(super) fn sublayers_mut(&mut self) -> impl Iterator<Item = &mut Sublayer> {
         std::iter::once(&mut self.under).chain(&mut self.over)
     }
 
     /// Drops what holds nothing. `None` if that is all of it.
     pub(super) fn summarised(mut self) -> Option<(Self, Summary)> {
-        let coats = self.coats_mut().map(Coat::summarise);
-        let mut summary = coats.fold(Summary::NOTHING, Summary::upon);
-        self.over.retain(|coat| !coat.is_empty());
+        let sublayers = self.sublayers_mut().map(Sublayer::summarise);
+        let mut summary = sublayers.fold(Summary::NOTHING, Summary::upon);
+        self.over.retain(|sublayer| !sublayer.is_empty());
         self.holes.take_if(|holes| !holes.contains(&true));
         summary.holes = self.holes.is_some();
         summary.over_paths = self.over.len() as u32;
@@ -141,25 +141,25 @@ impl Tile {
         for index in vertices.iter().map(index_in_tile) {
             write(&mut self.holes, index, read(&source.holes, index));
         }
-        for coat in &mut self.over {
-            coat.copy_from(&Coat::default(), vertices);
+        for sublayer in &mut self.over {
+            sublayer.copy_from(&Sublayer::default(), vertices);
         }
-        // No vertex now has coats of both tiles, so it is enough that each keeps its own order.
+        // No vertex now has sublayers of both tiles, so it is enough that each keeps its own order.
         let mut next = 0;
-        for coat in &source.over {
-            let alike = |own: &Coat| own.paths == coat.paths;
+        for sublayer in &source.over {
+            let alike = |own: &Sublayer| own.paths == sublayer.paths;
             match self.over[next..].iter().position(alike) {
                 Some(further) => next += further,
-                None => self.over.insert(next, Coat::on(coat.paths.clone())),
+                None => self.over.insert(next, Sublayer::on(sublayer.paths.clone())),
             }
-            self.over[next].copy_from(coat, vertices);
+            self.over[next].copy_from(sublayer, vertices);
             next += 1;
         }
     }
 
     /// The vertices at which the two differ, counted from the tile's first.
     pub(super) fn difference(&self, other: &Self, aspect: Aspect) -> Option<Span> {
-        let (mut rows, blank) = ([0_u32; SIDE as usize], Coat::default());
+        let (mut rows, blank) = ([0_u32; SIDE as usize], Sublayer::default());
         (self.under).mark_differences(&other.under, aspect, &mut rows);
         for index in 0..self.over.len().max(other.over.len()) {
             let [a, b] = [self, other].map(|tile| tile.over.get(index).unwrap_or(&blank));

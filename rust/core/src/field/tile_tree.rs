@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::I64Vec2;
 
-use crate::space::{Bounds, Span};
+use crate::math::{Bounds, Span};
 
 /// Makes every key positive, and keeps the field's origin off the edges of large branches.
 const BIAS: i64 = 0x1555_5555_5555;
@@ -25,7 +25,7 @@ pub(super) struct Summary {
     pub painted: u16,
     pub holes: bool,
     pub clears: bool,
-    /// The most coats of edits on paths that one of them holds.
+    /// The most sublayers of edits on paths that one of them holds.
     pub over_paths: u32,
     /// Whether they hold edits that do not say which path they were made on.
     pub unnamed_paths: bool,

@@ -13,7 +13,7 @@ pub use occluder::occluder;
 pub use patch::{Patch, PatchMesh};
 
 use crate::field::{Field, Grid};
-use crate::space::Span;
+use crate::math::Span;
 
 /// Vertices across the largest square mesh. Another shape may have as many in all.
 pub const MAX_MESH_SIDE: u64 = 2049;

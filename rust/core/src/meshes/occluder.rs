@@ -4,7 +4,7 @@ use glam::{I64Vec2, Vec3};
 
 use super::{Topology, Triangles, cell_triangles};
 use crate::field::{Field, Grid};
-use crate::space::Span;
+use crate::math::Span;
 
 /// Metres kept clear below the ground, for rounding and for what lies flat on it.
 const CLEARANCE: f32 = 0.05;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Topology;
 use super::simplify::simplify;
 use crate::field::{Field, Grid};
-use crate::space::{Area, Span};
+use crate::math::{Area, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Patch {

@@ -9,7 +9,7 @@ use glam::{IVec2, USizeVec2};
 use rayon::prelude::*;
 
 use super::{Topology, cell_triangles};
-use crate::space::Span;
+use crate::math::Span;
 
 struct Halving<H> {
     /// The last vertex.

@@ -10,9 +10,8 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3};
 
 use super::{Plant, RANKS, Rules};
 use crate::field::Field;
-use crate::numbers::smoothstep;
+use crate::math::{Area, smoothstep};
 use crate::orthographic::{Eye, Spread};
-use crate::space::Area;
 
 /// A plant starts to shrink at this share of the distance at which it vanishes, as in the shader.
 const WHOLE: f32 = 0.75;

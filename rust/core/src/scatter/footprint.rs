@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::pattern::Point;
-use crate::space::Area;
+use crate::math::Area;
 
 /// The shadow of a box under a sun straight above, grown by `radius`. With no axes it is a disc.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -16,11 +16,10 @@ pub use chunks::{Batch, ChunkKey, Chunks, Fade, Format, growth};
 pub use footprint::Footprint;
 pub use pattern::RANKS;
 
-use crate::cover::{Cover, MAX_GROUND_LAYERS};
-use crate::field::Field;
+use crate::field::{Field, Mask};
+use crate::ground::{Cover, MAX_GROUND_LAYERS};
+use crate::math::{Area, smoothstep, unit};
 use crate::noise::{Noise, NoiseSettings};
-use crate::numbers::{smoothstep, unit};
-use crate::space::Area;
 use pattern::Point;
 
 /// One of the things that a scatter chooses from.
@@ -33,14 +32,14 @@ pub struct Kind {
 
 /// Another scatter, whose plants this one keeps away from.
 #[derive(Clone, PartialEq)]
-pub struct Rival {
+pub struct AvoidedScatter {
     pub rules: Arc<Rules>,
     /// The radius that each of its kinds takes up at scale 1.
     pub radii: Vec<f32>,
     pub margin: f64,
 }
 
-impl Rival {
+impl AvoidedScatter {
     /// What it adds to [`Rules::effort`].
     pub fn effort(&self, area: Area) -> f64 {
         self.rules.effort(area.grown(self.reach()))
@@ -79,13 +78,13 @@ pub struct Rules {
     /// How bare the ground between clumps is, from 0 to 1.
     pub clumping: f32,
     pub clump_size: f64,
-    /// Its height, from 0 to 1, is the share of plants that grow.
-    pub mask: Option<Field>,
+    /// The share of plants that grow.
+    pub mask: Option<Mask>,
     pub cover: SharedCover,
     /// The share of this layer in `cover` is the share of plants that grow.
     pub ground_layer: Option<usize>,
     pub exclusions: Vec<Footprint>,
-    pub rivals: Vec<Rival>,
+    pub avoided: Vec<AvoidedScatter>,
     pub kinds: Vec<Kind>,
 }
 
@@ -106,7 +105,7 @@ impl Default for Rules {
             cover: SharedCover::default(),
             ground_layer: None,
             exclusions: Vec::new(),
-            rivals: Vec::new(),
+            avoided: Vec::new(),
             kinds: vec![Kind {
                 weight: 1.0,
                 basis: Mat3::IDENTITY,
@@ -185,16 +184,18 @@ impl Rules {
     pub fn effort(&self, area: Area) -> f64 {
         let square = (RANKS as f64 / self.density.max(1e-30)).sqrt();
         let own = ((area.max - area.min) / square + 1.0).element_product() * RANKS as f64;
-        own + self.rivals.iter().map(|it| it.effort(area)).sum::<f64>()
+        own + self.avoided.iter().map(|it| it.effort(area)).sum::<f64>()
     }
 
     fn exclude(&self, field: &Field, area: Area, points: &mut Vec<Point>) {
         let mut footprints = self.exclusions.clone();
-        for rival in &self.rivals {
-            let plants = rival.rules.place(field, area.grown(rival.reach()), RANKS);
+        for scatter in &self.avoided {
+            let plants = scatter
+                .rules
+                .place(field, area.grown(scatter.reach()), RANKS);
             footprints.extend(plants.iter().map(|plant| {
-                let radius = f64::from(rival.radii[usize::from(plant.kind)] * plant.scale);
-                Footprint::disc(plant.position.xz(), radius + rival.margin)
+                let radius = f64::from(scatter.radii[usize::from(plant.kind)] * plant.scale);
+                Footprint::disc(plant.position.xz(), radius + scatter.margin)
             }));
         }
         footprint::remove_covered(&footprints, area, points);
@@ -222,8 +223,8 @@ impl Rules {
             });
         }
         if let Some(mask) = &self.mask {
-            mask.sample(&xs, &zs, &mut values);
-            weigh(&values, &|share| share.clamp(0.0, 1.0));
+            mask.sample(field, &xs, &zs, &mut values);
+            weigh(&values, &|share| share);
         }
         field.clearing(&xs, &zs, &mut values);
         weigh(&values, &|cleared| 1.0 - cleared);
@@ -268,7 +269,7 @@ impl Rules {
 
     /// Where the plants differ from those of `older`, given where the ground has changed.
     pub fn changes_since(&self, older: &Self, ground: &[Area]) -> Vec<Area> {
-        let reach = self.rival_reach();
+        let reach = self.avoidance_reach();
         let mut changes: Vec<Area> = ground.iter().map(|area| area.grown(reach)).collect();
         if self == older {
             return changes;
@@ -289,9 +290,9 @@ impl Rules {
     }
 
     /// How far a change of the ground can act through the plants of other scatters.
-    fn rival_reach(&self) -> f64 {
-        let reach = |rival: &Rival| rival.reach() + rival.rules.rival_reach();
-        self.rivals.iter().map(reach).fold(0.0, f64::max)
+    fn avoidance_reach(&self) -> f64 {
+        let reach = |scatter: &AvoidedScatter| scatter.reach() + scatter.rules.avoidance_reach();
+        self.avoided.iter().map(reach).fold(0.0, f64::max)
     }
 }
 

@@ -8,8 +8,7 @@ use std::sync::LazyLock;
 
 use glam::DVec2;
 
-use crate::numbers::mix_bits;
-use crate::space::Area;
+use crate::math::{Area, mix_bits};
 
 /// Points in the square. A point's rank is its place among them.
 pub const RANKS: usize = 4096;

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::numbers::mix_bits;
+use crate::math::mix_bits;
 
 fn rules(seed: u64, density: f64) -> Rules {
     Rules {
@@ -32,8 +32,8 @@ proptest! {
         cut in prop::array::uniform2(-20.0..20.0),
     ) {
         let (field, center) = (Field::hills(), DVec2::from(center));
-        let rival = Rival { rules: Arc::new(rules(1, 0.02)), radii: vec![2.0], margin: 0.5 };
-        let rules = Rules { clumping: 0.5, rivals: vec![rival], ..rules(seed, density) };
+        let scatter = AvoidedScatter { rules: Arc::new(rules(1, 0.02)), radii: vec![2.0], margin: 0.5 };
+        let rules = Rules { clumping: 0.5, avoided: vec![scatter], ..rules(seed, density) };
         let (whole, cut) = (Area::around(center, 20.0), center + DVec2::from(cut));
         let mut parts = Vec::new();
         for (left, right) in [(whole.min.x, cut.x), (cut.x, whole.max.x)] {

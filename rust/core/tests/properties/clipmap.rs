@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2};
 use proptest::prelude::*;
 use terrain_core::clipmap::*;
 use terrain_core::field::Field;
-use terrain_core::space::{Area, Span};
+use terrain_core::math::{Area, Span};
 
 use crate::scenery::*;
 

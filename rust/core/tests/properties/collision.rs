@@ -7,8 +7,8 @@ use terrain_core::collision::{
     Cast, Demand, Geometry, Hull, Rider, TileFormat, lifts, region_level,
 };
 use terrain_core::field::{Field, Layer, Source};
+use terrain_core::math::{Area, Span};
 use terrain_core::noise::{Noise, NoiseSettings};
-use terrain_core::space::{Area, Span};
 
 use crate::scenery::*;
 

@@ -5,10 +5,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::{
     Blend, Brush, Feature, Field, Form, Grid, Packet, Paint, Path, Profile, Sculpt, SculptLayer,
-    Sheet, Stamp, Tool,
+    Section, Stamp, Tool,
 };
+use terrain_core::math::{Area, Span};
 use terrain_core::raster::Raster;
-use terrain_core::space::{Area, Span};
 
 use crate::scenery::*;
 
@@ -94,11 +94,11 @@ fn take(step: Step, field: &mut Field, placed: &mut Vec<Arc<Feature>>) {
 }
 
 fn to_bytes(sculpt: &Sculpt, area: Option<Area>) -> Vec<u8> {
-    Packet::of(&[Sheet::of(sculpt.clone())], area).to_bytes()
+    Packet::of(&[Section::of(sculpt.clone())], area).to_bytes()
 }
 
 fn apply(bytes: &[u8], sculpt: &mut Sculpt) {
-    let layers = vec![Sheet::of(sculpt.clone())];
+    let layers = vec![Section::of(sculpt.clone())];
     let mut layers = Packet::from_bytes(bytes).unwrap().apply(layers, 0).unwrap();
     assert_eq!(layers.len(), 1);
     *sculpt = layers.remove(0).sculpt;

@@ -4,8 +4,8 @@ use glam::{DVec2, I64Vec2, USizeVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::Field;
+use terrain_core::math::Span;
 use terrain_core::meshes::{self, Patch, PatchMesh};
-use terrain_core::space::Span;
 
 use crate::scenery::*;
 
@@ -79,7 +79,7 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn a_patch_is_one_sheet_within_its_error_of_every_vertex(field in field(), patch in patch()) {
+    fn a_patch_is_one_section_within_its_error_of_every_vertex(field in field(), patch in patch()) {
         let mesh = patch.mesh(&field);
         let last = patch.count.as_i64vec2() - 1;
         let (mut edges, mut doubled_area) = (HashSet::new(), 0);

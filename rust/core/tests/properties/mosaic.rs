@@ -4,8 +4,7 @@ use glam::DVec2;
 use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::{Edge, Field, Interpolation, Layer, PlacedMap, Source, join_tiles};
-use terrain_core::place::{Place, Voids};
-use terrain_core::raster::Raster;
+use terrain_core::raster::{Place, Raster, Voids};
 
 use crate::scenery::*;
 

@@ -2,7 +2,7 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::{Field, MAX_RAY_CELLS, RayTooLong};
-use terrain_core::space::Area;
+use terrain_core::math::Area;
 
 use crate::scenery::*;
 

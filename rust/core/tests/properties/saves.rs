@@ -6,10 +6,10 @@ use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use terrain_core::field::{
-    Blend, Brush, Feature, Features, Field, Form, Listed, Packet, Path, Profile, Roster, Sculpt,
-    SculptLayer, Sheet, Tool, Traits,
+    Blend, Brush, Feature, Features, Field, Form, LayerRegistry, Listed, Packet, Path, Profile,
+    Sculpt, SculptLayer, Section, Tool, Traits,
 };
-use terrain_core::space::Area;
+use terrain_core::math::Area;
 
 use crate::scenery::seeded;
 
@@ -34,7 +34,7 @@ enum Step {
     Load(Index),
     /// To a peer of this cell size and back.
     Send(usize, f64),
-    /// With the layers and the roster of a scene, or with `false` layers that a script makes anew.
+    /// With the layers and the registry of a scene, or with `false` layers that a script makes anew.
     Relaunch(bool),
 }
 
@@ -69,9 +69,9 @@ struct Edit {
 #[derive(Default)]
 struct Game {
     cell_size: f64,
-    sheets: Vec<Sheet>,
+    sections: Vec<Section>,
     paths: Features,
-    roster: Roster,
+    registry: LayerRegistry,
     list: Vec<Listed>,
     deleted: Vec<Listed>,
     made: u64,
@@ -102,19 +102,19 @@ impl Game {
 
     fn follow(&mut self) {
         let mut list: Vec<_> = self.list.iter().copied().map(Some).collect();
-        self.roster.follow(&mut list, |_| true);
-        for sheet in &mut self.sheets {
-            self.roster.relabel(&mut sheet.sculpt, true);
+        self.registry.follow(&mut list, |_| true);
+        for section in &mut self.sections {
+            self.registry.relabel(&mut section.sculpt, true);
         }
     }
 
     fn field(&self) -> Field {
         let mut field = Field::new(self.cell_size, Vec::new());
-        let layer = |sheet: &Sheet| SculptLayer {
-            sculpt: sheet.sculpt.clone(),
+        let layer = |section: &Section| SculptLayer {
+            sculpt: section.sculpt.clone(),
             ..SculptLayer::default()
         };
-        field.edits.sculpts = self.sheets.iter().map(layer).collect();
+        field.edits.sculpts = self.sections.iter().map(layer).collect();
         field.edits.paths = self.paths.clone();
         field
     }
@@ -126,18 +126,18 @@ impl Game {
             radius,
             tool,
         };
-        let own = (self.sheets.iter()).rposition(|it| it.sculpt.suits(self.cell_size));
+        let own = (self.sections.iter()).rposition(|it| it.sculpt.suits(self.cell_size));
         let own = own.unwrap_or_else(|| {
-            self.sheets.push(Sheet::of(Sculpt::default()));
-            self.sheets.len() - 1
+            self.sections.push(Section::of(Sculpt::default()));
+            self.sections.len() - 1
         });
-        for (index, Sheet { sculpt, .. }) in self.sheets.iter_mut().enumerate() {
+        for (index, Section { sculpt, .. }) in self.sections.iter_mut().enumerate() {
             if index != own {
                 sculpt.give_way(brush, index > own);
                 continue;
             } else if let Tool::Paint { layer, .. } = tool {
-                self.roster.relabel(sculpt, true);
-                sculpt.slot_for(self.roster.label(layer as u8));
+                self.registry.relabel(sculpt, true);
+                sculpt.slot_for(self.registry.label(layer as u8));
             }
             sculpt.apply(brush, &field).unwrap();
         }
@@ -151,15 +151,15 @@ impl Game {
     }
 
     fn bytes(&self, area: Option<Area>) -> Vec<u8> {
-        let mut packet = Packet::of(&self.sheets, area);
-        (packet.sheets.iter_mut()).for_each(|it| it.sculpt.name_paths(&self.paths));
+        let mut packet = Packet::of(&self.sections, area);
+        (packet.sections.iter_mut()).for_each(|it| it.sculpt.name_paths(&self.paths));
         packet.to_bytes()
     }
 
     fn apply(&mut self, bytes: &[u8]) {
         let mut packet = Packet::from_bytes(bytes).unwrap();
-        (packet.sheets.iter_mut()).for_each(|it| self.roster.relabel(&mut it.sculpt, true));
-        self.sheets = packet.apply(self.sheets.clone(), 0).unwrap();
+        (packet.sections.iter_mut()).for_each(|it| self.registry.relabel(&mut it.sculpt, true));
+        self.sections = packet.apply(self.sections.clone(), 0).unwrap();
     }
 
     fn remade(&mut self, layers: Vec<Listed>) -> Vec<Listed> {
@@ -234,11 +234,11 @@ impl Game {
                 self.apply(&peer.bytes(area));
             }
             Step::Relaunch(true) => {
-                self.roster = Roster::from_words(&self.roster.to_words()).unwrap()
+                self.registry = LayerRegistry::from_words(&self.registry.to_words()).unwrap()
             }
             Step::Relaunch(false) => {
                 let bytes = self.bytes(None);
-                (self.roster, self.sheets) = (Roster::default(), Vec::new());
+                (self.registry, self.sections) = (LayerRegistry::default(), Vec::new());
                 (self.list, self.deleted) = (
                     self.remade(self.list.clone()),
                     self.remade(self.deleted.clone()),
@@ -289,11 +289,11 @@ proptest! {
     #[test]
     fn no_words_make_a_roster_panic(words in prop::collection::vec(0..4_u64, 0..20)) {
         let mut game = Game::new();
-        if let Some(roster) = Roster::from_words(&[&[1], &words[..]].concat()) {
-            game.roster = roster;
+        if let Some(registry) = LayerRegistry::from_words(&[&[1], &words[..]].concat()) {
+            game.registry = registry;
         }
         game.follow();
-        prop_assert_eq!(game.roster.label(2).index, Some(2));
+        prop_assert_eq!(game.registry.label(2).index, Some(2));
     }
 }
 

@@ -77,7 +77,7 @@ pub fn layer() -> impl Strategy<Value = Layer> {
     let mask = prop::option::weighted(0.3, source());
     (source(), blend, mask).prop_map(|(source, blend, mask)| Layer {
         blend,
-        mask: mask.map(|mask| Box::new(Layer::new(mask))),
+        mask: mask.map(|mask| terrain_core::field::Mask::of_layer(Layer::new(mask))),
         ..Layer::new(source)
     })
 }

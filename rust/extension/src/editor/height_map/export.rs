@@ -12,9 +12,9 @@ use terrain_formats::{is_archive, is_deep_grey, is_height_file, sources};
 
 use super::followers::files_followed_in;
 use super::patterns::{self, Pattern};
-use crate::height_map::files::GodotFiles;
-use crate::height_map::imported::{IMPORTER, Record};
-use crate::height_map::shipping::{DEEP_GREY_PICTURES, HEIGHT_FILES};
+use crate::resources::height_map::files::GodotFiles;
+use crate::resources::height_map::imported::{IMPORTER, Record};
+use crate::resources::height_map::shipping::{DEEP_GREY_PICTURES, HEIGHT_FILES};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]

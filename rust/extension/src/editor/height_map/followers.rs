@@ -10,7 +10,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use terrain_formats::extension_of;
 
-use crate::height_map::HeightMap;
+use crate::resources::height_map::HeightMap;
 
 /// `class` is that of the resource in the file at `path`.
 pub fn files_followed_in(path: &str, class: &GString) -> Vec<String> {

@@ -4,8 +4,8 @@ use godot::classes::ConfigFile;
 use godot::prelude::*;
 use terrain_formats::{extension_of, is_header};
 
-use crate::height_map::files::GodotFiles;
-use crate::height_map::imported::Record;
+use crate::resources::height_map::files::GodotFiles;
+use crate::resources::height_map::imported::Record;
 
 /// Sets the headers among files that are about to be imported to **Keep File**.
 pub fn keep(paths: &PackedStringArray) {

@@ -12,8 +12,8 @@ use godot::register::info::PropertyHint;
 use terrain_formats::{Encoding, SampleType, extension_of, is_height_file};
 
 use super::progress;
-use crate::height_map::imported::{IMPORT_OPTIONS, IMPORTER, Record};
-use crate::height_map::{HeightMap, options};
+use crate::resources::height_map::imported::{IMPORT_OPTIONS, IMPORTER, Record};
+use crate::resources::height_map::{HeightMap, options};
 
 /// Raise it when a file reads differently, so that every copy of a project has the same heights.
 const VERSION: i32 = 2;

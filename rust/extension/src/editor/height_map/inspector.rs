@@ -11,7 +11,7 @@ use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 use terrain_core::raster::{Raster, Samples};
 
-use crate::height_map::HeightMap;
+use crate::resources::height_map::HeightMap;
 
 /// The metadata in which a map that was saved as a copy of a texture names that file.
 const COPIED_FROM: &str = "_copied_from";

@@ -14,8 +14,8 @@ use godot::prelude::*;
 use self::export::HeightMapExportPlugin;
 pub use self::import::register as register_importer;
 use self::inspector::HeightMapInspectorPlugin;
-use crate::connection::Connection;
-use crate::height_map::{followed, shipping};
+use crate::binding::connection::Connection;
+use crate::resources::height_map::{followed, shipping};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]

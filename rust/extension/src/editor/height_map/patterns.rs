@@ -6,7 +6,7 @@ use godot::classes::{DirAccess, FileAccess};
 use godot::prelude::*;
 use terrain_formats::{is_archive, is_height_file};
 
-use crate::height_map::{files, image};
+use crate::resources::height_map::{files, image};
 
 /// Matches as the filters of an export preset do: in any case, with or without `res://`, and with
 /// a `*` that also spans folders. One that ends in `/` matches all that is under it.

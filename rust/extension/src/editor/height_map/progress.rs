@@ -12,7 +12,7 @@ use godot::classes::{Control, DisplayServer, EditorInterface, FileAccess, Render
 use godot::prelude::*;
 use terrain_formats::{Error, Files, Loaded, Options, Result, Source, split_path};
 
-use crate::height_map::files::GodotFiles;
+use crate::resources::height_map::files::GodotFiles;
 
 /// A file that is read within one interval shows no bar.
 const REDRAW_INTERVAL: Duration = Duration::from_millis(150);

@@ -15,9 +15,9 @@ use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 use terrain_core::field::MAX_RADIUS_CELLS;
 
-use crate::clipmap_terrain::ClipmapTerrain;
-use crate::ground::Ground;
-use crate::settings::NodeRef;
+use crate::binding::settings::NodeRef;
+use crate::nodes::clipmap_terrain::ClipmapTerrain;
+use crate::state::ground::Ground;
 use stroke::{Settings, Stroke};
 use toolbar::{Mode, Toolbar};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use godot::classes::{Camera3D, Control, EditorInterface};
 use godot::prelude::*;
 
-use crate::clipmap_terrain::ClipmapTerrain;
-use crate::ground::Ground;
+use crate::nodes::clipmap_terrain::ClipmapTerrain;
+use crate::state::ground::Ground;
 
 const POINTS: usize = 96;
 

@@ -7,8 +7,8 @@ use godot::prelude::*;
 use terrain_core::field::Field;
 
 use super::outline;
-use crate::settings::NodeRef;
-use crate::shapers::TerrainStamp;
+use crate::binding::settings::NodeRef;
+use crate::state::shapers::TerrainStamp;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -33,7 +33,7 @@ impl IEditorPlugin for TerrainStampEditorPlugin {
     fn process(&mut self, _delta: f64) {
         let stamp = self.stamp.get().filter(|stamp| stamp.is_inside_tree());
         let terrain = stamp.and_then(|mut stamp| stamp.bind_mut().footprint());
-        let field = terrain.map(|(terrain, _)| terrain.bind().ground().field);
+        let field = terrain.map(|(terrain, _)| terrain.ground().field);
         // The editor redraws the overlay when the camera moves, but not when the ground does.
         if std::mem::replace(&mut self.field, field) != self.field {
             self.base().update_overlays();
@@ -50,7 +50,7 @@ impl IEditorPlugin for TerrainStampEditorPlugin {
         };
         let (place, ground) = (
             stamp.get_global_transform(),
-            outline::closed_ground(&terrain),
+            outline::closed_ground(&terrain.0),
         );
         outline::draw(&mut overlay, &ground, Color::ORANGE, |turn| {
             let way = Vector2::from_angle(turn * std::f32::consts::TAU);

@@ -5,9 +5,9 @@ use godot::prelude::*;
 use terrain_core::field::Tool;
 
 use super::toolbar::Mode;
-use crate::clipmap_terrain::ClipmapTerrain;
-use crate::ground::Ground;
-use crate::layers::SculptLayer;
+use crate::nodes::clipmap_terrain::ClipmapTerrain;
+use crate::resources::layers::SculptLayer;
+use crate::state::ground::Ground;
 
 /// Dabs along a drag lie this many radii apart, up to a number in one frame.
 const SPACING: f64 = 0.25;

@@ -1,0 +1,109 @@
+//! How paths and the edits around them in time lie on one another.
+
+use glam::DVec2;
+
+use super::paint::{self, Paint, UNPAINTED};
+use super::tile::read;
+use super::{BATCH, Below, Edits, Path, toward};
+use crate::math::Area;
+
+impl Edits {
+    /// Changes at most `BATCH` heights.
+    pub(super) fn apply_paths_and_sublayers(
+        &self,
+        ground: Below,
+        area: Area,
+        xs: &[f64],
+        zs: &[f64],
+        heights: &mut [f32],
+    ) {
+        // For each point, its height under the paths and what sublayers have added to it so far.
+        let mut history = [[0.0; 2]; BATCH];
+        (history.iter_mut().zip(&*heights)).for_each(|(it, &height)| it[0] = height);
+        self.apply_paths(area, xs, zs, heights);
+        for layer in self.sculpts.iter().filter(|layer| layer.rises_in(area)) {
+            let weights = &mut [1.0; BATCH][..heights.len()];
+            if let Some(mask) = &layer.mask {
+                mask.over(ground, xs, zs, weights);
+            }
+            layer.sculpt.rises_on_paths(xs, zs, |index, rise, paths| {
+                let edit = |below| toward(below, layer.blend.of(below, rise), weights[index]);
+                let (point, before) = (DVec2::new(xs[index], zs[index]), heights[index]);
+                let left = self.left_by_later_paths(point, paths, history[index], edit);
+                let whole = edit(before);
+                heights[index] = left.map_or(whole, |left| {
+                    (before + left).clamp(before.min(whole), before.max(whole))
+                });
+                history[index][1] += whole - before;
+            });
+        }
+    }
+
+    /// How much of an edit on the paths called `names` the others leave. `None` if none reaches it.
+    fn left_by_later_paths(
+        &self,
+        point: DVec2,
+        names: &[u64],
+        [mut height, added]: [f32; 2],
+        edit: impl Fn(f32) -> f32,
+    ) -> Option<f32> {
+        let each = |own: bool, found: &mut dyn FnMut(&Path, &[u32])| {
+            (self.paths).each_path(&[point.x], &[point.y], |_, _, path, pieces| {
+                if path.is_among(names) == own {
+                    found(path, pieces);
+                }
+            });
+        };
+        let mut reached = false;
+        each(false, &mut |path, pieces| {
+            reached |= path.reaches(pieces, point)
+        });
+        reached.then(|| {
+            each(true, &mut |path, pieces| {
+                height = path.over(pieces, point, height)
+            });
+            let mut heights = [height + added, edit(height + added)];
+            each(false, &mut |path, pieces| {
+                heights = heights.map(|it| path.over(pieces, point, it));
+            });
+            heights[1] - heights[0]
+        })
+    }
+
+    /// Lays the paint of brushes and paths on `out`, for points that are vertices of the field.
+    pub(super) fn paint(&self, xs: &[f64], zs: &[f64], out: &mut [Paint]) {
+        let painted = || self.sculpts().filter(|it| it.has_paint());
+        for sculpt in painted() {
+            sculpt.visit(xs, zs, |point, tile, index| {
+                let top = read(&tile.under.paint, index);
+                if top != UNPAINTED {
+                    paint::cover(&mut out[point], &sculpt.palette.by_layer(top));
+                }
+            });
+        }
+        self.paths.each_path(xs, zs, |index, point, path, pieces| {
+            if let Some((layer, amount)) = path.paint(pieces, point) {
+                paint::mix(&mut out[index], Some(layer), amount);
+            }
+        });
+        for sculpt in painted().filter(|it| it.tiles.summary().over_paths > 0) {
+            sculpt.visit(xs, zs, |point, tile, index| {
+                for sublayer in tile
+                    .over
+                    .iter()
+                    .filter(|it| read(&it.paint, index) != UNPAINTED)
+                {
+                    let mut top = sculpt.palette.by_layer(read(&sublayer.paint, index));
+                    (self.paths).each_path(&[xs[point]], &[zs[point]], |_, at, path, pieces| {
+                        if !path.is_among(&sublayer.paths)
+                            && let Some((_, amount)) = path.paint(pieces, at)
+                        {
+                            paint::mix(&mut top, None, amount);
+                        }
+                    });
+                    paint::cover(&mut out[point], &top);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Spaces and numbers.
+
+mod numbers;
+mod space;
+
+pub use numbers::{ease, mix_bits, smoothstep, unit};
+pub use space::{Area, Bounds, MAX_DISTANCE, Span, in_reach, split};

@@ -1,0 +1,3 @@
+//! Plants that are generated from a few numbers.
+
+pub mod fern;

@@ -1,0 +1,10 @@
+//! What any class needs from the binding: properties, problems, signals and conversions.
+
+pub mod connection;
+pub mod convert;
+pub mod deferred;
+pub mod node_watch;
+pub mod problems;
+pub mod saving;
+pub mod settings;
+pub mod signals;

@@ -1,0 +1,146 @@
+//! The blended twins of the materials below one node, and what they share.
+
+use godot::classes::{ArrayMesh, Material, Mesh, RenderingServer, Texture2D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::samplers::{Extras, PackedMaps};
+use super::twin::{Shaders, Twin};
+use crate::binding::problems::Problems;
+use crate::servers::rid::rid_of;
+use crate::servers::uniforms::Uniforms;
+use crate::state::terrain::Terrain;
+
+/// How objects fade into the ground.
+#[derive(Clone)]
+pub struct Fade {
+    pub size: f32,
+    pub offset: f32,
+    pub mask: Option<Gd<Texture2D>>,
+    /// Metres across one repeat of the mask.
+    pub mask_size: f32,
+}
+
+impl Default for Fade {
+    fn default() -> Self {
+        Self {
+            size: 0.5,
+            offset: 0.0,
+            mask: None,
+            mask_size: 4.0,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Blender {
+    /// By the original's identity; `None` stands for a surface with no material.
+    twins: FxHashMap<Option<InstanceId>, Twin>,
+    shaders: Shaders,
+    extras: Extras,
+    packs: Vec<PackedMaps>,
+    uniforms: Uniforms,
+    terrain: Option<InstanceId>,
+    turn: usize,
+}
+
+impl Blender {
+    /// What to draw in place of `original`. It follows the original for as long as it is held.
+    pub fn material(&mut self, original: Option<Gd<Material>>) -> Gd<Material> {
+        let key = original.as_ref().map(Gd::instance_id);
+        if let Some(original) = original
+            .as_ref()
+            .filter(|it| !it.is_class("BaseMaterial3D") && !it.is_class("ShaderMaterial"))
+        {
+            return original.clone();
+        }
+        let twin = self.twins.entry(key).or_insert_with(|| {
+            let mut twin = Twin::new(original);
+            twin.copy(&mut self.shaders, &self.extras);
+            twin
+        });
+        twin.blended.clone().upcast()
+    }
+
+    /// A copy of `mesh` with these materials, for a MultiMesh, which has no surface overrides.
+    pub fn mesh_with(mesh: &Gd<Mesh>, materials: &[Gd<Material>]) -> Gd<ArrayMesh> {
+        let mut copy = ArrayMesh::new_gd();
+        let mut server = RenderingServer::singleton();
+        for (surface, material) in (0..mesh.get_surface_count()).zip(materials) {
+            let mut data = server.mesh_get_surface(mesh.get_rid(), surface);
+            data.set("material", material.get_rid());
+            server.mesh_add_surface(copy.get_rid(), &data);
+        }
+        copy.set_custom_aabb(mesh.get_aabb());
+        copy
+    }
+
+    /// Call once a frame. Without a terrain, the twins look like their originals.
+    pub fn update(&mut self, terrain: Option<Terrain>, fade: &Fade, problems: &mut Problems) {
+        self.twins
+            .retain(|_, twin| twin.blended.get_reference_count() > 1);
+        // Materials do not signal most changes. Reading one a frame follows them at a fixed cost.
+        self.turn = (self.turn + 1) % self.twins.len().max(1);
+        let maps = terrain.as_ref().map(|it| it.has_maps());
+        let [has_splat_map, has_color_map] = maps.unwrap_or_default();
+        let extras = Extras {
+            has_splat_map,
+            has_color_map,
+            mask: fade.mask.clone(),
+        };
+        let are_all_due = std::mem::replace(&mut self.extras, extras) != self.extras;
+        for (index, twin) in self.twins.values_mut().enumerate() {
+            if are_all_due || index == self.turn {
+                twin.copy(&mut self.shaders, &self.extras);
+            }
+        }
+        self.pack();
+
+        let old = std::mem::replace(&mut self.terrain, terrain.as_ref().map(Terrain::id));
+        if let Some(old) = old
+            .filter(|&old| Some(old) != self.terrain)
+            .and_then(Terrain::of)
+        {
+            self.twins
+                .values()
+                .for_each(|twin| old.release(twin.blended.instance_id()));
+        }
+        let mask = fade.mask.as_ref();
+        self.uniforms.set("_blend_mask", rid_of(mask));
+        self.uniforms.set(
+            "_blend_fade",
+            Vector4::new(
+                fade.size,
+                fade.offset,
+                fade.mask_size,
+                mask.map_or(0.0, |_| 1.0),
+            ),
+        );
+        for twin in self.twins.values() {
+            self.uniforms.supply(&twin.blended);
+            if let Some(terrain) = &terrain {
+                terrain.supply(&twin.blended);
+            }
+            twin.report(problems);
+        }
+    }
+
+    /// Twins with the same textures share an array.
+    fn pack(&mut self) {
+        let mut unused = std::mem::take(&mut self.packs);
+        for twin in self.twins.values_mut().filter(|it| !it.packed.is_empty()) {
+            let fits = |pack: &PackedMaps| pack.textures == twin.packed;
+            let index = self.packs.iter().position(fits).unwrap_or_else(|| {
+                let known = unused
+                    .iter()
+                    .position(fits)
+                    .map(|at| unused.swap_remove(at));
+                let mut pack = known.unwrap_or_else(|| PackedMaps::new(twin.packed.clone()));
+                pack.update();
+                self.packs.push(pack);
+                self.packs.len() - 1
+            });
+            twin.set_packed(self.packs[index].rid());
+        }
+    }
+}

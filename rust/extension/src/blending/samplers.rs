@@ -1,0 +1,171 @@
+//! Fits the textures of a standard material, and the ground's, into the samplers that a shader has.
+//!
+//! Compatibility gives each declared sampler a texture unit, counting from 0, and keeps the top
+//! nine for itself. Of the 16 units that macOS and ANGLE have, that leaves seven.
+
+use std::fmt::Write;
+
+use godot::classes::{BaseMaterial3D, Texture2D};
+use godot::prelude::*;
+
+use crate::binding::connection::Freshness;
+use crate::platform::workers::Jobs;
+use crate::servers::pixels::Pixels;
+use crate::servers::renderer::Renderer;
+use crate::servers::texture_array::{Layer, Texel, TextureArray};
+
+const BUDGET: usize = 7;
+/// Heights, normals with paint, the ground's textures, and noise.
+const GROUND: usize = 4;
+
+const WHITE: &str = "vec4(1.0)";
+const BLACK: &str = "vec4(0.0)";
+const LEVEL: &str = "vec4(0.5, 0.5, 1.0, 1.0)";
+
+/// A map, the switch that it needs, its texel when absent, and whether it is sRGB. The last ones
+/// are the first to be packed.
+const MAPS: [(&str, Option<&str>, &str, bool); 10] = [
+    ("albedo", None, WHITE, true),
+    ("normal", Some("normal_enabled"), LEVEL, false),
+    ("emission", Some("emission_enabled"), BLACK, true),
+    ("orm", None, WHITE, false),
+    ("roughness", None, WHITE, false),
+    ("metallic", None, WHITE, false),
+    ("ao", Some("ao_enabled"), WHITE, false),
+    ("rim", Some("rim_enabled"), WHITE, false),
+    ("clearsublayer", Some("clearsublayer_enabled"), WHITE, false),
+    ("backlight", Some("backlight_enabled"), BLACK, false),
+];
+
+/// The optional textures of the terrain and of the fade.
+#[derive(Clone, Default, PartialEq)]
+pub struct Extras {
+    pub has_splat_map: bool,
+    pub has_color_map: bool,
+    pub mask: Option<Gd<Texture2D>>,
+}
+
+/// A texture, and the first map that has it. The transition mask has no map.
+struct Source {
+    texture: Gd<Texture2D>,
+    map: Option<&'static str>,
+    is_color: bool,
+}
+
+/// The macros that tell `standard_blend.gdshaderinc` where each map is, and the textures that must
+/// become the layers of its `_packed_maps`.
+pub fn assign(material: &Gd<BaseMaterial3D>, extras: &Extras) -> (String, Vec<Gd<Texture2D>>) {
+    let is_orm = material.is_class("ORMMaterial3D");
+    let texture_of = |map: &str, switch: Option<&str>| {
+        let is_used = match map {
+            "orm" => is_orm,
+            "roughness" | "metallic" | "ao" => !is_orm,
+            _ => true,
+        };
+        let texture = material.get(&format!("{map}_texture")).try_to().ok();
+        texture.filter(|_| is_used && switch.is_none_or(|it| material.get(it).booleanize()))
+    };
+    let textures = MAPS.map(|(map, switch, ..)| texture_of(map, switch));
+    let find = |sources: &[Source], texture: &Gd<Texture2D>, is_color| {
+        let is_it = |it: &Source| it.texture == *texture && it.is_color == is_color;
+        sources.iter().position(|it| it.map.is_some() && is_it(it))
+    };
+    let mut sources = Vec::new();
+    for (texture, (map, _, _, is_color)) in textures.iter().zip(MAPS) {
+        if let Some(texture) = texture.clone()
+            && find(&sources, &texture, is_color).is_none()
+        {
+            sources.push(Source {
+                texture,
+                map: Some(map),
+                is_color,
+            });
+        }
+    }
+    sources.extend(extras.mask.clone().map(|texture| Source {
+        texture,
+        map: None,
+        is_color: false,
+    }));
+    // These change without a signal, so a copy would stand still.
+    let is_live = |it: &Source| {
+        it.texture.is_class("ViewportTexture") || it.texture.is_class("AnimatedTexture")
+    };
+    sources.sort_by_key(|it| !is_live(it));
+    let room =
+        BUDGET - GROUND - usize::from(extras.has_splat_map) - usize::from(extras.has_color_map);
+    let fits = sources.len() <= room || Renderer::current() != Renderer::Compatibility;
+    let direct = if fits { sources.len() } else { room - 1 };
+
+    let mut code = String::new();
+    let mut define = |text: &str| writeln!(code, "#define {text}").expect("a string takes text");
+    for (texture, (map, _, absent, is_color)) in textures.iter().zip(MAPS) {
+        let texel = match texture.as_ref().and_then(|it| find(&sources, it, is_color)) {
+            None => absent.to_owned(),
+            Some(index) if index >= direct => {
+                format!("(_is_packed ? _LAYER({}.0) : {absent})", index - direct)
+            }
+            Some(index) => match sources[index].map {
+                Some(first) if first != map => format!("_READ({first}_texture)"),
+                _ => continue,
+            },
+        };
+        define(&format!("_{}_TEXEL {texel}", map.to_uppercase()));
+    }
+    if let Some(layer) = sources[direct..].iter().position(|it| it.map.is_none()) {
+        define(&format!(
+            "_MASK_TEXEL(at, along_x, along_y) textureGrad(_packed_maps, vec3(fract(at), {layer}.0), along_x, along_y)"
+        ));
+    }
+    let switches = [
+        (!fits, "_USE_PACKED_MAPS"),
+        (!extras.has_splat_map, "WITHOUT_SPLAT_MAP"),
+        (!extras.has_color_map, "WITHOUT_COLOR_MAP"),
+        (extras.mask.is_none(), "WITHOUT_TRANSITION_MASK"),
+    ];
+    for (_, name) in switches.iter().filter(|(on, _)| *on) {
+        define(name);
+    }
+    (code, sources.drain(direct..).map(|it| it.texture).collect())
+}
+
+/// Textures as the layers of one array, made on a worker and again when one of them changes.
+pub struct PackedMaps {
+    pub textures: Vec<Gd<Texture2D>>,
+    freshness: Freshness,
+    job: Jobs<Option<Vec<Layer>>>,
+    array: Option<TextureArray>,
+}
+
+impl PackedMaps {
+    pub fn new(textures: Vec<Gd<Texture2D>>) -> Self {
+        let pixels: Option<Vec<_>> = textures.iter().map(Pixels::of).collect();
+        let (mut freshness, mut job) = (Freshness::default(), Jobs::default());
+        textures.iter().for_each(|it| freshness.watch(it));
+        let layer = |pixels: Pixels| Layer::new(pixels.into_image());
+        job.spawn(move || Some(Pixels::alike(pixels?)?.into_iter().map(layer).collect()));
+        Self {
+            textures,
+            freshness,
+            job,
+            array: None,
+        }
+    }
+
+    /// Call once a frame.
+    pub fn update(&mut self) {
+        if let Some(layers) = self.job.take() {
+            self.array = layers.and_then(|layers| TextureArray::of(&layers, Texel::FourBytes));
+        }
+        if self.job.has_failed() || self.freshness.is_stale() && self.job.outstanding() == 0 {
+            let array = self.array.take();
+            *self = Self::new(std::mem::take(&mut self.textures));
+            self.array = array;
+        }
+    }
+
+    /// Invalid until every texture has its pixels.
+    pub fn rid(&self) -> Rid {
+        self.array.as_ref().map_or(Rid::Invalid, TextureArray::rid)
+    }
+}

@@ -1,0 +1,303 @@
+//! What a `ClipmapTerrain` does once a frame: read its settings, and bring the view up to date.
+
+use glam::DVec2;
+use godot::classes::{Mesh, MeshInstance3D};
+use godot::prelude::*;
+use terrain_core::clipmap::{MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
+use terrain_core::ground::mapped_area;
+use terrain_core::math::{Area, in_reach};
+use terrain_core::orthographic::Orthographic;
+
+use super::ClipmapTerrain;
+use super::materials::Materials;
+use super::rings::{self, Look};
+use super::view::{Snapping, View};
+use crate::binding::problems::Problems;
+use crate::binding::signals;
+use crate::nodes::clipmap_terrain::ground_cover::{GroundCover, MapSettings};
+use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings};
+use crate::state::ground::{self, Ground};
+use crate::state::viewer::{self, Viewer};
+
+pub const DEFAULT_RESOLUTION: i64 = 144;
+
+pub struct Live {
+    ground: Ground,
+    shape: Shape,
+    pub materials: Materials,
+    pub cover: GroundCover,
+    /// `None` on a server.
+    view: Option<View>,
+    /// At another resolution, for a change of projection. It takes over once it has all its tiles.
+    next_view: Option<View>,
+    surroundings: Surroundings,
+    /// Not yet told through `terrain_changed`.
+    changes: Vec<Aabb>,
+    /// Whether `settled` has been emitted since the ground last needed work.
+    announced: bool,
+}
+
+impl Live {
+    pub fn is_settled(&self) -> bool {
+        self.view.as_ref().is_none_or(View::is_settled)
+            && self.next_view.is_none()
+            && self.cover.is_settled()
+    }
+
+    pub fn snap(&mut self) {
+        self.announced = false;
+        if let Some(view) = &mut self.view {
+            view.snap();
+        }
+    }
+
+    fn follow_ground(&mut self, ground: Ground) {
+        for area in ground.changes_since(&self.ground) {
+            let heights = ground.field.bounds().union(self.ground.field.bounds());
+            self.changes
+                .push(ground.world_box(area, heights.low, heights.high));
+            self.announced = false;
+            // An edit must not move the snow line.
+            if area == Area::EVERYWHERE
+                || mapped_area(&ground.field) != mapped_area(&self.ground.field)
+            {
+                self.cover.survey_again();
+            }
+            if let Some(view) = &mut self.view {
+                let cell_size = ground.field.cell_size;
+                let cells = Area {
+                    min: area.min / cell_size,
+                    max: area.max / cell_size,
+                };
+                view.invalidate(cells);
+                self.next_view
+                    .iter_mut()
+                    .for_each(|it| it.invalidate(cells));
+                self.surroundings.captures.change(cells);
+            }
+        }
+        self.ground = ground;
+    }
+
+    /// Works toward the resolution that the camera needs. Gives the shape that has just taken over.
+    fn follow_projection(
+        &mut self,
+        camera: Option<Orthographic>,
+        viewer: DVec2,
+        snapping: Snapping,
+    ) -> Option<Shape> {
+        let (view, ground) = (self.view.as_mut()?, &self.ground);
+        let shown = view.layout().shape;
+        let wanted = match camera {
+            // Zooming in keeps it, as each change builds new meshes.
+            Some(_) if shown != self.shape => shown,
+            Some(camera) => (self
+                .shape
+                .widened_for(camera.radius() / ground.field.cell_size))
+            .unwrap_or(shown),
+            None => self.shape,
+        };
+        if wanted == shown {
+            self.next_view = None;
+            return None;
+        }
+        let make = || View::new(wanted, self.materials.built_in(), ground);
+        let next = self.next_view.get_or_insert_with(make);
+        next.follow(ground, viewer, snapping, 0.0);
+        *view = self
+            .next_view
+            .take_if(|next| next.has_all_tiles() || !view.is_whole())?;
+        self.surroundings.read_lamps_again();
+        Some(wanted)
+    }
+}
+
+impl ClipmapTerrain {
+    pub(super) fn end_frame(mut this: Gd<Self>) {
+        let (changes, settled) = {
+            let mut terrain = this.bind_mut();
+            let delta = terrain.base().get_process_delta_time();
+            terrain.advance(delta);
+            let Some(live) = &mut terrain.live else {
+                return;
+            };
+            let settled = live.is_settled() && !live.announced;
+            live.announced |= settled;
+            (std::mem::take(&mut live.changes), settled)
+        };
+        // With the borrow ended, as handlers call back into the terrain.
+        let id = this.instance_id();
+        for area in changes {
+            signals::emit(id, "terrain_changed", vslice![area]);
+        }
+        if settled {
+            signals::emit(id, "settled", &[]);
+        }
+    }
+
+    pub(super) fn advance(&mut self, delta: f64) {
+        if !self.base().is_inside_tree() {
+            return;
+        }
+        let mut field_problems = Problems::default();
+        if let Some(field) = &*self.height_field {
+            field.bind().refresh();
+            field_problems.within(
+                || "height_field".into(),
+                |found| *found = field.bind().problems(),
+            );
+        }
+        let mut problems = Problems::default();
+        let ground = self.ground();
+        let shape = self.read_shape(ground.field.cell_size, &mut problems);
+        let snapping = Snapping {
+            interval: problems.number("snap_interval", self.snap_interval, 0.0..=3600.0, 1.0),
+            step: problems.number("snap_step", self.snap_step, 0.0..=1e5, 4.0),
+        };
+        ground::check_upright(&self.base(), &mut problems);
+        let node: Gd<MeshInstance3D> = self.to_gd().upcast();
+        let (layers, target) = (node.get_layer_mask(), self.target.get());
+        let viewer = Viewer::of(&node.clone().upcast(), layers, target, &ground);
+        let camera = viewer.orthographic;
+        let even_distance = camera.map_or(0.0, |it| it.height() / 2.0);
+        let viewer = ground.to_field_xz(viewer.position);
+
+        let mut live = self.take_live(&ground, shape);
+        live.follow_ground(ground);
+        if in_reach(viewer)
+            && let Some(shape) = live.follow_projection(camera, viewer, snapping)
+        {
+            let mesh = rings::center_mesh(shape, live.materials.built_in());
+            self.base_mut().set_mesh(&mesh);
+        }
+        let look = Look::of(&node);
+        live.materials.follow_overrides(&look, &mut problems);
+        live.materials
+            .uniforms
+            .set("_flat_shading", self.flat_shading);
+        live.materials
+            .uniforms
+            .set("_debug_levels", self.debug_levels);
+        (live.materials.uniforms).set("_orthographic_distance", even_distance);
+        if !in_reach(viewer) {
+            problems.add(
+                "target or position is NaN or beyond the field, so the terrain stays as it was.",
+            );
+        } else if let Some(view) = &mut live.view {
+            view.follow(&live.ground, viewer, snapping, delta);
+            if let Some(lamps) = live.surroundings.follow(&node, &live.ground, delta) {
+                view.set_lamps(lamps);
+            }
+            view.show(&live.ground, &node, look, &mut live.materials.uniforms);
+        }
+        // After the view, so that workers make the ground before its textures.
+        let maps = MapSettings {
+            splat: self.splat_map.clone(),
+            color: self.color_map.clone(),
+            color_strength: self.color_map_strength,
+            area: self.map_area,
+        };
+        let (field, uniforms) = (&live.ground.field, &mut live.materials.uniforms);
+        let has_new_look = live.cover.update(
+            &self.ground_layers,
+            maps,
+            self.flat_shading,
+            field,
+            uniforms,
+            &mut problems,
+        );
+        let is_settled = live.is_settled();
+        if let Some(view) = &live.view {
+            let captures = &mut live.surroundings.captures;
+            if has_new_look {
+                captures.change(Area::EVERYWHERE);
+            }
+            captures.update(
+                &node,
+                &live.ground,
+                Progress {
+                    layout: view.layout(),
+                    is_whole: view.is_whole(),
+                    is_settled,
+                },
+                delta,
+            );
+        }
+        live.announced &= is_settled;
+        self.live = Some(live);
+
+        let name = self.base().get_name();
+        let changed = self.problems.report(problems, || name.to_string());
+        if changed || self.field_problems != field_problems {
+            self.field_problems = field_problems;
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    /// Whether it has a splat map, and a colour map.
+    pub fn has_maps(&self) -> [bool; 2] {
+        [self.splat_map.is_some(), self.color_map.is_some()]
+    }
+
+    /// Keeps probes and SDFGI from capturing the ground in this frame, as its plants are not ready.
+    pub fn delay_captures(&mut self) {
+        if let Some(live) = &mut self.live {
+            live.surroundings.captures.wait_for_plants();
+        }
+    }
+
+    pub(super) fn leave_world(&mut self) {
+        // Switching scene tabs comes here too, so nothing is left drawn or held.
+        self.live = None;
+        self.base_mut().set_mesh(Gd::<Mesh>::null_arg());
+    }
+
+    /// The live state, with meshes and textures that fit `shape`.
+    fn take_live(&mut self, ground: &Ground, shape: Shape) -> Live {
+        let fits = |live: &Live| {
+            live.shape == shape && live.ground.field.cell_size == ground.field.cell_size
+        };
+        let (old, materials, cover, changes) = match self.live.take() {
+            Some(live) if fits(&live) => return live,
+            Some(live) => (live.ground, live.materials, live.cover, live.changes),
+            None => (
+                ground.clone(),
+                Materials::default(),
+                GroundCover::default(),
+                Vec::new(),
+            ),
+        };
+        self.base_mut()
+            .set_mesh(&rings::center_mesh(shape, materials.built_in()));
+        Live {
+            view: (!viewer::is_headless()).then(|| View::new(shape, materials.built_in(), ground)),
+            next_view: None,
+            surroundings: Surroundings::default(),
+            ground: old,
+            shape,
+            materials,
+            cover,
+            changes,
+            announced: false,
+        }
+    }
+
+    fn read_shape(&self, cell_size: f64, problems: &mut Problems) -> Shape {
+        let resolution = problems.number(
+            "resolution",
+            self.resolution as f64,
+            32.0..=MAX_RESOLUTION as f64,
+            DEFAULT_RESOLUTION as f64,
+        );
+        let resolution = (resolution as u64).next_multiple_of(RESOLUTION_STEP as u64);
+        let distance = problems.number("view_distance", self.view_distance, 1.0..=1e7, 8000.0);
+        let shape = Shape::reaching(resolution as i64, distance / cell_size);
+        let reach = shape.reach() * cell_size;
+        if shape.levels == MAX_LEVELS && reach < distance {
+            problems.add(format!(
+                "view_distance is limited to {reach:.0} m. Raise resolution or the field's cell_size to see farther."
+            ));
+        }
+        shape
+    }
+}

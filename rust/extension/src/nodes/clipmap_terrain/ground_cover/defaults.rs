@@ -1,0 +1,55 @@
+//! The ground of a terrain with no `ground_layers`.
+
+use godot::prelude::*;
+use terrain_core::ground::textures::BuiltIn;
+use terrain_core::ground::{HeightBands, Rule};
+
+use crate::resources::ground_layer::{ANY_HEIGHT, LayerSettings, TextureSet};
+
+/// Grass, rock, sand, snow and dirt, always in that order: paint refers to them by number.
+pub fn layers(bands: HeightBands, painted_layers: usize, flat_shading: bool) -> Vec<LayerSettings> {
+    let any = ANY_HEIGHT as f32;
+    let layer = |kind: BuiltIn, tile_size, color_variation, rule: Option<Rule>| LayerSettings {
+        textures: TextureSet {
+            built_in: Some(kind),
+            ..TextureSet::default()
+        },
+        color: Color::WHITE,
+        tile_size,
+        color_variation,
+        rule: rule.unwrap_or(Rule::NOWHERE),
+        ..LayerSettings::absent()
+    };
+    let sand = |line| Rule::new([0.0, 28.0], 8.0, [-any, line], 2.5);
+    let snow = |line| Rule::new([0.0, 41.0], 10.0, [line, any], 70.0);
+    let mut layers = vec![
+        layer(
+            BuiltIn::Grass,
+            3.0,
+            1.0,
+            Some(Rule::new([0.0, 90.0], 8.0, [-any, any], 1.0)),
+        ),
+        layer(
+            BuiltIn::Rock,
+            5.0,
+            0.9,
+            Some(Rule::new([32.0, 90.0], 10.0, [-any, any], 1.0)),
+        ),
+        layer(BuiltIn::Sand, 4.0, 0.25, bands.sand.map(sand)),
+        layer(BuiltIn::Snow, 6.0, 0.05, bands.snow.map(snow)),
+        layer(BuiltIn::Dirt, 3.0, 0.5, None),
+    ];
+    for (index, layer) in layers.iter_mut().enumerate() {
+        // Faces of one colour are the point of flat shading, and unused textures slow the start.
+        let unused = layer.rule == Rule::NOWHERE && index >= painted_layers;
+        if let Some(kind) = layer.textures.built_in.take_if(|_| flat_shading || unused) {
+            layer.color = average_color(kind);
+        }
+    }
+    layers
+}
+
+pub fn average_color(kind: BuiltIn) -> Color {
+    let color = kind.color();
+    Color::from_rgb(color.x, color.y, color.z)
+}

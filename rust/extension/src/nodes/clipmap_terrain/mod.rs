@@ -1,0 +1,261 @@
+//! The `ClipmapTerrain` node. Its geometry is in `terrain_core::clipmap`.
+
+mod editing;
+mod frame;
+mod ground_cover;
+mod layer_tracker;
+mod materials;
+mod memo;
+mod queries;
+mod rings;
+mod shading;
+mod surroundings;
+mod view;
+
+use std::sync::Arc;
+
+use godot::builtin::AnyArray;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+use terrain_core::field::Field;
+use terrain_core::ground::Cover;
+
+use crate::binding::problems::Problems;
+use crate::binding::settings::{NodeRef, ObjectList, Tracked, pack_words, unpack_words};
+use crate::resources::ground_layer::GroundLayer;
+use crate::resources::height_field::{self, HeightField};
+use crate::state::ground::Ground;
+use crate::state::shapers;
+use crate::state::tick::{self, Phase};
+pub use layer_tracker::LayerTracker;
+
+/// Endless ground, drawn around a viewer in levels of detail that flow into one another.
+///
+/// It shows hills as soon as it is added. Give it a [HeightField] for ground of your own, and add a
+/// [HeightCollision] to make it solid. The node's position places the field's origin; it never
+/// moves by itself.
+///
+/// ```gdscript
+/// var terrain := ClipmapTerrain.new()
+/// terrain.add_child(HeightCollision.new())
+/// add_child(terrain)
+/// player.position.y = terrain.get_height(player.position) + 1.0
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = MeshInstance3D)]
+pub struct ClipmapTerrain {
+    /// The shape of the ground. Without one, the terrain shows rolling hills.
+    #[export]
+    pub height_field: Tracked<Option<Gd<HeightField>>>,
+    /// Detail is finest around this node. Without one it follows the camera that draws it.
+    #[export]
+    target: NodeRef<Node3D>,
+    /// Ground is drawn at least this far. The camera's [member Camera3D.far] must reach as far.
+    #[export(range = (100.0, 100000.0, 1.0, or_greater, or_less, exp, suffix = "m"))]
+    #[init(val = 8000.0)]
+    view_distance: f64,
+    /// Cells across each level, rounded up to a multiple of 16. Doubling it keeps detail twice as
+    /// far away, for nearly four times the triangles and memory.
+    #[export(range = (32.0, 512.0, 16.0))]
+    #[init(val = frame::DEFAULT_RESOLUTION)]
+    resolution: i64,
+    /// Lights each triangle as one face, for a low-poly look.
+    #[export]
+    flat_shading: bool,
+    /// Tints each level of detail and draws its cells.
+    #[export]
+    debug_levels: bool,
+
+    #[export_group(name = "Ground")]
+    /// Up to 16 kinds of ground, each on top of those before it. Without any, the terrain has grass,
+    /// rock, sand and snow of its own. Paint, paths and scatters stay with a layer that is moved.
+    #[export]
+    #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]
+    ground_layers: ObjectList,
+    /// A picture whose channels place layers inside [member map_area]. See
+    /// [member GroundLayer.splat_channel]. Slopes and heights fill what the channels leave.
+    #[export]
+    splat_map: Option<Gd<Texture2D>>,
+    /// A picture that gives the ground its colour inside [member map_area].
+    #[export]
+    color_map: Option<Gd<Texture2D>>,
+    /// How much [member color_map] replaces the layers' own colours.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = 1.0)]
+    color_map_strength: f64,
+    /// The rectangle in X and Z, measured from this node, that both maps cover. Left empty, it is that
+    /// of the field's first [HeightMapLayer].
+    #[export]
+    #[var(hint = NONE, hint_string = "suffix:m")]
+    map_area: Rect2,
+
+    #[export_group(name = "Snapping")]
+    /// How often the meshes catch up with the target. They do so early if it would outrun them.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = 1.0)]
+    snap_interval: f64,
+    /// How far the target must have strayed for the meshes to catch up.
+    #[export(range = (0.0, 32.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = 4.0)]
+    snap_step: f64,
+
+    /// The layers that it has had, and what was taken for which. Not for scripts.
+    #[var(get = stored_registry, set = restore_registry, usage_flags = [STORAGE, INTERNAL])]
+    _roster: PhantomVar<PackedInt64Array>,
+
+    tracker: LayerTracker,
+    /// Everything that exists only while the node is in a world.
+    live: Option<frame::Live>,
+    problems: Problems,
+    field_problems: Problems,
+    base: Base<MeshInstance3D>,
+}
+
+#[godot_api]
+impl IMeshInstance3D for ClipmapTerrain {
+    // Notifications, not `process` and its like: a script on the node would replace those.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        use Node3DNotification as N;
+        match what {
+            N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
+                crate::state::navigation_parser::register();
+                self.base_mut().set_process_internal(true);
+                self.settle_ground_layers();
+                shapers::look_for_terrains();
+                memo::begin(self.base().instance_id());
+                self.advance(0.0);
+            }
+            N::EXIT_TREE => memo::end(self.base().instance_id()),
+            N::EXIT_WORLD => self.leave_world(),
+            // These come also while the game is paused.
+            N::ENTER_WORLD | N::VISIBILITY_CHANGED => {
+                tick::schedule(Phase::Terrain, &self.to_gd(), |mut this| {
+                    this.bind_mut().advance(0.0)
+                });
+            }
+            // Deferred, to come after every script that moves the camera in this frame.
+            N::INTERNAL_PROCESS => tick::schedule(Phase::Terrain, &self.to_gd(), Self::end_frame),
+            _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "mesh" {
+            property.usage = PropertyUsageFlags::NONE;
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.problems
+            .lines()
+            .chain(self.field_problems.lines())
+            .collect()
+    }
+}
+
+#[godot_api]
+impl ClipmapTerrain {
+    /// The ground around the target has come to be drawn in full detail, from the current settings.
+    #[signal]
+    fn settled();
+
+    /// The ground inside `area` has changed. Emitted at the end of the frame.
+    #[signal]
+    fn terrain_changed(area: Aabb);
+
+    /// Appends a layer to [member ground_layers].
+    #[func]
+    fn add_ground_layer(&mut self, layer: Option<Gd<GroundLayer>>) {
+        self.tie_to_ground_layers();
+        self.ground_layers.push(&layer.to_variant());
+        self.tie_to_ground_layers();
+    }
+
+    #[func]
+    fn get_ground_layers(&self) -> AnyArray {
+        self.tie_to_ground_layers();
+        self.ground_layers.get()
+    }
+
+    #[func]
+    fn set_ground_layers(&mut self, layers: AnyArray) {
+        self.tie_to_ground_layers();
+        self.ground_layers.set(layers);
+        self.tie_to_ground_layers();
+    }
+
+    #[func(rename = _get_roster)]
+    fn stored_registry(&self) -> PackedInt64Array {
+        self.read_ground_layers();
+        self.tie_to_ground_layers();
+        self.keep_first_order();
+        pack_words(self.tracker.words())
+    }
+
+    #[func(rename = _set_roster)]
+    fn restore_registry(&mut self, stored: PackedInt64Array) {
+        if !self.tracker.set_words(unpack_words(&stored)) {
+            godot_error!(
+                "ClipmapTerrain: its record of ground_layers is damaged or from a newer version, so paint may show as other layers. Saving keeps the record as it is."
+            );
+        }
+        self.tie_to_ground_layers();
+    }
+
+    /// Centres the meshes on the target now, instead of after [member snap_interval].
+    #[func]
+    fn snap(&mut self) {
+        if let Some(live) = &mut self.live {
+            live.snap();
+        }
+        self.advance(0.0);
+    }
+
+    /// Whether the ground around the target is drawn in full detail, from the current settings.
+    #[func]
+    pub fn is_settled(&mut self) -> bool {
+        self.advance(0.0);
+        self.live.as_ref().is_some_and(frame::Live::is_settled)
+    }
+}
+
+impl ClipmapTerrain {
+    /// Which ground layer shows where, as of the last frame. The same `Arc` until that changes.
+    pub fn cover(&self) -> Arc<Cover> {
+        self.live
+            .as_ref()
+            .map(|live| live.cover.cover())
+            .unwrap_or_default()
+    }
+
+    /// Keeps a material that includes the terrain's shaders supplied. Call it in every frame.
+    pub fn supply(&mut self, material: &Gd<ShaderMaterial>) {
+        if let Some(live) = &mut self.live {
+            live.materials.uniforms.supply(material);
+        }
+    }
+
+    pub fn release(&mut self, material: InstanceId) {
+        if let Some(live) = &mut self.live {
+            live.materials.uniforms.release(material);
+        }
+    }
+
+    /// The ground as it is at this moment.
+    pub fn ground(&self) -> Ground {
+        let node = self.base();
+        let ground = Ground::at(&node, self.own_field());
+        shapers::shaped(node.instance_id_unchecked(), ground)
+    }
+
+    /// Without stamps and paths.
+    fn own_field(&self) -> Arc<Field> {
+        self.with_own_indices(match &*self.height_field {
+            Some(field) => field.bind().snapshot(),
+            None => height_field::default_hills(),
+        })
+    }
+}

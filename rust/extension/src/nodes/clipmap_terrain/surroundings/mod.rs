@@ -1,0 +1,80 @@
+//! The nodes of a world that the drawn ground must allow for: lamps, and whatever captures it once.
+
+mod captures;
+mod lamps;
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+use terrain_core::clipmap::Lamps;
+use terrain_core::math::Area;
+
+use crate::binding::node_watch::NodeWatch;
+use crate::state::ground::Ground;
+use crate::state::viewer;
+pub use captures::{Captures, Progress};
+use lamps::LampList;
+
+const CLASSES: [&str; 3] = [
+    "Light3D",
+    "ReflectionProbe",
+    "GPUParticlesCollisionHeightField3D",
+];
+
+#[derive(Default)]
+pub struct Surroundings {
+    watch: NodeWatch,
+    pub captures: Captures,
+    lamps: LampList,
+}
+
+impl Surroundings {
+    pub fn read_lamps_again(&mut self) {
+        self.lamps.until_read = 0.0;
+    }
+
+    /// Takes in new nodes. Gives the lamps whenever it has looked at them again.
+    pub fn follow(
+        &mut self,
+        node: &Gd<MeshInstance3D>,
+        ground: &Ground,
+        delta: f64,
+    ) -> Option<Lamps> {
+        for other in self.watch.arrivals(node, present) {
+            self.lamps.consider(&other);
+            self.captures.consider(other);
+        }
+        self.lamps.read(node, ground, delta)
+    }
+}
+
+fn present(node: &Node) -> Vec<Gd<Node>> {
+    let tree = node.get_tree();
+    let root = match viewer::is_edited(node) {
+        true => tree.get_edited_scene_root(),
+        false => tree.get_root().map(Gd::upcast),
+    };
+    let mut found: Vec<_> = viewer::viewports(node)
+        .into_iter()
+        .map(Gd::upcast)
+        .collect();
+    for (root, class) in root
+        .iter()
+        .flat_map(|root| CLASSES.map(|class| (root, class)))
+    {
+        let below = root.find_children_ex("").type_(class).owned(false).done();
+        found.extend(below.iter_shared());
+    }
+    found
+}
+
+/// Whether `other` is drawn in the same world as `terrain`.
+fn is_beside(other: &Node3D, terrain: &Node3D) -> bool {
+    other.is_inside_tree() && other.get_world_3d() == terrain.get_world_3d()
+}
+
+/// What a box in the world covers of the field, in cells.
+fn cells(bounds: Aabb, ground: &Ground) -> Area {
+    let [min, max] = [bounds.position, bounds.end()]
+        .map(|corner| ground.to_field_xz(corner) / ground.field.cell_size);
+    Area { min, max }
+}

@@ -1,0 +1,153 @@
+//! The `HeightCollision` node.
+
+mod bodies;
+mod riders;
+mod rides;
+mod sensors;
+mod solid;
+mod static_body;
+mod step;
+
+use glam::DVec2;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{IStaticBody3D, StaticBody3D};
+use godot::prelude::*;
+use terrain_core::collision::TileFormat;
+
+use crate::binding::problems::Problems;
+use crate::binding::settings::ObjectList;
+use crate::resources::height_field::HeightField;
+use crate::servers::physics::{self, Ticks};
+use crate::state::ground::Ground;
+use crate::state::terrain_link::{TerrainLink, TerrainRef};
+use bodies::Bodies;
+use solid::Solid;
+use static_body::StaticBody;
+use step::Step;
+
+/// Makes the ground solid under every moving physics body, with no set-up.
+///
+/// Add it below or beside a [ClipmapTerrain], or give it a [member height_field] of its own, as on a
+/// server. It is one static body, whose tiles are made ahead of each body and dropped behind it. A
+/// body that spawns or teleports has ground before its first physics step, and one that is on ground
+/// that rises goes up with it.
+///
+/// ```gdscript
+/// var ground := HeightCollision.new()
+/// ground.height_field = field
+/// ground.fixed_area = Rect2(-500, -500, 1000, 1000)  # Rays hit here even with no body near.
+/// add_child(ground)
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = StaticBody3D)]
+pub struct HeightCollision {
+    /// The terrain to make solid. Without one it is the nearest ancestor, or else sibling.
+    #[export]
+    terrain: TerrainRef,
+    /// Used in place of a terrain's field. This node's position then places its origin.
+    #[export]
+    height_field: Option<Gd<HeightField>>,
+
+    #[export_group(name = "Coverage")]
+    /// Keeps ground under every rigid body, character, vehicle, bone and soft body in this world, and
+    /// wherever a [RayCast3D], [ShapeCast3D], [SpringArm3D] or moving [Area3D] could meet it.
+    #[export]
+    #[init(val = true)]
+    track_bodies: bool,
+    /// More nodes to keep ground under, such as a camera that casts rays.
+    #[export]
+    #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
+    targets: ObjectList,
+    /// How far the ground is solid around each body and target, beyond the body's own size.
+    #[export(range = (1.0, 256.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = 16.0)]
+    radius: f64,
+    /// A global rectangle in X and Z that is always solid. Once the node runs, the rectangle stays
+    /// with the ground when the terrain is moved.
+    #[export]
+    #[var(hint = NONE, hint_string = "suffix:m")]
+    fixed_area: Rect2,
+
+    link: TerrainLink,
+    bodies: Bodies,
+    solid: Option<Solid>,
+    /// As it was at the end of the last tick.
+    last_ground: Option<Ground>,
+    /// Batches made for single arrivals since then.
+    arrival_batches: usize,
+    body: Option<StaticBody>,
+    ticks: Option<Ticks>,
+    /// `fixed_area` as it was last read, and the origin of the field at that time.
+    fixed_reading: Option<(Rect2, DVec2)>,
+    problems: Problems,
+    base: Base<StaticBody3D>,
+}
+
+#[godot_api]
+impl IStaticBody3D for HeightCollision {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        use Node3DNotification as N;
+        match what {
+            N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => self.start(),
+            N::EXIT_TREE => {
+                (self.ticks, self.bodies, self.link) = Default::default();
+            }
+            // Scripts earlier in the tree may ask for ground before this node has its turn.
+            N::READY if self.solid.is_none() => drop(self.step(Step::Now)),
+            N::ENTER_WORLD | N::TRANSFORM_CHANGED => {
+                self.body.iter().for_each(StaticBody::put_back)
+            }
+            N::PREDELETE => self.body.take().into_iter().for_each(StaticBody::discard),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.problems.lines().collect()
+    }
+}
+
+#[godot_api]
+impl HeightCollision {
+    /// Whether all ground that is needed now is solid, and matches the current settings.
+    #[func(gd_self)]
+    fn is_settled(this: Gd<Self>) -> bool {
+        Self::force_update(this.clone());
+        let this = this.bind();
+        let parts = this.solid.as_ref().zip(this.body.as_ref());
+        parts.is_some_and(|(solid, body)| solid.is_settled(body))
+    }
+
+    /// Makes the ground under every body and cast now, instead of before the next physics step.
+    /// Godot tells nobody of a teleport until then, so call it between a far teleport and a
+    /// [method PhysicsBody3D.move_and_collide] or a query in the same tick.
+    #[func(gd_self)]
+    fn force_update(this: Gd<Self>) {
+        Self::run(this, Step::Now);
+    }
+
+    /// How many tiles exist. Each is one shape of this body.
+    #[func]
+    fn get_tile_count(&self) -> i64 {
+        self.body.as_ref().map_or(0, StaticBody::tile_count) as i64
+    }
+}
+
+impl HeightCollision {
+    fn start(&mut self) {
+        crate::state::navigation_parser::register();
+        let node = self.base().clone();
+        self.body.get_or_insert_with(|| {
+            let format = match physics::is_jolt() {
+                true => TileFormat::Jolt,
+                false => TileFormat::Plain,
+            };
+            StaticBody::new(node, format)
+        });
+        let this = self.to_gd();
+        let begin = |this| Self::run(this, Step::Now);
+        let end = |this| Self::run(this, Step::EndOfTick);
+        let arrive = |this, node| Self::run(this, Step::Arrival(node));
+        self.ticks = Some(Ticks::new(&this, begin, end).with_arrivals(&this, arrive));
+    }
+}

@@ -1,0 +1,12 @@
+//! A folder for each node. None imports another: they meet in `state`.
+
+pub mod clipmap_terrain;
+mod height_collision;
+mod procedural_fern;
+mod terrain_blend;
+mod terrain_navigation;
+mod terrain_occluder;
+// The getter that the binding makes for `_generate_button` has two underscores.
+#[allow(non_snake_case)]
+mod terrain_patch;
+mod terrain_scatter;

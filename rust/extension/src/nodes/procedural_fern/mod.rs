@@ -1,0 +1,235 @@
+//! The `ProceduralFern` node. Its buffers and pictures are in `terrain_core::plants::fern`.
+
+mod frame;
+mod meshes;
+mod presets;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{IMeshInstance3D, MeshInstance3D, Texture2D};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+use crate::binding::problems::Problems;
+use crate::binding::settings::ObjectList;
+use crate::state::tick::{self, Phase};
+use presets::{FERN, Form, PRESETS};
+
+/// A plant that needs no model and no texture: a fern, a tuft of grass, a palm's crown or an agave.
+///
+/// It is one draw call, sways in the wind and gives way to the nodes that you name. Put it below a
+/// [TerrainScatter] to cover the ground with it.
+///
+/// ```gdscript
+/// var grass := ProceduralFern.new()
+/// grass.preset = ProceduralFern.PRESET_GRASS
+/// grass.pushers = [player]
+/// add_child(grass)
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = MeshInstance3D)]
+pub struct ProceduralFern {
+    /// Sets the shape, colours and flexibility of a species. It reads as Custom once you change one.
+    #[var(get, set, hint = ENUM, hint_string = "Fern,Grass,Palm,Agave,Custom", usage_flags = [EDITOR])]
+    preset: PhantomVar<i32>,
+    /// Chooses how the leaves differ in length, pitch and tint.
+    #[export]
+    seed: i64,
+
+    #[export_group(name = "Shape")]
+    /// Leaves, spread evenly around the plant. The first points along +X.
+    #[export(range = (1.0, 200.0, 1.0, or_greater))]
+    #[init(val = FERN.leaf_count)]
+    leaf_count: i64,
+    /// Quads along each leaf.
+    #[export(range = (1.0, 64.0, 1.0))]
+    #[init(val = FERN.segments)]
+    segments: i64,
+    /// From base to tip in a straight line, for the longest leaf.
+    #[export(range = (0.01, 8.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = FERN.leaf_length)]
+    leaf_length: f64,
+    /// The width of a leaf's strip, which its texture fills.
+    #[export(range = (0.001, 2.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = FERN.leaf_width)]
+    leaf_width: f64,
+    /// Narrows the strip towards the tip. At 1 it ends in a point.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = FERN.leaf_taper)]
+    leaf_taper: f64,
+    /// The angle from straight up at which a leaf starts.
+    #[export(range = (-180.0, 180.0, 0.1, degrees))]
+    #[init(val = FERN.pitch)]
+    pitch: f64,
+    /// Leaves start up to this much steeper or flatter than [member pitch].
+    #[export(range = (0.0, 90.0, 0.1, degrees))]
+    #[init(val = FERN.pitch_spread)]
+    pitch_spread: f64,
+    /// Arches the leaves: the pitch grows by this many radians from base to tip.
+    #[export(range = (-2.0, 2.0, 0.01, or_greater, or_less))]
+    #[init(val = FERN.bend_strength)]
+    bend_strength: f64,
+    /// Leaves root up to this far from the centre.
+    #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = FERN.base_radius)]
+    base_radius: f64,
+    /// How much leaves differ by chance. At 0 they are all alike.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = FERN.variation)]
+    variation: f64,
+    /// Under a [TerrainScatter], plants beyond this distance lose segments and leaves.
+    #[export(range = (1.0, 200.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = FERN.detail_distance)]
+    detail_distance: f64,
+
+    #[export_group(name = "Surface")]
+    /// The picture that is drawn for a leaf when there is no [member leaf_texture].
+    #[export(enum = (Frond = 0, Blade = 1, Palm = 2, Succulent = 3))]
+    leaf_shape: i32,
+    /// Your own leaf, with its tip at the top, cut out by alpha. It keeps its own colours.
+    #[export]
+    leaf_texture: Option<Gd<Texture2D>>,
+    /// The colour of a generated leaf.
+    #[export(color_no_alpha)]
+    #[init(val = FERN.leaf_color)]
+    leaf_color: Color,
+    /// The colour that a generated leaf turns towards its tip.
+    #[export(color_no_alpha)]
+    #[init(val = FERN.tip_color)]
+    tip_color: Color,
+    /// How much the plant takes on the ground's colour and lighting, at its roots and from afar.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = FERN.ground_blend)]
+    ground_blend: f64,
+    /// The colour for [member ground_blend], for a plant on its own. A scattered one takes the terrain's.
+    #[export(color_no_alpha)]
+    #[init(val = Color::from_rgb(0.3, 0.38, 0.14))]
+    ground_color: Color,
+    /// How much light passes through a leaf.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = FERN.translucency)]
+    translucency: f64,
+    /// From glossy at 0 to matt at 1.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = FERN.roughness)]
+    roughness: f64,
+
+    #[export_group(name = "Motion")]
+    /// 0 is perfectly still, and 1 a strong wind. This is the property to animate.
+    #[export(range = (0.0, 3.0, 0.01))]
+    #[init(val = 0.35)]
+    wind_strength: f64,
+    /// How fast leaves sway and gusts travel. At 1, gusts move about 5 m a second.
+    #[export(range = (0.0, 5.0, 0.01, or_greater))]
+    #[init(val = 1.0)]
+    wind_speed: f64,
+    /// Where the wind blows to, in global X and Z. Its length does not matter.
+    #[export]
+    #[init(val = Vector2::RIGHT)]
+    wind_direction: Vector2,
+    /// Multiplies [member wind_strength], so that stiff and soft species can share one wind.
+    #[export(range = (0.0, 3.0, 0.01))]
+    #[init(val = FERN.flexibility)]
+    flexibility: f64,
+    /// Up to 8 nodes, such as the player, that the leaves bend away from.
+    #[export]
+    #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
+    pushers: ObjectList,
+    /// How wide a berth the leaves give each of [member pushers].
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = 0.7)]
+    push_radius: f64,
+
+    live: Option<frame::Live>,
+    problems: Problems,
+    base: Base<MeshInstance3D>,
+}
+
+#[godot_api]
+impl IMeshInstance3D for ProceduralFern {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        use Node3DNotification as N;
+        match what {
+            N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
+                self.base_mut().set_process_internal(true);
+                self.advance();
+            }
+            // Pushers are read after the scripts that move them.
+            N::INTERNAL_PROCESS if self.pushers.items::<Node3D>().next().is_some() => {
+                tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
+                    this.bind_mut().advance()
+                });
+            }
+            N::INTERNAL_PROCESS => self.advance(),
+            N::EXIT_TREE => self.give_up_material(),
+            _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "mesh" {
+            property.usage = PropertyUsageFlags::NONE;
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.problems.lines().collect()
+    }
+}
+
+#[godot_api]
+impl ProceduralFern {
+    /// Arching fronds, a metre long. A new node is this.
+    #[constant]
+    const PRESET_FERN: i32 = 0;
+    /// A tuft of blades that sits in the ground's colour.
+    #[constant]
+    const PRESET_GRASS: i32 = 1;
+    /// A palm's crown, to put on a trunk.
+    #[constant]
+    const PRESET_PALM: i32 = 2;
+    /// A stiff blue-green rosette.
+    #[constant]
+    const PRESET_AGAVE: i32 = 3;
+    /// None of the others. Setting it changes nothing.
+    #[constant]
+    const PRESET_CUSTOM: i32 = 4;
+
+    /// A stalk with rows of lobed pinnae.
+    #[constant]
+    const LEAF_FROND: i32 = 0;
+    /// A plain strip, to be shaped by [member leaf_taper].
+    #[constant]
+    const LEAF_BLADE: i32 = 1;
+    /// A stalk with long narrow leaflets.
+    #[constant]
+    const LEAF_PALM: i32 = 2;
+    /// A thick leaf with teeth and a spine, to be shaped by [member leaf_taper].
+    #[constant]
+    const LEAF_SUCCULENT: i32 = 3;
+
+    /// The preset that the properties match.
+    #[func]
+    fn get_preset(&self) -> i32 {
+        let found = PRESETS.iter().position(|preset| *preset == Form::of(self));
+        found.map_or(Self::PRESET_CUSTOM, |index| index as i32)
+    }
+
+    /// Sets every property that makes up a species.
+    #[func]
+    fn set_preset(&mut self, preset: i32) {
+        match PRESETS.get(preset as usize) {
+            Some(form) => form.apply(self),
+            None if preset == Self::PRESET_CUSTOM => {}
+            None => {
+                godot_error!("ProceduralFern.preset is {preset}, but must be a PRESET_ constant.")
+            }
+        }
+    }
+
+    /// The inspector asks this, so that undoing a preset brings back what it replaced.
+    #[func(rename = _get_linked_undo_properties)]
+    fn linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
+        let linked = Form::PROPERTIES.iter().filter(|_| property == "preset");
+        linked.map(|&name| GString::from(name)).collect()
+    }
+}

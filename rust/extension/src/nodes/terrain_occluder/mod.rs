@@ -1,0 +1,287 @@
+//! The `TerrainOccluder` node. Its geometry is in `terrain_core::meshes`.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{ArrayOccluder3D, Engine, ProjectSettings, RenderingServer};
+use godot::prelude::*;
+use terrain_core::math::{Area, Span, in_reach};
+use terrain_core::meshes::{self, Triangles};
+
+use crate::binding::problems::Problems;
+use crate::platform::workers::Jobs;
+use crate::state::ground::Ground;
+use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
+use crate::state::tick::{self, Phase};
+use crate::state::viewer;
+use crate::state::viewer::Viewer;
+
+/// Cells, and squares of the occluder, along a side.
+const MAX_CELLS: f64 = 4096.0;
+const MAX_SQUARES: f64 = 256.0;
+
+const CULLING_SETTING: &str = "rendering/occlusion_culling/use_occlusion_culling";
+
+/// Lets hills hide what is behind them, through Godot's occlusion culling.
+///
+/// It covers the ground around its own position with a coarse surface that never rises above that
+/// ground and leaves its holes open. It is made on a worker, and again when the node moves or the
+/// ground changes. Turn on
+/// [member ProjectSettings.rendering/occlusion_culling/use_occlusion_culling].
+///
+/// ```gdscript
+/// var occluder := TerrainOccluder.new()
+/// occluder.size = Vector2(2048, 2048)
+/// terrain.add_child(occluder)
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct TerrainOccluder {
+    /// The terrain whose hills hide things. Without one it is the nearest ancestor, or else sibling.
+    #[export]
+    terrain: TerrainRef,
+    /// The extent along X and Z, centred on this node. A side spans at most 4,096 of the field's
+    /// cells.
+    #[export]
+    #[var(hint = NONE, hint_string = "suffix:m")]
+    #[init(val = Vector2::new(1024.0, 1024.0))]
+    size: Vector2,
+    /// Smaller triangles fit the hills better, and cost more to cull with. It is rounded up to a
+    /// power of two of the field's cells, and to a 256th of [member size].
+    #[export(range = (1.0, 64.0, 1.0, or_greater, suffix = "m"))]
+    #[init(val = 16.0)]
+    triangle_size: f64,
+
+    link: TerrainLink,
+    shown: Option<(Plan, Instance)>,
+    coming: Option<Plan>,
+    /// Whether the ground has changed under `coming`.
+    is_outdated: bool,
+    jobs: Jobs<Triangles>,
+    problems: Problems,
+    base: Base<Node3D>,
+}
+
+#[derive(Clone)]
+struct Plan {
+    ground: Ground,
+    squares: Span,
+    /// Cells across a square.
+    stride: i64,
+}
+
+impl Plan {
+    fn area(&self) -> Area {
+        let corner = |square| self.ground.field.position(square * self.stride);
+        Area {
+            min: corner(self.squares.min),
+            max: corner(self.squares.max + 1),
+        }
+    }
+
+    /// Moves on to `ground`. False if that differs inside the plan's area.
+    fn follow(&mut self, ground: &Ground) -> bool {
+        let (area, changes) = (self.area(), ground.shape_changes_since(&self.ground));
+        self.ground = ground.clone();
+        !changes.iter().any(|change| change.overlaps(area))
+    }
+
+    fn corner(&self) -> Vector3 {
+        let corner = self.area().min;
+        self.ground.to_world(DVec3::new(corner.x, 0.0, corner.y))
+    }
+}
+
+struct Instance {
+    rid: Rid,
+    occluder: Gd<ArrayOccluder3D>,
+    /// The corner and the visibility that the renderer has. Setting either makes it rebuild.
+    state: Option<(Vector3, bool)>,
+}
+
+impl Instance {
+    fn new(triangles: &Triangles, scenario: Rid) -> Self {
+        let mut occluder = ArrayOccluder3D::new_gd();
+        let indices = PackedInt32Array::from(&triangles.indices[..]);
+        let vertices = triangles
+            .vertices
+            .iter()
+            .map(|at| Vector3::from_array(at.to_array()));
+        occluder.set_arrays(&vertices.collect(), &indices);
+        let mut server = RenderingServer::singleton();
+        let rid = server.instance_create2(occluder.get_rid(), scenario);
+        Self {
+            rid,
+            occluder,
+            state: None,
+        }
+    }
+
+    fn show(&mut self, corner: Vector3, visible: bool) {
+        if self.state.replace((corner, visible)) != Some((corner, visible)) {
+            let mut server = RenderingServer::singleton();
+            server.instance_set_transform(self.rid, Transform3D::new(Basis::IDENTITY, corner));
+            server.instance_set_visible(self.rid, visible);
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.rid);
+    }
+}
+
+#[godot_api]
+impl INode3D for TerrainOccluder {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        use Node3DNotification as N;
+        match what {
+            N::ENTER_TREE | N::EXTENSION_RELOADED => self.base_mut().set_process_internal(true),
+            N::EXIT_WORLD => {
+                self.clear();
+                self.link = TerrainLink::default();
+            }
+            N::INTERNAL_PROCESS => {
+                tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
+                    this.bind_mut().end_frame()
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let culling = ProjectSettings::singleton().get_setting(CULLING_SETTING);
+        let advice = format!("Occlusion culling is off. Turn on {CULLING_SETTING}.");
+        let advice = (!culling.booleanize()).then(|| GString::from(&advice));
+        self.problems.lines().chain(advice).collect()
+    }
+}
+
+#[godot_api]
+impl TerrainOccluder {
+    /// Whether the occluder matches the current place, settings and ground.
+    #[func]
+    fn is_settled(&mut self) -> bool {
+        self.step();
+        self.coming.is_none()
+    }
+
+    /// The occluder's triangles, as three global positions each. Empty while there is none.
+    #[func]
+    fn get_faces(&mut self) -> PackedVector3Array {
+        self.step();
+        let Some((plan, instance)) = &self.shown else {
+            return PackedVector3Array::new();
+        };
+        let (vertices, corner) = (instance.occluder.get_vertices(), plan.corner());
+        let indices = instance.occluder.get_indices();
+        let place = |&index: &i32| vertices[index as usize] + corner;
+        indices.as_slice().iter().map(place).collect()
+    }
+}
+
+impl TerrainOccluder {
+    fn clear(&mut self) {
+        (self.shown, self.coming, self.jobs) = (None, None, Jobs::default());
+    }
+
+    fn end_frame(&mut self) {
+        // A server draws nothing, so there it works only when it is asked.
+        if viewer::is_headless() && !Engine::singleton().is_editor_hint() {
+            return self.base_mut().set_process_internal(false);
+        }
+        let problems = self.step();
+        let node = self.to_gd();
+        self.problems.report_on(problems, &node);
+    }
+
+    fn step(&mut self) -> Problems {
+        let mut problems = Problems::default();
+        if self.base().is_inside_tree() {
+            match self.read(&mut problems) {
+                Some(wanted) => self.follow(wanted),
+                None => self.clear(),
+            }
+        }
+        problems
+    }
+
+    fn follow(&mut self, wanted: Plan) {
+        let (node, ground) = (self.base().clone(), wanted.ground.clone());
+        // An occluder of older ground might hide what can now be seen.
+        self.shown.take_if(|(plan, _)| !plan.follow(&ground));
+        self.is_outdated |= self
+            .coming
+            .as_mut()
+            .is_some_and(|plan| !plan.follow(&ground));
+        if let Some(triangles) = self.jobs.take()
+            && let Some(plan) = self.coming.take().filter(|_| !self.is_outdated)
+            && let Some(world) = node.get_world_3d()
+        {
+            self.shown = Some((plan, Instance::new(&triangles, world.get_scenario())));
+        }
+        if self.jobs.has_failed() {
+            self.coming = None;
+        }
+        let fits = |plan: &Plan| (plan.squares, plan.stride) == (wanted.squares, wanted.stride);
+        if self.coming.is_none() && !self.shown.as_ref().is_some_and(|(plan, _)| fits(plan)) {
+            let (field, squares, stride) = (ground.field.clone(), wanted.squares, wanted.stride);
+            self.jobs
+                .spawn(move || meshes::occluder(&field, squares, stride));
+            (self.coming, self.is_outdated) = (Some(wanted), false);
+        }
+        if let Some((plan, instance)) = &mut self.shown {
+            // The ground cannot be seen from below, as in a cave, so from there it hides nothing.
+            let terrain = self.link.resolve(&node, &self.terrain);
+            let layers = terrain.map_or(0, |terrain| terrain.node().get_layer_mask());
+            let viewer = Viewer::of(&node, layers, None, &ground);
+            let camera = ground.to_field(viewer.position);
+            let is_below = match viewer.orthographic {
+                Some(view) => view.starts_underground(&ground.field),
+                None => camera.y < f64::from(ground.field.height(camera.xz())),
+            };
+            instance.show(plan.corner(), node.is_visible_in_tree() && !is_below);
+        }
+    }
+
+    fn read(&mut self, problems: &mut Problems) -> Option<Plan> {
+        let node = self.base().clone();
+        let Some(terrain) = self.link.resolve(&node, &self.terrain) else {
+            problems.add(NO_TERRAIN);
+            return None;
+        };
+        let ground = terrain.ground();
+        let center = ground.to_field_xz(node.get_global_position());
+        if !in_reach(center) {
+            problems.add("position is NaN or beyond the field.");
+            return None;
+        }
+        let cell_size = ground.field.cell_size;
+        let most = MAX_CELLS * cell_size;
+        let mut side = |property: &str, metres: f32| {
+            problems.capped(property, metres.into(), cell_size..=most, 1024.0)
+        };
+        let size = DVec2::new(side("size.x", self.size.x), side("size.y", self.size.y));
+        let step = problems.number("triangle_size", self.triangle_size, 0.01..=1e4, 16.0);
+        let cells = step.max(size.max_element() / MAX_SQUARES) / cell_size;
+        // Powers of two, so that the terrain's coarser levels stay above the occluder too.
+        let stride = (cells.min(MAX_SQUARES).ceil() as u64).next_power_of_two() as i64;
+        let area = Area {
+            min: center - size / 2.0,
+            max: center + size / 2.0,
+        };
+        // Each edge goes to the nearest grid line.
+        let side = stride as f64 * cell_size;
+        let corners = area.grown(side / 2.0).vertices(side);
+        let squares = Span {
+            min: corners.min,
+            max: (corners.max - 1).max(corners.min),
+        };
+        Some(Plan {
+            ground,
+            squares,
+            stride,
+        })
+    }
+}

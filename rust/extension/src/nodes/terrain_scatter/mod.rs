@@ -1,0 +1,328 @@
+//! The `TerrainScatter` node. Placement is in `terrain_core::scatter`.
+
+mod exclusions;
+mod frame;
+mod multimesh;
+mod rules;
+mod solids;
+mod stream;
+mod templates;
+
+use std::cell::RefCell;
+
+use glam::DVec2;
+use godot::classes::MeshInstance3D;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use terrain_core::math::{Area, in_reach};
+use terrain_core::scatter::{Plant, RANKS};
+
+use crate::binding::convert::precise_xz;
+use crate::binding::problems::Problems;
+use crate::binding::settings::{NodeRef, ObjectList};
+use crate::servers::physics::Ticks;
+use crate::state::ground::Ground;
+use crate::state::layer_choice::LayerChoice;
+use crate::state::terrain::Terrain;
+use crate::state::terrain_link::{TerrainLink, TerrainRef};
+use crate::state::tick::{self, Phase};
+
+/// The most plants that one query may ask for.
+const MAX_QUERY: f64 = 2e6;
+
+const DELETED_LAYER: &str =
+    "ground_layer names a layer that was deleted, so nothing grows. Set it again.";
+
+/// Covers endless ground with copies of its [MeshInstance3D] children: grass, ferns, rocks, trees.
+///
+/// Add it below a [ClipmapTerrain] and give it a child. The child itself is not drawn. Where each
+/// copy stands depends only on the settings and the ground, so it is the same on every visit and
+/// every machine, and the scene saves none of them.
+///
+/// ```gdscript
+/// var meadow := TerrainScatter.new()
+/// meadow.density = 0.5
+/// meadow.add_child(ProceduralFern.new())
+/// terrain.add_child(meadow)
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Node3D)]
+pub struct TerrainScatter {
+    /// The ground to grow on. Without one it is the nearest ancestor, or else sibling.
+    #[export]
+    terrain: TerrainRef,
+    /// Plants to a square metre, where no rule thins them.
+    #[export(range = (0.0, 50.0, 0.0001, or_greater, exp, suffix = "/m²"))]
+    #[init(val = 0.5)]
+    density: f64,
+    /// Nothing is drawn farther than this from the viewer.
+    #[export(range = (1.0, 2000.0, 0.1, or_greater, exp, suffix = "m"))]
+    #[init(val = 100.0)]
+    radius: f64,
+    /// Chooses the places. Give each scatter on a terrain its own.
+    #[export]
+    seed: i64,
+    /// How often each mesh child is chosen, in their order. A child with no entry has 1.
+    #[export]
+    weights: PackedFloat32Array,
+
+    #[export_group(name = "Rules")]
+    /// Nothing grows on flatter ground.
+    #[export(range = (0.0, 90.0, 0.1, degrees))]
+    min_slope: f64,
+    /// Nothing grows on steeper ground.
+    #[export(range = (0.0, 90.0, 0.1, degrees))]
+    #[init(val = 90.0)]
+    max_slope: f64,
+    /// Nothing grows lower. It is measured from the terrain node.
+    #[export(range = (-1000.0, 1000.0, 0.1, or_greater, or_less, suffix = "m"))]
+    #[init(val = -100000.0)]
+    min_height: f64,
+    /// Nothing grows higher. It is measured from the terrain node.
+    #[export(range = (-1000.0, 1000.0, 0.1, or_greater, or_less, suffix = "m"))]
+    #[init(val = 100000.0)]
+    max_height: f64,
+    /// A height layer whose value, from 0 to 1, is the share of plants that grow.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = crate::resources::layers::MASK_CLASSES)]
+    mask: Option<Gd<Resource>>,
+    /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
+    /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
+    /// is moved. While that is deleted it reads -1, and nothing grows until it is set again.
+    #[export(range = (-1.0, 15.0, 1.0))]
+    #[var(get, set)]
+    ground_layer: PhantomVar<i64>,
+    /// Gathers plants in patches. At 1 the ground between them, over half of it, is bare.
+    #[export(range = (0.0, 1.0, 0.01))]
+    clumping: f64,
+    /// About how wide a patch is.
+    #[export(range = (0.5, 500.0, 0.1, or_greater, exp, suffix = "m"))]
+    #[init(val = 12.0)]
+    clump_size: f64,
+    /// Nothing grows above or below these nodes: their collision shapes or, if they have none, their
+    /// meshes. Naming another [TerrainScatter] keeps plants out of everything that it places.
+    #[export]
+    #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
+    exclusions: ObjectList,
+    /// More room around each of [member exclusions].
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    exclusion_margin: f64,
+
+    #[export_group(name = "Pose")]
+    /// The smallest size, as a multiple of the child's own.
+    #[export(range = (0.01, 5.0, 0.01, or_greater))]
+    #[init(val = 0.8)]
+    min_scale: f64,
+    /// The largest size, as a multiple of the child's own.
+    #[export(range = (0.01, 5.0, 0.01, or_greater))]
+    #[init(val = 1.2)]
+    max_scale: f64,
+    /// From upright at 0, for trees, to square on the ground at 1, for rocks.
+    #[export(range = (0.0, 1.0, 0.01))]
+    align_to_normal: f64,
+    /// Turns each copy its own way.
+    #[export]
+    #[init(val = true)]
+    random_yaw: bool,
+    /// Lifts each copy, times its scale. Below 0 it sinks roots and rocks into a slope.
+    #[export(range = (-5.0, 5.0, 0.01, or_greater, or_less, suffix = "m"))]
+    height_offset: f64,
+
+    #[export_group(name = "Drawing")]
+    /// Plants are drawn around this node. Without one they follow the camera that draws them.
+    #[export]
+    target: NodeRef<Node3D>,
+    /// The share of [member radius] within which every plant is drawn.
+    #[export(range = (0.0, 0.5, 0.01))]
+    #[init(val = 0.25)]
+    full_density_range: f64,
+    /// The share of plants left at 0.7 of [member radius], where the last ones start to fade.
+    #[export(range = (0.01, 1.0, 0.01))]
+    #[init(val = 0.25)]
+    far_density: f64,
+    /// Plants cast shadows up to this far from the viewer.
+    #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = 30.0)]
+    shadow_distance: f64,
+    /// The height over which meshes fade into the ground, as below a [TerrainBlend]. 0 turns it off.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
+    blend_size: f64,
+    /// If more plants than this could be drawn at once, [member radius] is cut, with a warning.
+    #[export(range = (1000.0, 8000000.0, 1.0, exp))]
+    #[init(val = 1000000)]
+    max_instances: i64,
+
+    #[export_group(name = "Collision")]
+    /// Makes the copies near moving bodies solid, with the [CollisionShape3D] nodes below each
+    /// child, or else with the convex hull of its mesh.
+    #[export]
+    collision_enabled: bool,
+    /// How far copies are solid around each body, beyond the body's own size.
+    #[export(range = (0.0, 100.0, 0.1, suffix = "m"))]
+    #[init(val = 8.0)]
+    collision_radius: f64,
+    /// The physics layers that the copies are in.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    /// Which layer [member ground_layer] means. Not for scripts.
+    #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
+    _label: PhantomVar<PackedInt64Array>,
+
+    layer: LayerChoice,
+    link: TerrainLink,
+    /// In a cell, because scatters read the rules of those that they keep out of.
+    footprints: RefCell<exclusions::Footprints>,
+    live: Option<frame::Live>,
+    ticks: Option<Ticks>,
+    problems: Problems,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for TerrainScatter {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        use Node3DNotification as N;
+        match what {
+            N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
+                self.base_mut().set_process_internal(true);
+                let end = |mut this: Gd<Self>| this.bind_mut().end_tick();
+                self.ticks = Some(Ticks::new(&self.to_gd(), drop, end));
+            }
+            N::POST_ENTER_TREE => self.find_layer(),
+            N::EXIT_WORLD => {
+                self.live = None;
+                self.link = TerrainLink::default();
+            }
+            // After every script that moves the camera. The first two come also during a pause.
+            N::ENTER_WORLD | N::VISIBILITY_CHANGED | N::INTERNAL_PROCESS => {
+                tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
+                    this.bind_mut().end_frame()
+                });
+            }
+            N::EXIT_TREE => self.ticks = None,
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let deleted = self.layer.is_deleted().then(|| DELETED_LAYER.into());
+        self.problems.lines().chain(deleted).collect()
+    }
+}
+
+#[godot_api]
+impl TerrainScatter {
+    #[func]
+    fn get_ground_layer(&self) -> i64 {
+        self.find_layer();
+        self.layer.index()
+    }
+
+    #[func]
+    fn set_ground_layer(&mut self, index: i64) {
+        self.layer = LayerChoice::of(index);
+        self.find_layer();
+    }
+
+    #[func(rename = _get_label)]
+    fn stored_label(&self) -> PackedInt64Array {
+        self.find_layer();
+        self.layer.stored()
+    }
+
+    #[func(rename = _set_label)]
+    fn restore_label(&mut self, stored: PackedInt64Array) {
+        self.layer.restore(&stored);
+    }
+
+    /// The global transform of every copy in a global rectangle of X and Z, however far from the
+    /// viewer, also on a server. One on the rectangle's far edges belongs to the next rectangle.
+    #[func]
+    fn get_transforms(&mut self, area: Rect2) -> Array<Transform3D> {
+        self.query(area, None)
+    }
+
+    /// Like [method get_transforms], for the copies of one child.
+    #[func]
+    fn get_transforms_of(&mut self, child: Gd<MeshInstance3D>, area: Rect2) -> Array<Transform3D> {
+        let kind = templates::children(&self.base())
+            .iter()
+            .position(|it| *it == child);
+        if kind.is_none() {
+            godot_error!("TerrainScatter.get_transforms_of: {child} is not a child with a mesh.");
+            return Array::new();
+        }
+        self.query(area, kind)
+    }
+
+    /// Whether everything in range is drawn, from the current settings and ground.
+    #[func]
+    fn is_settled(&mut self) -> bool {
+        self.footprints.take();
+        self.advance();
+        self.end_tick();
+        self.live.as_ref().is_some_and(frame::Live::is_settled)
+    }
+
+    /// How many copies are handed to the renderer, in every direction. It is 0 on a server.
+    #[func]
+    fn get_instance_count(&self) -> i64 {
+        self.live.as_ref().map_or(0, frame::Live::instance_count) as i64
+    }
+}
+
+impl TerrainScatter {
+    fn query(&mut self, rect: Rect2, kind: Option<usize>) -> Array<Transform3D> {
+        let Some(mut terrain) = self.find_terrain() else {
+            godot_error!(
+                "TerrainScatter.get_transforms: {}",
+                crate::state::terrain_link::NO_TERRAIN
+            );
+            return Array::new();
+        };
+        if self.layer.is_made() {
+            // This has the terrain read its ground layers now.
+            terrain.0.bind_mut().is_settled();
+        }
+        let ground = terrain.ground();
+        self.footprints.take();
+        let rules = self.rules(&terrain, &ground, &mut Vec::new(), &mut Problems::default());
+        let origin = DVec2::new(ground.origin.x, ground.origin.z);
+        let [min, max] = [rect.position, rect.end()].map(|at| precise_xz(at) - origin);
+        if !(in_reach(min) && in_reach(max) && min.cmple(max).all()) {
+            godot_error!(
+                "TerrainScatter.get_transforms: {rect} needs a finite place and no negative size."
+            );
+            return Array::new();
+        }
+        let area = Area { min, max };
+        if rules.effort(area) > MAX_QUERY {
+            godot_error!(
+                "TerrainScatter.get_transforms: {rect} is over the limit of {MAX_QUERY} plants. Ask for it in parts."
+            );
+            return Array::new();
+        }
+        let plants = rules.place(&ground.field, area, RANKS);
+        plants
+            .iter()
+            .filter(|plant| kind.is_none_or(|kind| kind == usize::from(plant.kind)))
+            .map(|plant| world_transform(plant, &ground))
+            .collect()
+    }
+
+    fn find_layer(&self) {
+        self.layer.catch_up(&self.base(), &self.terrain);
+    }
+
+    fn find_terrain(&mut self) -> Option<Terrain> {
+        let node = self.base().clone();
+        self.link.resolve(&node, &self.terrain)
+    }
+}
+
+fn world_transform(plant: &Plant, ground: &Ground) -> Transform3D {
+    let [x, y, z] = plant.basis.to_cols_array_2d().map(Vector3::from_array);
+    Transform3D::new(Basis::from_cols(x, y, z), ground.to_world(plant.position))
+}

@@ -1,0 +1,257 @@
+//! One batch of plants in the rendering server, and the pool that its MultiMesh returns to.
+
+use godot::classes::RenderingServer;
+use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting};
+use godot::prelude::*;
+use terrain_core::orthographic::Eye;
+use terrain_core::plants::fern::level_at;
+use terrain_core::scatter::{Batch, Format};
+
+use super::templates::Look;
+use crate::servers::rid::rid_of;
+use crate::state::ground::Ground;
+
+/// Spare MultiMeshes that are kept.
+pub const MAX_SPARES: usize = 192;
+
+/// A batch whose buffer a worker has moved into the engine's form, which spares the main thread a copy.
+pub struct Packed {
+    pub batch: Batch,
+    format: Format,
+    buffer: PackedFloat32Array,
+}
+
+// SAFETY: each value holds the only reference to its array, and arrays belong to no thread.
+unsafe impl Send for Packed {}
+
+impl Packed {
+    pub fn new(mut batch: Batch, formats: &[Format]) -> Self {
+        Self {
+            buffer: std::mem::take(&mut batch.buffer)[..].into(),
+            format: formats[batch.kind],
+            batch,
+        }
+    }
+}
+
+/// A MultiMesh of a fixed size, and the instance that shows it.
+struct Slot {
+    multimesh: Rid,
+    instance: Rid,
+    format: Format,
+    floats: usize,
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        let mut server = RenderingServer::singleton();
+        server.free_rid(self.instance);
+        server.free_rid(self.multimesh);
+    }
+}
+
+impl Slot {
+    fn fits(&self, packed: &Packed) -> bool {
+        self.format == packed.format && self.floats == packed.buffer.len()
+    }
+
+    fn new(packed: &Packed, scenario: Rid) -> Self {
+        let (format, floats) = (packed.format, packed.buffer.len());
+        let mut server = RenderingServer::singleton();
+        let (multimesh, count) = (server.multimesh_create(), floats / format.floats());
+        server
+            .multimesh_allocate_data_ex(
+                multimesh,
+                count as i32,
+                MultimeshTransformFormat::TRANSFORM_3D,
+            )
+            .custom_data_format(format == Format::Fern)
+            .done();
+        // This makes the server keep a copy of the buffer. Without one, each change of mesh would
+        // stall to read it back from the graphics card.
+        server.multimesh_instance_set_transform(multimesh, 0, Transform3D::IDENTITY);
+        let instance = server.instance_create2(multimesh, scenario);
+        server.instance_set_visible(instance, false);
+        Self {
+            multimesh,
+            instance,
+            format,
+            floats,
+        }
+    }
+
+    /// The server wants a mesh even for a MultiMesh that is not shown yet.
+    fn set_mesh(&self, look: &Look, level: usize) {
+        RenderingServer::singleton()
+            .multimesh_set_mesh(self.multimesh, look.levels[level].get_rid());
+    }
+}
+
+#[derive(Default)]
+pub struct Pool(Vec<Slot>);
+
+impl Pool {
+    pub fn has_spare(&self, packed: &Packed) -> bool {
+        self.0.iter().any(|slot| slot.fits(packed))
+    }
+
+    pub fn add_spare(&mut self, packed: &Packed, look: &Look, scenario: Rid) {
+        let slot = Slot::new(packed, scenario);
+        slot.set_mesh(look, 0);
+        self.keep(slot);
+    }
+
+    fn take(&mut self, packed: &Packed, scenario: Rid) -> Slot {
+        match self.0.iter().rposition(|slot| slot.fits(packed)) {
+            Some(index) => self.0.remove(index),
+            None => Slot::new(packed, scenario),
+        }
+    }
+
+    pub fn give(&mut self, mut drawn: Drawn) {
+        drawn.hide();
+        self.keep(drawn.slot);
+    }
+
+    fn keep(&mut self, slot: Slot) {
+        if self.0.len() == MAX_SPARES {
+            self.0.remove(0);
+        }
+        self.0.push(slot);
+    }
+}
+
+/// What the server was last told, for the things that follow the viewer.
+#[derive(Clone, Copy, Default)]
+struct Shown {
+    count: usize,
+    level: Option<usize>,
+    casts: Option<bool>,
+}
+
+pub struct Drawn {
+    pub batch: Batch,
+    /// Of whole plants. Empty for ferns, which the shader fades.
+    buffer: PackedFloat32Array,
+    slot: Slot,
+    shown: Shown,
+    /// Whether the server has the current look and place.
+    styled: bool,
+    /// Whether the server has the batch's transforms.
+    filled: bool,
+    /// The viewer that a plain batch was last shrunk for, unless all of it is whole.
+    shrunk_for: Option<Eye>,
+}
+
+impl Drawn {
+    pub fn new(packed: Packed, scenario: Rid, pool: &mut Pool) -> Self {
+        let mut drawn = Self {
+            slot: pool.take(&packed, scenario),
+            batch: packed.batch,
+            buffer: packed.buffer,
+            shown: Shown::default(),
+            styled: false,
+            filled: packed.format == Format::Fern,
+            shrunk_for: None,
+        };
+        if drawn.filled {
+            let buffer = std::mem::take(&mut drawn.buffer);
+            // A box of ours spares the server a pass over every transform.
+            drawn.bound(0.0);
+            RenderingServer::singleton().multimesh_set_buffer(drawn.slot.multimesh, &buffer);
+        }
+        drawn
+    }
+
+    pub fn count(&self) -> usize {
+        self.shown.count
+    }
+
+    /// Lets go of the old look's mesh at once, as that is about to be freed.
+    pub fn restyle(&mut self, look: &Look) {
+        self.slot.set_mesh(look, 0);
+        self.styled = false;
+    }
+
+    pub fn hide(&mut self) {
+        if std::mem::take(&mut self.shown.count) > 0 {
+            RenderingServer::singleton().instance_set_visible(self.slot.instance, false);
+        }
+    }
+
+    /// `viewer` is relative to the batch's anchor.
+    pub fn show(&mut self, look: &Look, ground: &Ground, viewer: Eye, shadow_distance: f32) {
+        let nearest = self.batch.nearest(viewer);
+        let count = self.batch.showing(nearest);
+        if count == 0 {
+            return self.hide();
+        }
+        if !self.styled {
+            self.style(look, ground);
+        }
+        if !self.filled {
+            self.shrink(viewer);
+        }
+        let (mut server, slot) = (RenderingServer::singleton(), &self.slot);
+        let level = level_at(nearest, look.detail_distance).min(look.levels.len() - 1);
+        if self.shown.level.replace(level) != Some(level) {
+            slot.set_mesh(look, level);
+        }
+        let casts = nearest < shadow_distance;
+        if self.shown.casts.replace(casts) != Some(casts) {
+            let setting = match casts {
+                true => ShadowCastingSetting::from_ord(look.shadows.ord()),
+                false => ShadowCastingSetting::OFF,
+            };
+            server.instance_geometry_set_cast_shadows_setting(slot.instance, setting);
+        }
+        if self.shown.count == 0 {
+            server.instance_set_visible(slot.instance, true);
+        }
+        if std::mem::replace(&mut self.shown.count, count) != count {
+            server.multimesh_set_visible_instances(slot.multimesh, count as i32);
+        }
+    }
+
+    fn bound(&self, reach: f32) {
+        let [low, high] =
+            [self.batch.low, self.batch.high].map(|it| Vector3::from_array(it.to_array()));
+        let bounds = Aabb::new(low, high - low).grow(reach + 0.01);
+        RenderingServer::singleton().multimesh_set_custom_aabb(self.slot.multimesh, bounds);
+    }
+
+    fn style(&mut self, look: &Look, ground: &Ground) {
+        let (mut server, instance) = (RenderingServer::singleton(), self.slot.instance);
+
+        self.bound(look.reach);
+        let place = Transform3D::new(Basis::IDENTITY, ground.to_world(self.batch.anchor));
+        server.instance_set_transform(instance, place);
+        server.instance_teleport(instance);
+        server.instance_set_layer_mask(instance, look.layers);
+        server.instance_geometry_set_lod_bias(instance, look.lod_bias);
+        server.instance_geometry_set_material_override(instance, rid_of(look.material.as_ref()));
+        server.instance_geometry_set_material_overlay(instance, rid_of(look.overlay.as_ref()));
+        (self.styled, self.shown.level, self.shown.casts) = (true, None, None);
+    }
+
+    /// How far the viewer has moved since this was shrunk, if that changes any plant.
+    pub fn lag(&self, viewer: Eye) -> f32 {
+        match self.shrunk_for {
+            _ if self.slot.format == Format::Fern || self.shown.count == 0 => 0.0,
+            Some(then) => self.batch.shift(then, viewer),
+            None if self.batch.is_whole(viewer) => 0.0,
+            None => f32::INFINITY,
+        }
+    }
+
+    /// Fades a plain mesh by its transforms, which works with any material.
+    pub fn shrink(&mut self, viewer: Eye) {
+        let mut buffer = self.buffer.clone();
+        self.shrunk_for = (!self.batch.is_whole(viewer)).then_some(viewer);
+        if self.shrunk_for.is_some() {
+            self.batch.shrink(viewer, buffer.as_mut_slice());
+        }
+        RenderingServer::singleton().multimesh_set_buffer(self.slot.multimesh, &buffer);
+        self.filled = true;
+    }
+}

@@ -1,0 +1,210 @@
+//! A scatter's properties, read into the rules that workers place plants by.
+
+use std::sync::Arc;
+
+use glam::{DVec2, Mat3};
+use godot::prelude::*;
+use terrain_core::field::PAINT_LAYERS;
+use terrain_core::math::Area;
+use terrain_core::scatter::{AvoidedScatter, Fade, Kind, Rules, SharedCover};
+
+use super::{MAX_QUERY, TerrainScatter, templates};
+use crate::binding::problems::Problems;
+use crate::resources::layers;
+use crate::state::ground::Ground;
+use crate::state::terrain::Terrain;
+
+const MAX_DENSITY: f64 = 1000.0;
+const MAX_RADIUS: f64 = 20000.0;
+
+impl TerrainScatter {
+    /// `asking` has the scatters that are reading this one's rules, to keep out of its plants.
+    pub(super) fn rules(
+        &self,
+        terrain: &Terrain,
+        ground: &Ground,
+        asking: &mut Vec<InstanceId>,
+        problems: &mut Problems,
+    ) -> Rules {
+        let mut range = |name: &str, values: [f64; 2], allowed: [f64; 2], fallbacks: [f64; 2]| {
+            let [low, high] =
+                [0, 1].map(
+                    |end| match (allowed[0]..=allowed[1]).contains(&values[end]) {
+                        true => values[end],
+                        false => {
+                            let property = format!("{}_{name}", ["min", "max"][end]);
+                            problems.number(
+                                &property,
+                                values[end],
+                                allowed[0]..=allowed[1],
+                                fallbacks[end],
+                            )
+                        }
+                    },
+                );
+            if low > high {
+                problems.add(format!("min_{name} is above max_{name}. Swap them."));
+            }
+            [low, high]
+        };
+        let endless = [f64::NEG_INFINITY, f64::INFINITY];
+        let slopes = range(
+            "slope",
+            [self.min_slope, self.max_slope],
+            [0.0, 90.0],
+            [0.0, 90.0],
+        );
+        let heights = range(
+            "height",
+            [self.min_height, self.max_height],
+            endless,
+            endless,
+        );
+        let scale = range(
+            "scale",
+            [self.min_scale, self.max_scale],
+            [0.001, 1000.0],
+            [1.0; 2],
+        );
+        let margin = problems.number("exclusion_margin", self.exclusion_margin, 0.0..=1000.0, 0.0);
+        let mask = layers::read_mask(self.mask.clone(), problems, 0);
+        let cover = terrain.cover();
+        let was_deleted = self.layer.is_deleted();
+        self.layer.follow(terrain.id());
+        if self.layer.is_deleted() != was_deleted {
+            (self.to_gd()).call_deferred("update_configuration_warnings", &[]);
+        }
+        // The cover may be a frame behind the list.
+        let count = if self.layer.is_tied() {
+            PAINT_LAYERS
+        } else {
+            cover.rules.len().max(1)
+        };
+        let layers = -1.0..=count as f64 - 1.0;
+        let layer = problems.number("ground_layer", self.layer.index() as f64, layers, -1.0);
+        let density = problems.capped("density", self.density, 0.0..=MAX_DENSITY, 0.0);
+        Rules {
+            cover: SharedCover(cover),
+            ground_layer: (layer >= 0.0).then_some(layer as usize),
+            seed: self.seed as u64,
+            density: if self.layer.is_deleted() {
+                0.0
+            } else {
+                density
+            },
+            slopes,
+            heights: heights.map(|it| it as f32),
+            scale: scale.map(|it| it as f32),
+            align: problems.number("align_to_normal", self.align_to_normal, 0.0..=1.0, 0.0) as f32,
+            random_yaw: self.random_yaw,
+            lift: problems.number("height_offset", self.height_offset, -1e4..=1e4, 0.0) as f32,
+            clumping: problems.number("clumping", self.clumping, 0.0..=1.0, 0.0) as f32,
+            clump_size: problems.number("clump_size", self.clump_size, 0.01..=1e6, 12.0),
+            mask,
+            exclusions: self
+                .footprints
+                .borrow_mut()
+                .read(&self.exclusions, ground, margin),
+            avoided: self.avoided(terrain, ground, margin, asking, problems),
+            kinds: self.kinds(problems),
+        }
+    }
+
+    fn kinds(&self, problems: &mut Problems) -> Vec<Kind> {
+        let children = templates::children(&self.base());
+        if children.is_empty() {
+            // Scripts may still ask where things would stand.
+            return Rules::default().kinds;
+        }
+        let kinds = children.iter().enumerate().map(|(index, child)| {
+            let weight = self.weights.get(index).unwrap_or(1.0);
+            let basis = Some(child.get_basis())
+                .filter(Basis::is_finite)
+                .unwrap_or_default();
+            Kind {
+                weight: problems.number("weights", weight.into(), 0.0..=1e9, 1.0) as f32,
+                basis: Mat3::from_cols_array_2d(&basis.to_cols().map(|it| it.to_array())),
+            }
+        });
+        kinds.collect()
+    }
+
+    fn avoided(
+        &self,
+        terrain: &Terrain,
+        ground: &Ground,
+        margin: f64,
+        asking: &mut Vec<InstanceId>,
+        problems: &mut Problems,
+    ) -> Vec<AvoidedScatter> {
+        asking.push(self.base().instance_id());
+        let mut avoided = Vec::new();
+        for other in self.exclusions.items::<Self>().flatten() {
+            if asking.contains(&other.instance_id()) {
+                problems
+                    .add("exclusions lead back to this scatter. Let only one of them give way.");
+                continue;
+            }
+            // The other scatter reports its own problems.
+            let mut found = Problems::default();
+            let rules = other.bind().rules(terrain, ground, asking, &mut found);
+            problems.0.extend(
+                found
+                    .0
+                    .into_iter()
+                    .filter(|it| it.starts_with("exclusions lead")),
+            );
+            let radii: Vec<_> = templates::children(&other)
+                .iter()
+                .map(templates::girth)
+                .collect();
+            let scatter = AvoidedScatter {
+                rules: Arc::new(rules),
+                radii,
+                margin,
+            };
+            // The largest chunk, which is half a radius across.
+            let chunk = Area::around(DVec2::ZERO, self.radius.clamp(1.0, MAX_RADIUS) / 4.0);
+            if scatter.effort(chunk) > MAX_QUERY {
+                problems.add(format!(
+                    "exclusions has {}, which is too dense to avoid over this radius, and is ignored. Let it give way instead.",
+                    other.get_name()
+                ));
+            } else if !scatter.radii.is_empty() {
+                avoided.push(scatter);
+            }
+        }
+        asking.pop();
+        avoided
+    }
+
+    /// With a radius that keeps to the budget.
+    pub(super) fn fade(&self, density: f64, problems: &mut Problems) -> Fade {
+        let budget = problems.capped(
+            "max_instances",
+            self.max_instances as f64,
+            1000.0..=8e6,
+            1000.0,
+        );
+        let mut radius = problems.capped("radius", self.radius, 1.0..=MAX_RADIUS, 1.0);
+        let most = (budget / (density * Fade::COVERED)).sqrt();
+        if radius > most {
+            problems.add(format!(
+                "density and radius could exceed the budget of {budget} instances, so radius is limited to {most:.1} m. Lower one of them, or raise max_instances."
+            ));
+            radius = most;
+        }
+        Fade {
+            radius,
+            full_range: problems
+                .capped(
+                    "full_density_range",
+                    self.full_density_range,
+                    0.0..=0.5,
+                    0.0,
+                )
+                .max(0.01) as f32,
+            far_density: problems.capped("far_density", self.far_density, 0.01..=1.0, 0.01) as f32,
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! Static bodies for the copies that something could run into.
+//!
+//! Jolt has a fixed number of bodies for the whole game, so the copies of a region share one.
+
+use glam::{DVec2, I64Vec2, Vec3Swizzles};
+use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::{Engine, Mesh, PhysicsServer3D, Shape3D};
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use terrain_core::collision::{Demand, region_level};
+use terrain_core::math::{Area, Span, in_reach};
+use terrain_core::scatter::{Format, Plant, RANKS, Rules};
+
+use super::templates::{self, Template};
+use super::world_transform;
+use crate::binding::convert::precise;
+use crate::binding::node_watch::{NodeWatch, WorldFilter};
+use crate::servers::physics::{self, MovingBodies};
+use crate::state::ground::Ground;
+
+/// Past about this many solid copies, the radius around each body is cut.
+pub const MAX_COPIES: usize = 100_000;
+/// Bodies under Jolt, and as many again for a tick while they are replaced.
+const JOLT_BODIES: usize = 24;
+/// Copies are solid for this many seconds of travel, up to a distance.
+const LOOK_AHEAD: f64 = 0.25;
+const MAX_REACH: f64 = 200.0;
+
+struct Body(Rid);
+
+impl Drop for Body {
+    fn drop(&mut self) {
+        PhysicsServer3D::singleton().free_rid(self.0);
+    }
+}
+
+struct Need {
+    body: InstanceId,
+    places: [DVec2; 2],
+    reach: f64,
+}
+
+/// What every body was made from.
+#[derive(PartialEq)]
+struct Recipe {
+    /// For each kind.
+    shapes: Vec<Vec<(Gd<Shape3D>, Transform3D)>>,
+    space: Rid,
+    layer: u32,
+    origin: glam::DVec3,
+    /// The side of a tile in metres.
+    side: f64,
+}
+
+#[derive(Default)]
+pub struct Solids {
+    // Before `recipe`, so that bodies are freed before their shapes.
+    /// A tile's region is `tile >> level`.
+    regions: FxHashMap<I64Vec2, Body>,
+    /// Replaced in this tick. They stay for one step, so that contacts and overlaps go on unbroken.
+    retired: Vec<(u64, Body)>,
+    level: u32,
+    demand: Demand<InstanceId>,
+    tiles: FxHashMap<I64Vec2, Vec<Plant>>,
+    /// Tiles to make again.
+    stale: FxHashSet<I64Vec2>,
+    recipe: Option<Recipe>,
+    hulls: FxHashMap<InstanceId, (Aabb, Option<Gd<Shape3D>>)>,
+    watch: NodeWatch,
+    moving: MovingBodies,
+    pub is_full: bool,
+}
+
+impl Solids {
+    pub fn invalidate(&mut self, area: Area) {
+        if let Some(recipe) = &self.recipe {
+            let touched = area.squares(recipe.side);
+            let held = self.tiles.keys().copied();
+            self.stale
+                .extend(held.filter(|&index| touched.contains(index)));
+        }
+    }
+
+    /// Makes what is missing at once: a tile is a few plants, and a body must not outrun them.
+    pub fn follow(
+        &mut self,
+        node: &Gd<Node3D>,
+        (rules, ground): (&Rules, &Ground),
+        templates: &[Template],
+        (radius, layer): (f64, u32),
+    ) {
+        let tick = Engine::singleton().get_physics_frames();
+        self.retired.retain(|it| it.0 == tick);
+        let recipe = Recipe {
+            shapes: templates.iter().map(|it| self.shapes_of(it)).collect(),
+            space: (node.get_world_3d()).map_or(Rid::Invalid, |world| world.get_space()),
+            layer,
+            origin: ground.origin,
+            side: (8.0 / rules.density).sqrt().clamp(2.0, 32.0),
+        };
+        if self.recipe.as_ref() != Some(&recipe) {
+            (
+                self.regions,
+                self.retired,
+                self.demand,
+                self.tiles,
+                self.stale,
+            ) = Default::default();
+        }
+        let widest = templates
+            .iter()
+            .map(|it| templates::girth(it.node()))
+            .fold(0.0, f32::max);
+        let needs = self.needs(node, ground, f64::from(widest * rules.scale[1]));
+        if recipe.shapes.iter().any(|shapes| !shapes.is_empty()) {
+            self.claim(&needs, radius, recipe.side, rules.density);
+        }
+        self.demand.end_round();
+        let changed = self.place_tiles(recipe.side, rules, ground);
+        if !changed.is_empty() {
+            self.rebuild(&changed, &recipe, node.instance_id(), ground);
+        }
+        self.recipe = Some(recipe);
+    }
+
+    /// For each moving body, its two places and how far from them it could soon touch a copy.
+    fn needs(&mut self, node: &Gd<Node3D>, ground: &Ground, girth: f64) -> Vec<Need> {
+        for arrival in self.watch.arrivals_3d(node) {
+            self.moving.admit(arrival);
+        }
+        self.moving.forget_absent();
+        let mut world = WorldFilter::of(node);
+        let bodies = (self.moving.0.iter_mut()).filter(|(_, body)| world.has(body.viewport));
+        let need = |(&body, tracked): (_, &mut physics::Tracked)| {
+            let motions = tracked.look();
+            let travel = precise(motions[0].velocity).xz().length() * LOOK_AHEAD;
+            Need {
+                body,
+                places: motions.map(|motion| ground.to_field_xz(motion.position)),
+                reach: girth + tracked.size + travel,
+            }
+        };
+        bodies.map(need).collect()
+    }
+
+    fn claim(&mut self, needs: &[Need], wanted: f64, side: f64, density: f64) {
+        let reach = |need: &Need, radius: f64| (need.reach + radius).min(MAX_REACH);
+        let copies = |radius| {
+            let area = |need| (2.0 * reach(need, radius) + side).powi(2);
+            needs.iter().map(area).sum::<f64>() * density
+        };
+        // In few steps, so that the radius seldom changes.
+        let radii = [wanted, wanted / 2.0, wanted / 4.0].into_iter();
+        let radius = { radii }
+            .find(|&it| copies(it) <= MAX_COPIES as f64)
+            .unwrap_or(0.0);
+        self.is_full = radius < wanted;
+        for need in needs {
+            let tiles = need.places.map(|at| match in_reach(at) {
+                true => Area::around(at, reach(need, radius)).squares(side),
+                false => Span::EMPTY,
+            });
+            self.demand.claim(need.body, &tiles);
+        }
+    }
+
+    /// Gives the tiles whose copies have come, gone or changed.
+    fn place_tiles(&mut self, side: f64, rules: &Rules, ground: &Ground) -> Vec<I64Vec2> {
+        let mut changed = Vec::new();
+        let gained = std::mem::take(&mut self.demand.gained);
+        // Tiles go only when others come, so a body that sways over a border makes no work.
+        if !gained.iter().all(|tile| self.tiles.contains_key(tile))
+            || self.demand.owner_count() == 0
+        {
+            for tile in std::mem::take(&mut self.demand.lost) {
+                if !self.demand.needs(tile) {
+                    let plants = self.tiles.remove(&tile);
+                    changed.extend(plants.filter(|it| !it.is_empty()).map(|_| tile));
+                }
+            }
+        }
+        let stale = self
+            .stale
+            .drain()
+            .filter(|tile| self.tiles.contains_key(tile));
+        let missing = gained
+            .into_iter()
+            .filter(|tile| !self.tiles.contains_key(tile));
+        for tile in stale.chain(missing).collect::<Vec<_>>() {
+            let [min, max] = [tile, tile + 1].map(|corner| corner.as_dvec2() * side);
+            let plants = rules.place(&ground.field, Area { min, max }, RANKS);
+            let is_bare = plants.is_empty();
+            let old = self.tiles.insert(tile, plants);
+            changed.extend((!is_bare || old.is_some_and(|it| !it.is_empty())).then_some(tile));
+        }
+        changed
+    }
+
+    fn rebuild(
+        &mut self,
+        changed: &[I64Vec2],
+        recipe: &Recipe,
+        owner: InstanceId,
+        ground: &Ground,
+    ) {
+        let planted = || self.tiles.iter().filter(|(_, plants)| !plants.is_empty());
+        let level = match physics::is_jolt() {
+            true => region_level(planted().map(|it| *it.0), self.level, JOLT_BODIES),
+            false => 0,
+        };
+        let regrouped = std::mem::replace(&mut self.level, level) != level;
+        let mut regions = FxHashMap::<I64Vec2, Vec<&Plant>>::default();
+        regions.extend(changed.iter().map(|&tile| (tile >> level, Vec::new())));
+        for (&tile, plants) in planted() {
+            if regrouped || regions.contains_key(&(tile >> level)) {
+                regions.entry(tile >> level).or_default().extend(plants);
+            }
+        }
+        let old = (self.regions).extract_if(|region, _| regrouped || regions.contains_key(region));
+        let tick = Engine::singleton().get_physics_frames();
+        // One that was replaced twice in a tick has been in no step.
+        let room = JOLT_BODIES.saturating_sub(self.retired.len());
+        self.retired.extend(
+            old.map(|it| (tick, it.1))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .take(room),
+        );
+        for (region, plants) in regions {
+            self.regions.extend(
+                recipe
+                    .body(&plants, ground, owner)
+                    .map(|body| (region, body)),
+            );
+        }
+    }
+
+    /// A fern with no shape is soft.
+    fn shapes_of(&mut self, template: &Template) -> Vec<(Gd<Shape3D>, Transform3D)> {
+        let mut shapes = templates::shapes(template.node());
+        if shapes.is_empty() && template.format() == Format::Plain {
+            let hull = template.node().get_mesh().and_then(|mesh| self.hull(&mesh));
+            shapes.extend(hull.map(|hull| (hull, Transform3D::IDENTITY)));
+        }
+        shapes
+    }
+
+    fn hull(&mut self, mesh: &Gd<Mesh>) -> Option<Gd<Shape3D>> {
+        let (id, bounds) = (mesh.instance_id(), mesh.get_aabb());
+        self.hulls
+            .retain(|other, (was, _)| other.lookup_validity() && (*other != id || *was == bounds));
+        let make = || (bounds, mesh.create_convex_shape().map(Gd::upcast));
+        self.hulls.entry(id).or_insert_with(make).1.clone()
+    }
+}
+
+impl Recipe {
+    fn body(&self, plants: &[&Plant], ground: &Ground, owner: InstanceId) -> Option<Body> {
+        let mut server = PhysicsServer3D::singleton();
+        let body = plants.first().map(|_| Body(server.body_create()))?;
+        server.body_set_mode(body.0, BodyMode::STATIC);
+        server.body_attach_object_instance_id(body.0, owner.to_i64() as u64);
+        server.body_set_collision_layer(body.0, self.layer);
+        server.body_set_collision_mask(body.0, 0);
+        for plant in plants {
+            let place = world_transform(plant, ground);
+            let shapes = self.shapes.get(usize::from(plant.kind));
+            for (shape, offset) in shapes
+                .filter(|_| place.basis.determinant() != 0.0)
+                .into_iter()
+                .flatten()
+            {
+                let add = server.body_add_shape_ex(body.0, shape.get_rid());
+                add.transform(place * *offset).done();
+            }
+        }
+        // Last, so that Jolt builds the body once.
+        server.body_set_space(body.0, self.space);
+        Some(body)
+    }
+}

@@ -1,0 +1,326 @@
+mod texture_set;
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use godot::classes::Texture2D;
+use godot::prelude::*;
+use terrain_core::field::{Listed, MAX_HEIGHT, Traits};
+use terrain_core::ground::Rule;
+use terrain_core::ground::textures::BuiltIn;
+
+use crate::binding::problems::Problems;
+pub use texture_set::{TextureSet, is_overdue};
+
+/// The default limits of height, which no real ground passes.
+pub const ANY_HEIGHT: f64 = 100_000.0;
+
+/// One kind of ground, such as grass or rock: how it looks and where it lies.
+///
+/// Assign textures as you downloaded them, in any size and compression. A layer lies on top of those
+/// before it wherever its slopes and heights allow, and the first layer shows where none does.
+///
+/// ```gdscript
+/// var cliffs := GroundLayer.new()
+/// cliffs.albedo_texture = load("res://rock_color.jpg")
+/// cliffs.normal_texture = load("res://rock_normal.jpg")
+/// cliffs.min_slope = 35.0
+/// terrain.add_ground_layer(cliffs)
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct GroundLayer {
+    /// Generated textures, which stand in for each texture that is not set.
+    #[export(enum = (None, Grass, Rock, Sand, Snow, Dirt))]
+    built_in: i32,
+    /// Multiplies the texture. Without any texture it is the layer's colour.
+    #[export(color_no_alpha)]
+    #[init(val = Color::WHITE)]
+    albedo_color: Color,
+    /// The colour map.
+    #[export]
+    albedo_texture: Option<Gd<Texture2D>>,
+    /// The width of one repeat of the textures.
+    #[export(range = (0.1, 100.0, 0.01, or_greater, exp, suffix = "m"))]
+    #[init(val = 4.0)]
+    tile_size: f64,
+
+    #[export_group(name = "Surface")]
+    /// The normal map.
+    #[export]
+    normal_texture: Option<Gd<Texture2D>>,
+    /// Turn on for a normal map made for DirectX, whose green channel points down.
+    #[export]
+    directx_normals: bool,
+    /// Scales the normal map's bumps.
+    #[export(range = (0.0, 4.0, 0.01))]
+    #[init(val = 1.0)]
+    normal_strength: f64,
+    /// Multiplies [member roughness_texture].
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = 1.0)]
+    roughness: f64,
+    /// The roughness map. Green is read, so an ORM or ARM texture works too.
+    #[export]
+    roughness_texture: Option<Gd<Texture2D>>,
+    /// The ambient occlusion map. Red is read, so an ORM or ARM texture works too.
+    #[export]
+    ao_texture: Option<Gd<Texture2D>>,
+    /// The height or displacement map. At a border, the higher layer shows.
+    #[export]
+    height_texture: Option<Gd<Texture2D>>,
+    /// Shifts the textures from patch to patch and enlarges them far away, so that no repeat shows.
+    /// Turn it off for regular patterns such as paving.
+    #[export]
+    #[init(val = true)]
+    break_tiling: bool,
+    /// How much the textures' brightness and hue drift across the land.
+    #[export(range = (0.0, 2.0, 0.01))]
+    #[init(val = 0.5)]
+    color_variation: f64,
+
+    #[export_group(name = "Placement")]
+    /// Whether slope and height place this layer. Turn it off for one that is only painted or splatted.
+    #[export]
+    #[init(val = true)]
+    automatic: bool,
+    /// The least slope that the layer lies on.
+    #[export(range = (0.0, 90.0, 0.1, degrees))]
+    min_slope: f64,
+    /// The greatest slope that the layer lies on.
+    #[export(range = (0.0, 90.0, 0.1, degrees))]
+    #[init(val = 90.0)]
+    max_slope: f64,
+    /// How wide the ragged border at each slope limit is.
+    #[export(range = (0.1, 45.0, 0.1, degrees))]
+    #[init(val = 8.0)]
+    slope_blend: f64,
+    /// The least height that the layer lies at, above the terrain node.
+    #[export(range = (-1000.0, 4000.0, 0.1, or_less, or_greater, suffix = "m"))]
+    #[init(val = -ANY_HEIGHT)]
+    min_height: f64,
+    /// The greatest height that the layer lies at, above the terrain node.
+    #[export(range = (-1000.0, 4000.0, 0.1, or_less, or_greater, suffix = "m"))]
+    #[init(val = ANY_HEIGHT)]
+    max_height: f64,
+    /// How tall the ragged border at each height limit is.
+    #[export(range = (0.1, 200.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = 4.0)]
+    height_blend: f64,
+    /// The channel of [member ClipmapTerrain.splat_map] that places this layer. If no layer names
+    /// one, red, green and blue place the first three layers.
+    #[export(enum = (None, Red, Green, Blue, Alpha))]
+    splat_channel: i32,
+
+    /// What paint, paths and scatters know it by. Not for scripts.
+    #[var(get = stored_id, set = restore_id, usage_flags = [STORAGE, INTERNAL])]
+    _id: PhantomVar<i64>,
+
+    /// 0 until a terrain asks.
+    id: AtomicU64,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl GroundLayer {
+    /// No generated textures.
+    #[constant]
+    const BUILT_IN_NONE: i32 = 0;
+    /// Meadow grass.
+    #[constant]
+    const BUILT_IN_GRASS: i32 = 1;
+    /// Cracked grey stone.
+    #[constant]
+    const BUILT_IN_ROCK: i32 = 2;
+    /// Rippled sand.
+    #[constant]
+    const BUILT_IN_SAND: i32 = 3;
+    /// Drifted snow.
+    #[constant]
+    const BUILT_IN_SNOW: i32 = 4;
+    /// Earth with pebbles, for tracks.
+    #[constant]
+    const BUILT_IN_DIRT: i32 = 5;
+    /// The splat map does not place this layer.
+    #[constant]
+    const SPLAT_NONE: i32 = 0;
+    /// The splat map's red channel.
+    #[constant]
+    const SPLAT_RED: i32 = 1;
+    /// The splat map's green channel.
+    #[constant]
+    const SPLAT_GREEN: i32 = 2;
+    /// The splat map's blue channel.
+    #[constant]
+    const SPLAT_BLUE: i32 = 3;
+    /// The splat map's alpha channel.
+    #[constant]
+    const SPLAT_ALPHA: i32 = 4;
+
+    #[func(rename = _get_id)]
+    fn stored_id(&self) -> i64 {
+        self.id.load(Ordering::Relaxed).cast_signed()
+    }
+
+    #[func(rename = _set_id)]
+    fn restore_id(&self, id: i64) {
+        self.set_id(id.cast_unsigned());
+    }
+}
+
+/// A layer's settings, checked.
+#[derive(Clone, PartialEq)]
+pub struct LayerSettings {
+    pub textures: TextureSet,
+    pub color: Color,
+    pub tile_size: f32,
+    pub normal_strength: f32,
+    pub roughness: f32,
+    pub break_tiling: bool,
+    pub color_variation: f32,
+    pub rule: Rule,
+    pub splat_channel: Option<usize>,
+}
+
+impl LayerSettings {
+    /// What stands in for an empty entry, so that the layers after it keep their numbers.
+    pub fn absent() -> Self {
+        Self {
+            textures: TextureSet::default(),
+            color: Color::GRAY,
+            tile_size: 4.0,
+            normal_strength: 1.0,
+            roughness: 1.0,
+            break_tiling: true,
+            color_variation: 0.5,
+            rule: Rule::NOWHERE,
+            splat_channel: None,
+        }
+    }
+}
+
+impl GroundLayer {
+    pub fn set_id(&self, id: u64) {
+        self.id.store(id, Ordering::Relaxed);
+    }
+
+    /// What a terrain can know it by.
+    pub fn listed(&self) -> Listed {
+        let file = |path: GString| {
+            Some(path.to_string()).filter(|it| !it.is_empty() && !it.contains("::"))
+        };
+        let (object, own_file) = (self.base().instance_id(), file(self.base().get_path()));
+        if self.id.load(Ordering::Relaxed) == 0 {
+            // The editor may never save a layer's own file again, so that one's id must not be random.
+            let from_file = own_file.as_ref().map(|it| Traits::hash(it.as_bytes()));
+            self.set_id(from_file.unwrap_or_else(|| RandomState::new().hash_one(object)));
+        }
+        let name = Some(self.base().get_name().to_string()).filter(|it| !it.is_empty());
+        let texture = (self.albedo_texture.as_ref()).and_then(|it| file(it.get_path()));
+        let mut look = texture.unwrap_or_default().into_bytes();
+        if (self.built_in, self.albedo_color) != (Self::BUILT_IN_NONE, Color::WHITE) {
+            let Color { r, g, b, .. } = self.albedo_color;
+            look.extend(
+                [self.built_in as f32, r, g, b]
+                    .map(|it| ((it * 255.0).round() as i32).to_le_bytes())
+                    .as_flattened(),
+            );
+        }
+        Listed {
+            object: object.to_i64().cast_unsigned(),
+            traits: Traits {
+                id: self.id.load(Ordering::Relaxed),
+                name: Traits::hash(own_file.or(name).unwrap_or_default().as_bytes()),
+                look: Traits::hash(&look),
+            },
+        }
+    }
+
+    pub fn read(&self, problems: &mut Problems) -> LayerSettings {
+        use BuiltIn::*;
+        let kinds = [
+            None,
+            Some(Grass),
+            Some(Rock),
+            Some(Sand),
+            Some(Snow),
+            Some(Dirt),
+        ];
+        let maps = [
+            &self.albedo_texture,
+            &self.normal_texture,
+            &self.roughness_texture,
+            &self.ao_texture,
+            &self.height_texture,
+        ];
+        LayerSettings {
+            textures: TextureSet {
+                built_in: problems.choice("built_in", self.built_in, &kinds),
+                maps: maps.map(Clone::clone),
+                directx_normals: self.directx_normals,
+            },
+            color: self.albedo_color,
+            tile_size: problems.number("tile_size", self.tile_size, 0.01..=2048.0, 4.0) as f32,
+            normal_strength: problems.number(
+                "normal_strength",
+                self.normal_strength,
+                0.0..=16.0,
+                1.0,
+            ) as f32,
+            roughness: problems.number("roughness", self.roughness, 0.0..=1.0, 1.0) as f32,
+            break_tiling: self.break_tiling,
+            color_variation: problems.number(
+                "color_variation",
+                self.color_variation,
+                0.0..=2.0,
+                0.5,
+            ) as f32,
+            rule: if self.automatic {
+                self.rule(problems)
+            } else {
+                Rule::NOWHERE
+            },
+            splat_channel: problems.choice(
+                "splat_channel",
+                self.splat_channel,
+                &[None, Some(0), Some(1), Some(2), Some(3)],
+            ),
+        }
+    }
+
+    fn rule(&self, problems: &mut Problems) -> Rule {
+        // An infinite limit is a fair way to say "none".
+        let most = 2.0 * f64::from(MAX_HEIGHT);
+        let mut number = |property, value, allowed, fallback| {
+            problems.number(property, value, allowed, fallback) as f32
+        };
+        let slopes = [
+            number("min_slope", self.min_slope, 0.0..=90.0, 0.0),
+            number("max_slope", self.max_slope, 0.0..=90.0, 90.0),
+        ];
+        let heights = [
+            number(
+                "min_height",
+                self.min_height.clamp(-most, most),
+                -most..=most,
+                -ANY_HEIGHT,
+            ),
+            number(
+                "max_height",
+                self.max_height.clamp(-most, most),
+                -most..=most,
+                ANY_HEIGHT,
+            ),
+        ];
+        let slope_blend = number("slope_blend", self.slope_blend, 0.01..=90.0, 8.0);
+        let height_blend = number("height_blend", self.height_blend, 0.01..=1e5, 4.0);
+        for (what, [min, max]) in [("slope", slopes), ("height", heights)] {
+            if min > max {
+                problems.add(format!(
+                    "min_{what} is above max_{what}, so the layer lies nowhere. Swap them."
+                ));
+            }
+        }
+        Rule::new(slopes, slope_blend, heights, height_blend)
+    }
+}

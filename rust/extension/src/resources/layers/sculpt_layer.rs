@@ -1,0 +1,345 @@
+use std::io::Write;
+use std::sync::{Mutex, PoisonError};
+
+use godot::classes::FileAccess;
+use godot::global::Error;
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+use terrain_core::field::{self, Features, Packet, Sculpt, Section, StoredError};
+
+use super::stack::Stack;
+use super::transfer::{WHOLE_FIELD, decode, encode, error_code, read_area};
+use crate::binding::problems::Problems;
+use crate::binding::saving::replace_file;
+use crate::binding::settings::{self, Tracked};
+use crate::nodes::clipmap_terrain::LayerTracker;
+use crate::resources::height_field::HeightField;
+
+/// The edits made to a [HeightField] with brushes: height changes, holes and painted ground.
+///
+/// [method ClipmapTerrain.raise], its like and the editor's toolbar add one on first use. It stores
+/// only the tiles that were touched, and lies on top of the maps and noise wherever it stands in
+/// [member HeightField.layers], so those can still be changed.
+///
+/// A field can come to have several. The methods of any of them act on the edits of them all.
+///
+/// ```gdscript
+/// var edits: SculptLayer = terrain.get_sculpt_layer()
+/// terrain.raise(Vector3(40, 0, 25), 6.0, -2.0)
+/// edits.save_to_file("user://craters.edits")
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct SculptLayer {
+    #[export_group(name = "Blending")]
+    /// A disabled layer is passed over, and takes no new edits.
+    #[export]
+    #[init(val = Tracked(true))]
+    enabled: Tracked<bool>,
+    /// How the height changes meet the ground, where there are any. Brushes expect
+    /// [constant BLEND_ADD].
+    #[export(enum = (Add, Multiply, Min, Max, Replace))]
+    blend_mode: Tracked<i32>,
+    /// Another layer. Its height, clamped to 0..1, is how much the height changes count.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
+    mask: Tracked<Option<Gd<Resource>>>,
+
+    /// The edits, as scenes and resources store them. Not for scripts.
+    #[var(get = stored_data, set = restore_data, usage_flags = [STORAGE, INTERNAL])]
+    _data: PhantomVar<PackedByteArray>,
+
+    sculpt: Sculpt,
+    /// Stored data that is damaged or too new, kept so that saving loses nothing.
+    unread: Option<(PackedByteArray, StoredError)>,
+    /// The layers of a whole field, which wait here until this one is added to a field.
+    held: Vec<Section>,
+    /// For a snapshot, the paths of that moment.
+    pub(super) paths: Features,
+    /// The fields that it has been in, the one that last edited it first.
+    fields: Mutex<Vec<InstanceId>>,
+    is_automatic: bool,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl SculptLayer {
+    /// The edits that shape the ground in `area`, which is in the field's own space, or all of them if
+    /// it is left out. They are compressed and checksummed, for a save game or for the network.
+    #[func(gd_self)]
+    fn to_bytes(this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) -> PackedByteArray {
+        let unread = this.bind().unread.as_ref().map(|(kept, _)| kept.clone());
+        match (unread, read_area("to_bytes", area)) {
+            (_, Err(())) => PackedByteArray::new(),
+            (Some(kept), _) => kept,
+            (None, Ok(area)) => {
+                let stack = Stack::of(&this);
+                encode(stack.packet(area), &stack.paths())
+            }
+        }
+    }
+
+    /// Replaces the edits in the area that [method to_bytes] took `bytes` from. Damaged or newer
+    /// data logs an error and changes nothing.
+    #[func(gd_self)]
+    fn apply_bytes(this: Gd<Self>, bytes: PackedByteArray) -> Error {
+        Self::apply(&this, "SculptLayer.apply_bytes", || decode(&bytes))
+    }
+
+    /// Writes all edits to a file, which is replaced in one step or not at all. An existing file
+    /// that [method load_from_file] would refuse is left as it is, with an error.
+    #[func(gd_self)]
+    fn save_to_file(this: Gd<Self>, path: GString) -> Error {
+        let old = FileAccess::file_exists(&path).then(|| FileAccess::get_file_as_bytes(&path));
+        if let Some(old) = old.filter(|old| !old.is_empty())
+            && let Err(error) = Packet::check_bytes(old.as_slice())
+        {
+            godot_error!(
+                "{path} was not overwritten, because {error}. Or save under another name."
+            );
+            return error_code(&error);
+        }
+        let bytes = Self::to_bytes(this, WHOLE_FIELD);
+        match replace_file(&path, |file| file.write_all(bytes.as_slice())) {
+            Ok(()) => Error::OK,
+            Err(error) => {
+                godot_error!("{path} cannot be written: {error}.");
+                Error::ERR_FILE_CANT_WRITE
+            }
+        }
+    }
+
+    /// Replaces the edits with those that [method save_to_file] wrote. On failure it logs an error
+    /// and changes nothing.
+    #[func(gd_self)]
+    fn load_from_file(this: Gd<Self>, path: GString) -> Error {
+        if !FileAccess::file_exists(&path) {
+            godot_error!("{path}: there is no such file.");
+            return Error::ERR_FILE_NOT_FOUND;
+        }
+        let bytes = FileAccess::get_file_as_bytes(&path);
+        Self::apply(&this, &path.to_string(), || decode(&bytes))
+    }
+
+    /// Removes the edits that shape the ground in `area`, which is in the field's own space, or all if
+    /// it is left out.
+    #[func(gd_self)]
+    fn clear(mut this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) {
+        let Ok(area) = read_area("clear", area) else {
+            return;
+        };
+        if this.bind().unread.is_none() {
+            Self::apply(&this, "SculptLayer.clear", || Ok(Packet::of(&[], area)));
+        } else if area.is_none() {
+            this.bind_mut().unread = None;
+            settings::touch();
+        }
+    }
+
+    /// The edits as they are now, to give to [method restore] for an undo. It takes no time, and no
+    /// memory beyond the tiles that are changed afterwards.
+    #[func(gd_self)]
+    pub fn snapshot(this: Gd<Self>) -> Gd<Self> {
+        let (stack, mut copy) = (Stack::of(&this), Self::new_gd());
+        copy.bind_mut().set_sections(stack.packet(None).sections);
+        copy.bind_mut().paths = stack.paths();
+        copy
+    }
+
+    /// Replaces the edits with those of another layer, such as a [method snapshot].
+    #[func(gd_self)]
+    fn restore(this: Gd<Self>, snapshot: Gd<Self>) {
+        let packet = Stack::of(&snapshot).packet(None);
+        Self::apply(&this, "SculptLayer.restore", || Ok(packet));
+    }
+
+    /// How many tiles of 32 by 32 vertices hold edits.
+    #[func(gd_self)]
+    fn get_tile_count(this: Gd<Self>) -> i64 {
+        let sections = Stack::of(&this).sections();
+        sections
+            .iter()
+            .map(|it| it.sculpt.tile_count() as i64)
+            .sum()
+    }
+
+    #[func(rename = _get_data)]
+    fn stored_data(&self) -> PackedByteArray {
+        if let Some((kept, _)) = &self.unread {
+            return kept.clone();
+        } else if self.sculpt.is_empty() && !self.holds_a_field() {
+            return PackedByteArray::new();
+        }
+        let (mut packet, mut paths) = (Packet::whole(self.sections()), self.paths.clone());
+        if let Some(tracker) = self.field().as_ref().and_then(LayerTracker::showing) {
+            (packet.sections.iter_mut()).for_each(|section| tracker.relabel(&mut section.sculpt));
+            paths = tracker.paths();
+        }
+        encode(packet, &paths)
+    }
+
+    #[func(rename = _set_data)]
+    fn restore_data(&mut self, bytes: PackedByteArray) {
+        (self.sculpt, self.held, self.unread) = (Sculpt::default(), Vec::new(), None);
+        match (!bytes.is_empty()).then(|| decode(&bytes)) {
+            None => {}
+            // `enabled` and `blend_mode` are stored as properties too.
+            Some(Ok(Packet { sections, .. })) => match <[Section; 1]>::try_from(sections) {
+                Ok([only]) => self.sculpt = only.sculpt,
+                Err(sections) => self.held = sections,
+            },
+            Some(Err(error)) => {
+                let path = self.base().get_path();
+                godot_error!(
+                    "SculptLayer {path}: {error}. It reads as empty, and saving keeps the data as it is."
+                );
+                self.unread = Some((bytes, error));
+            }
+        }
+        settings::touch();
+    }
+}
+
+super::blend_constants!(SculptLayer);
+
+impl SculptLayer {
+    /// For edits that no layer of a field can take.
+    pub fn automatic() -> Gd<Self> {
+        let mut layer = Self::new_gd();
+        layer.bind_mut().is_automatic = true;
+        layer
+    }
+
+    /// Like `duplicate`, without packing and unpacking the edits.
+    pub fn copy_of(layer: &Gd<Self>) -> Gd<Self> {
+        let mut copy = Self::new_gd();
+        copy.set("script", &layer.get("script"));
+        for property in layer.get_property_list().iter_shared() {
+            let name: GString = property.at("name").to();
+            let usage: PropertyUsageFlags = property.at("usage").to();
+            let is_stored = usage.is_set(PropertyUsageFlags::STORAGE);
+            if is_stored && name != "_data" && name != "script" {
+                let name = StringName::from(&name);
+                copy.set(&name, &layer.get(&name));
+            }
+        }
+        let (source, mut own) = (layer.bind(), copy.bind_mut());
+        (own.sculpt, own.unread) = (source.sculpt.clone(), source.unread.clone());
+        own.is_automatic = source.is_automatic;
+        drop(own);
+        copy
+    }
+
+    pub fn sculpt(&self) -> &Sculpt {
+        &self.sculpt
+    }
+
+    pub fn set_sculpt(&mut self, sculpt: Sculpt) {
+        self.sculpt = sculpt;
+        settings::touch();
+    }
+
+    /// One, unless it holds the layers of a whole field.
+    pub fn sections(&self) -> Vec<Section> {
+        if self.holds_a_field() {
+            return self.held.clone();
+        }
+        vec![Section {
+            sculpt: self.sculpt.clone(),
+            enabled: *self.enabled,
+            blend: super::blend(*self.blend_mode, &mut Problems::default()),
+            is_masked: self.mask.is_some(),
+            is_automatic: self.is_automatic,
+        }]
+    }
+
+    pub fn set_sections(&mut self, sections: Vec<Section>) {
+        (self.sculpt, self.held) = (Sculpt::default(), Vec::new());
+        match <[Section; 1]>::try_from(sections) {
+            Ok([only]) => {
+                if only.blend != super::blend(*self.blend_mode, &mut Problems::default()) {
+                    self.blend_mode.0 = only.blend as i32;
+                }
+                (self.sculpt, self.enabled.0) = (only.sculpt, only.enabled);
+            }
+            Err(sections) => self.held = sections,
+        }
+        settings::touch();
+    }
+
+    pub fn holds_a_field(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    pub fn take_held(&mut self) -> Vec<Section> {
+        std::mem::take(&mut self.held)
+    }
+
+    /// Notes that it is in `field`, and with `first` that its methods are to act on that one.
+    pub fn join(&self, field: InstanceId, first: bool) {
+        let mut fields = self.fields.lock().unwrap_or_else(PoisonError::into_inner);
+        if fields.first() != Some(&field) && (first || !fields.contains(&field)) {
+            fields.retain(|&it| it != field && it.lookup_validity());
+            let at = if first { 0 } else { fields.len() };
+            fields.insert(at, field);
+        }
+    }
+
+    /// The field that it is in. One that is being changed must be named, as it cannot be asked.
+    pub fn field_besides(&self, changing: Option<InstanceId>) -> Option<Gd<HeightField>> {
+        let fields = self
+            .fields
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        let others = fields.into_iter().filter(|&it| Some(it) != changing);
+        let mut others = others.filter_map(|it| Gd::<HeightField>::try_from_instance_id(it).ok());
+        others.find(|field| field.bind().has_layer(self.base().instance_id()))
+    }
+
+    pub(super) fn field(&self) -> Option<Gd<HeightField>> {
+        self.field_besides(None)
+    }
+
+    /// False if it holds data that is damaged or too new.
+    pub fn is_readable(&self) -> bool {
+        self.unread.is_none()
+    }
+
+    /// Whether brushes may change it.
+    pub fn is_open(&self) -> bool {
+        *self.enabled && self.unread.is_none()
+    }
+
+    /// `None` if it is disabled or holds nothing.
+    pub fn read(&self, problems: &mut Problems) -> Option<field::SculptLayer> {
+        if let Some((_, error)) = self.unread.as_ref().filter(|_| *self.enabled) {
+            problems.add(format!("data is passed over, because {error}."));
+        }
+        (self.is_open() && !self.sculpt.is_empty()).then(|| field::SculptLayer {
+            sculpt: self.sculpt.clone(),
+            blend: super::blend(*self.blend_mode, problems),
+            mask: super::read_mask(self.mask.clone(), problems, 0),
+        })
+    }
+
+    fn apply(
+        this: &Gd<Self>,
+        source: &str,
+        packet: impl FnOnce() -> Result<Packet, StoredError>,
+    ) -> Error {
+        if this.bind().unread.is_some() {
+            godot_error!(
+                "{source}: this layer holds data that it could not read. Call clear() to give that up."
+            );
+            return Error::ERR_LOCKED;
+        }
+        match packet().and_then(|packet| Stack::of(this).apply(packet)) {
+            Ok(()) => Error::OK,
+            Err(error) => {
+                godot_error!("{source}: {error}. Nothing was changed.");
+                error_code(&error)
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Engine images that pass between the main thread and a worker.
+
+use godot::classes::image::{Format, Interpolation};
+use godot::classes::{Image, Texture2D};
+use godot::prelude::*;
+use terrain_core::ground::textures::Picture;
+
+/// An image that nothing else refers to. Copies share their bytes until one is changed.
+pub struct Pixels(Gd<Image>);
+
+// SAFETY: each value holds the only reference to its image, and images belong to no thread.
+unsafe impl Send for Pixels {}
+
+impl Clone for Pixels {
+    fn clone(&self) -> Self {
+        Self::copy_of(&self.0)
+    }
+}
+
+impl From<Picture> for Pixels {
+    fn from(picture: Picture) -> Self {
+        let mut image = Image::new_gd();
+        let bytes = picture.pixels.as_flattened().into();
+        image.set_data(
+            picture.width as i32,
+            picture.height as i32,
+            false,
+            Format::RGBA8,
+            &bytes,
+        );
+        Self(image)
+    }
+}
+
+impl Pixels {
+    pub fn of(texture: &Gd<Texture2D>) -> Option<Self> {
+        texture
+            .get_image()
+            .filter(|image| !image.is_empty())
+            .as_ref()
+            .map(Self::copy_of)
+    }
+
+    fn copy_of(image: &Gd<Image>) -> Self {
+        let mut copy = Image::new_gd();
+        copy.copy_from(image);
+        Self(copy)
+    }
+
+    pub fn into_image(self) -> Gd<Image> {
+        self.0
+    }
+
+    pub fn with_mipmaps(mut self) -> Self {
+        self.0.generate_mipmaps();
+        self
+    }
+
+    /// With one size and format, for an array. Those that have that already stay compressed.
+    pub fn alike(all: Vec<Self>) -> Option<Vec<Self>> {
+        let kind = |Self(image): &Self| (image.get_size(), image.get_format(), image.has_mipmaps());
+        if all.iter().all(|it| kind(it) == kind(&all[0])) {
+            return Some(all);
+        }
+        let sides = all.iter().map(|it| it.0.get_width().max(it.0.get_height()));
+        let side = sides.max()? as usize;
+        let resized = |it: Self| Some(Self::from(it.picture(Some(side))?).with_mipmaps());
+        all.into_iter().map(resized).collect()
+    }
+
+    /// As 8-bit colour, and as a square of `side` if that is given. Godot logs a format that it
+    /// cannot decompress.
+    pub fn picture(self, side: Option<usize>) -> Option<Picture> {
+        let mut image = self.0;
+        image.clear_mipmaps();
+        if image.is_compressed() && image.decompress() != godot::global::Error::OK {
+            return None;
+        }
+        image.convert(Format::RGBA8);
+        if let Some(side) = side.map(|side| side as i32) {
+            let shrinks = image.get_width().max(image.get_height()) > side;
+            let filter = if shrinks {
+                Interpolation::TRILINEAR
+            } else {
+                Interpolation::BILINEAR
+            };
+            image.resize_ex(side, side).interpolation(filter).done();
+            image.clear_mipmaps();
+        }
+        Some(Picture {
+            width: image.get_width() as usize,
+            height: image.get_height() as usize,
+            pixels: image.get_data().as_slice().as_chunks().0.to_vec(),
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! A texture array whose layers are replaced one at a time, the one partial update that every
+//! renderer has.
+//!
+//! Once two threads have uploaded at the same time, a `RenderingDevice` spreads a new array's data
+//! over several queues and submits only the last layer's. The others arrive late or never. So
+//! there an array is made empty, and then filled.
+//!
+//! Nothing is cleared, so a layer is undefined until it is stored. Direct3D 12 clears through a
+//! kind of view that sRGB formats lack, and loses the device.
+
+use godot::classes::image::Format;
+use godot::classes::rendering_device::{DataFormat, TextureType, TextureUsageBits};
+use godot::classes::{
+    Image, ImageTexture, RdTextureFormat, RdTextureView, RenderingDevice, RenderingServer,
+    Texture2DArray, Texture2DArrayRd, TextureLayered,
+};
+use godot::prelude::*;
+
+use crate::servers::renderer::Renderer;
+
+#[derive(Clone, Copy)]
+pub enum Texel {
+    TwoFloats,
+    FourBytes,
+    /// Four bytes for a `source_color` uniform.
+    Color,
+}
+
+impl Texel {
+    fn format(self) -> Format {
+        match self {
+            Self::TwoFloats => Format::RGF,
+            Self::FourBytes | Self::Color => Format::RGBA8,
+        }
+    }
+}
+
+/// A picture of four bytes a texel, as near to the GPU as a worker can take it.
+pub struct Layer {
+    image: Gd<Image>,
+    uploaded: Option<Gd<ImageTexture>>,
+}
+
+// SAFETY: each value holds the only reference to its image and texture, and the renderer takes
+// calls that create and free textures from any thread.
+unsafe impl Send for Layer {}
+
+impl Layer {
+    pub fn new(image: Gd<Image>) -> Self {
+        let uploaded = device().and_then(|_| ImageTexture::create_from_image(&image));
+        Self { image, uploaded }
+    }
+}
+
+pub struct TextureArray {
+    texture: Gd<TextureLayered>,
+    /// What `texture` shows, and does not own. Compatibility has none.
+    on_device: Option<Rid>,
+    size: Vector2i,
+    texel: Texel,
+}
+
+impl TextureArray {
+    pub fn empty(size: Vector2i, layers: usize, texel: Texel) -> Self {
+        match device() {
+            Some(device) => Self::on(device, size, layers, 1, texel),
+            None => {
+                let blank = Image::create_empty(size.x, size.y, false, texel.format());
+                Self::of_images(std::iter::repeat_n(blank, layers).flatten(), size, texel)
+            }
+        }
+    }
+
+    /// The layers have one size. `None` if there are none.
+    pub fn of(layers: &[Layer], texel: Texel) -> Option<Self> {
+        let first = &layers.first()?.image;
+        let (size, mipmaps) = (first.get_size(), first.get_mipmap_count() + 1);
+        let Some(device) = device() else {
+            let images = layers.iter().map(|layer| layer.image.clone());
+            return Some(Self::of_images(images, size, texel));
+        };
+        let array = Self::on(device, size, layers.len(), mipmaps, texel);
+        let (to, corner) = (array.on_device?, Vector3::ZERO);
+        for (index, layer) in (0..).zip(layers) {
+            let uploaded = layer.uploaded.as_ref()?.get_rid();
+            let from = RenderingServer::singleton().texture_get_rd_texture(uploaded);
+            for mip in 0..mipmaps {
+                let extent = Vector3i::new(size.x >> mip, size.y >> mip, 1).maxi(1);
+                let copy = vslice![from, to, corner, corner, extent, mip, mip, 0, index];
+                call_device("texture_copy", copy);
+            }
+        }
+        Some(array)
+    }
+
+    fn of_images(images: impl Iterator<Item = Gd<Image>>, size: Vector2i, texel: Texel) -> Self {
+        let mut texture = Texture2DArray::new_gd();
+        texture.create_from_images(&images.collect::<Array<_>>());
+        Self {
+            texture: texture.upcast(),
+            on_device: None,
+            size,
+            texel,
+        }
+    }
+
+    fn on(
+        mut device: Gd<RenderingDevice>,
+        size: Vector2i,
+        layers: usize,
+        mipmaps: i32,
+        texel: Texel,
+    ) -> Self {
+        // `Texture2DArrayRD` refuses a single layer.
+        let layers = layers.max(2) as u32;
+        let views: &[DataFormat] = match texel {
+            Texel::TwoFloats => &[DataFormat::R32G32_SFLOAT],
+            Texel::FourBytes => &[DataFormat::R8G8B8A8_UNORM, DataFormat::R8G8B8A8_SRGB],
+            // `Texture2DArrayRD` decodes sRGB only if that is the texture's own format.
+            Texel::Color => &[DataFormat::R8G8B8A8_SRGB, DataFormat::R8G8B8A8_UNORM],
+        };
+        let mut format = RdTextureFormat::new_gd();
+        format.set_texture_type(TextureType::TYPE_2D_ARRAY);
+        format.set_format(views[0]);
+        for &view in views {
+            format.add_shareable_format(view);
+        }
+        format.set_width(size.x as u32);
+        format.set_height(size.y as u32);
+        format.set_array_layers(layers);
+        format.set_mipmaps(mipmaps as u32);
+        format.set_usage_bits(
+            TextureUsageBits::SAMPLING_BIT
+                | TextureUsageBits::CAN_UPDATE_BIT
+                | TextureUsageBits::CAN_COPY_TO_BIT,
+        );
+        let rid = device.texture_create(&format, &RdTextureView::new_gd());
+        let mut texture = Texture2DArrayRd::new_gd();
+        // Made on demand, which must not race with a render thread that is setting it.
+        texture.get_rid();
+        texture.set_texture_rd_rid(rid);
+        Self {
+            texture: texture.upcast(),
+            on_device: Some(rid),
+            size,
+            texel,
+        }
+    }
+
+    pub fn rid(&self) -> Rid {
+        self.texture.get_rid()
+    }
+
+    /// For an array without mipmaps.
+    pub fn store(&mut self, layer: usize, bytes: &[u8]) {
+        let (size, format) = (self.size, self.texel.format());
+        let image = Image::create_from_data(size.x, size.y, false, format, &bytes.into());
+        RenderingServer::singleton().texture_2d_update(self.rid(), image.as_ref(), layer as i32);
+    }
+}
+
+impl Drop for TextureArray {
+    fn drop(&mut self) {
+        if let Some(rid) = self.on_device {
+            call_device("free_rid", vslice![rid]);
+        }
+    }
+}
+
+fn device() -> Option<Gd<RenderingDevice>> {
+    // Under Compatibility the texture compressor makes a device, which then passes for the main one.
+    let device = RenderingServer::singleton().get_rendering_device();
+    device.filter(|_| Renderer::current() != Renderer::Compatibility)
+}
+
+/// For the methods that only the render thread may call.
+fn call_device(method: &str, arguments: &[Variant]) {
+    if let Some(device) = device() {
+        let call = Callable::from_object_method(&device, method).bind(arguments);
+        RenderingServer::singleton().call_on_render_thread(&call);
+    }
+}

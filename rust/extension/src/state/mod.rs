@@ -1,0 +1,11 @@
+//! A terrain as the other nodes know it, and the tick that drives them.
+
+pub mod ground;
+pub mod layer_choice;
+pub mod navigation_parser;
+pub mod scattered;
+pub mod shapers;
+pub mod terrain;
+pub mod terrain_link;
+pub mod tick;
+pub mod viewer;

@@ -1,0 +1,150 @@
+//! The names by which edits know a path as one that they were made on.
+//!
+//! They come from its course, so a script that makes the same path in another run or on another
+//! machine makes the same name. A path keeps its first name when it is moved, and scenes store it.
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use terrain_core::field::{Path, UNNAMED};
+
+use super::registry;
+use crate::nodes::clipmap_terrain::LayerTracker;
+
+/// The node that has each name on each terrain.
+type Holders = FxHashMap<(InstanceId, u64), InstanceId>;
+
+static HOLDERS: LazyLock<Mutex<Holders>> = LazyLock::new(Mutex::default);
+
+/// How many paths with one course can each find their own stored name again.
+const TWINS: usize = 16;
+
+/// Stored for a new path that has no course yet. One from before paths had names stores nothing.
+const NOT_YET: u64 = 1;
+
+fn holders() -> MutexGuard<'static, Holders> {
+    HOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Default)]
+pub struct Naming {
+    /// The first, and then those of earlier courses.
+    names: Vec<u64>,
+    /// Its course, and the name for that which no other path had.
+    course: Option<[u64; 2]>,
+    /// Whether edits in format 1 may have been made on it.
+    is_old: bool,
+    /// Whether a scene has settled that.
+    is_stored: bool,
+    is_from_scene: Option<bool>,
+    terrain: Option<InstanceId>,
+}
+
+impl Naming {
+    pub fn words(&self) -> Vec<u64> {
+        if self.names.is_empty() && (self.is_stored || self.is_from_scene == Some(false)) {
+            return vec![NOT_YET];
+        }
+        let course = self.course.map(|[_, name]| name);
+        let course = course.filter(|name| !self.names.contains(name));
+        let names = self.names.iter().copied().chain(course);
+        names.chain(self.is_old.then_some(UNNAMED)).collect()
+    }
+
+    pub fn set_words(&mut self, words: Vec<u64>, node: InstanceId) {
+        self.release(node);
+        (self.is_old, self.is_stored) = (words.contains(&UNNAMED), !words.is_empty());
+        self.names = words.into_iter().filter(|&it| it > NOT_YET).collect();
+        self.course = None;
+    }
+
+    pub fn enter(&mut self, node: &Node) {
+        // A node that is made now gets its owner only after it has been added.
+        let is_from_scene = || node.get_owner().is_some() || !node.get_scene_file_path().is_empty();
+        self.is_from_scene.get_or_insert_with(is_from_scene);
+    }
+
+    pub fn release(&mut self, node: InstanceId) {
+        if let Some(terrain) = self.terrain.take() {
+            let mut holders = holders();
+            for key in self.words().into_iter().map(|name| (terrain, name)) {
+                if holders.get(&key) == Some(&node) {
+                    holders.remove(&key);
+                }
+            }
+        }
+    }
+
+    /// Gives `path`, which was just read from `node`, names that no other on `terrain` has.
+    pub fn name(&mut self, path: &mut Path, node: InstanceId, terrain: InstanceId) {
+        self.release(node);
+        let field = LayerTracker::of(terrain).and_then(|tracker| tracker.field());
+        let snapshot = field.as_ref().map(|field| field.bind().snapshot());
+        let edits = snapshot.as_ref().map(|it| &it.edits);
+        let course = path.names[1];
+        if let Some([_, name]) = self.course.take_if(|it| it[0] != course)
+            && !self.names.contains(&name)
+            && (edits.iter().flat_map(|it| &it.sculpts)).any(|it| it.sculpt.uses_name(name))
+        {
+            self.names.push(name);
+        }
+
+        let is_first = self.names.is_empty();
+        path.names = self.claim(course, node, terrain);
+        if !self.is_old && !self.is_stored {
+            let is_in_game = !Engine::singleton().is_editor_hint();
+            let unnamed = field.zip(edits).filter(|it| it.1.has_unnamed_paths());
+            self.is_old = match unnamed {
+                _ if self.is_from_scene == Some(true) => true,
+                _ if !is_in_game => false,
+                // Such edits may still be loaded.
+                None => is_first,
+                Some((field, _)) if is_first && field.bind().expects_old_paths() => true,
+                Some((field, edits)) => {
+                    let is_missing = edits.is_missing(path, &registry::paths_of(terrain));
+                    if is_missing {
+                        field.bind().expect_old_paths();
+                    }
+                    is_missing
+                }
+            };
+        }
+        // Those that are near its course's name belong to the first path on that course.
+        path.other_names.retain(|_| path.names[1] == course);
+        path.other_names.extend(&self.names[1..]);
+        path.other_names.extend(self.is_old.then_some(UNNAMED));
+    }
+
+    /// Its first name, and that of its course.
+    fn claim(&mut self, course: u64, node: InstanceId, terrain: InstanceId) -> [u64; 2] {
+        let mut holders = holders();
+        let is_free = |name: &u64| (holders.get(&(terrain, *name))).is_none_or(|&it| is_going(it));
+        if !self.names.first().is_none_or(is_free) {
+            // It is a copy of another path.
+            self.names.clear();
+            self.is_old &= self.is_from_scene == Some(true);
+        }
+        self.names.retain(is_free);
+        let choices = || Path::names_for(course);
+        let name = (self.course.map(|it| it[1]).filter(is_free))
+            .or_else(|| choices().take(TWINS).find(|it| self.names.contains(it)))
+            .or_else(|| choices().find(is_free))
+            .unwrap_or(course);
+        if self.names.is_empty() {
+            self.names.push(name);
+        }
+        (self.course, self.terrain) = (Some([course, name]), Some(terrain));
+        let names = self.names.iter().chain([&name]);
+        holders.extend(names.map(|&name| ((terrain, name), node)));
+        [self.names[0], name]
+    }
+}
+
+/// A game that loads a level makes the new paths while the old ones wait to be freed.
+fn is_going(node: InstanceId) -> bool {
+    let node = Gd::<Node>::try_from_instance_id(node).ok();
+    node.is_none()
+        || std::iter::successors(node, |it| it.get_parent()).any(|it| it.is_queued_for_deletion())
+}

@@ -1,0 +1,290 @@
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3Swizzles};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Curve3D, EditorInterface, IPath3D, Path3D};
+use godot::prelude::*;
+use terrain_core::field::{Blend, Features, Form, PAINT_LAYERS, Path, PathError, Profile};
+
+use super::naming::Naming;
+use super::{Common, Reading, Shaper, Watched, registry};
+use crate::binding::convert::precise;
+use crate::binding::deferred;
+use crate::binding::settings::{NodeRef, pack_words, unpack_words};
+use crate::state::layer_choice::LayerChoice;
+use crate::state::terrain_link::TerrainRef;
+
+/// Levels a road or cuts a river bed along its [member Path3D.curve], paints it and clears it of plants.
+///
+/// The ground is brought to the height of the curve. The path is never written into the
+/// [HeightField], so moving or deleting it restores the ground.
+///
+/// ```gdscript
+/// var road := TerrainPath.new()
+/// road.curve = Curve3D.new()
+/// road.curve.add_point(Vector3(0, 0, 0))
+/// road.curve.add_point(Vector3(80, 0, 30))
+/// road.ground_layer = 2
+/// terrain.add_child(road)
+/// road.snap_to_ground()
+/// ```
+#[derive(GodotClass)]
+#[class(tool, base = Path3D)]
+pub struct TerrainPath {
+    /// The terrain to shape. Without one it is the nearest ancestor, or else sibling.
+    #[export]
+    terrain: Watched<TerrainRef>,
+    /// From one edge to the other. The node's scale does not change it.
+    #[export(range = (0.1, 100.0, 0.01, or_greater, suffix = "m"))]
+    width: Watched<f64>,
+    /// How far beyond each edge the ground takes to return to its own height.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    shoulder: Watched<f64>,
+    /// How far the middle lies below the edges: metres for a river bed, a little below zero for a
+    /// cambered road.
+    #[export(range = (-1.0, 20.0, 0.01, or_greater, or_less, suffix = "m"))]
+    depth: Watched<f64>,
+    /// Which way the ground may move.
+    #[export(enum = (Level, Cut, Fill, Surface))]
+    mode: Watched<i32>,
+    /// The index in [member ClipmapTerrain.ground_layers] to paint it with, or -1 for none. It follows
+    /// its layer when that is moved, and is -1 while that is deleted.
+    #[export(range = (-1.0, 15.0, 1.0))]
+    #[var(get, set)]
+    ground_layer: PhantomVar<i64>,
+    /// Keeps scattered plants off it, and thins them on its shoulders.
+    #[export]
+    clear_plants: Watched<bool>,
+    /// Calls [method snap_to_ground].
+    #[export_tool_button(fn = Self::snap_later, name = "Snap Points to Ground", icon = "Snap")]
+    _snap_button: PhantomVar<Callable>,
+
+    #[export_group(name = "Blending")]
+    /// A disabled path leaves the ground alone.
+    #[export]
+    enabled: Watched<bool>,
+    /// Where paths cross, one with a higher priority is applied later.
+    #[export]
+    priority: Watched<i64>,
+
+    /// Which layer [member ground_layer] means. Not for scripts.
+    #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
+    _label: PhantomVar<PackedInt64Array>,
+    /// What the edits on it know it by. Not for scripts.
+    #[var(get = stored_names, set = restore_names, usage_flags = [STORAGE, INTERNAL])]
+    _names: PhantomVar<PackedInt64Array>,
+
+    layer: LayerChoice,
+    naming: Naming,
+    shaper: Shaper,
+    base: Base<Path3D>,
+}
+
+#[godot_api]
+impl IPath3D for TerrainPath {
+    fn init(base: Base<Path3D>) -> Self {
+        let shaper = Shaper::new(base.to_init_gd().instance_id());
+        Self {
+            terrain: shaper.watched(NodeRef::default()),
+            width: shaper.watched(6.0),
+            shoulder: shaper.watched(6.0),
+            depth: shaper.watched(0.0),
+            mode: shaper.watched(Self::MODE_LEVEL),
+            ground_layer: PhantomVar::default(),
+            clear_plants: shaper.watched(true),
+            _snap_button: PhantomVar::default(),
+            enabled: shaper.watched(true),
+            priority: shaper.watched(0),
+            _label: PhantomVar::default(),
+            _names: PhantomVar::default(),
+            layer: LayerChoice::default(),
+            naming: Naming::default(),
+            shaper,
+            base,
+        }
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => self.naming.enter(&self.to_gd()),
+            Node3DNotification::POST_ENTER_TREE => self.find_layer(),
+            Node3DNotification::EXIT_TREE => self.naming.release(self.shaper.node),
+            _ => {}
+        }
+        self.shaper.notice(what);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.shaper.problems.lines().collect()
+    }
+}
+
+#[godot_api]
+impl TerrainPath {
+    /// Cuts through higher ground and banks up lower ground, as for a road.
+    #[constant]
+    const MODE_LEVEL: i32 = 0;
+    /// Only lowers the ground, as for a river.
+    #[constant]
+    const MODE_CUT: i32 = 1;
+    /// Only raises the ground, as for a dyke.
+    #[constant]
+    const MODE_FILL: i32 = 2;
+    /// Only paints and clears, as for a footpath.
+    #[constant]
+    const MODE_SURFACE: i32 = 3;
+
+    #[func]
+    fn get_ground_layer(&self) -> i64 {
+        self.find_layer();
+        self.layer.index()
+    }
+
+    #[func]
+    fn set_ground_layer(&mut self, index: i64) {
+        self.layer = LayerChoice::of(index);
+        self.find_layer();
+        registry::outdate(self.shaper.node);
+    }
+
+    #[func(rename = _get_label)]
+    fn stored_label(&self) -> PackedInt64Array {
+        self.find_layer();
+        self.layer.stored()
+    }
+
+    #[func(rename = _set_label)]
+    fn restore_label(&mut self, stored: PackedInt64Array) {
+        self.layer.restore(&stored);
+        registry::outdate(self.shaper.node);
+    }
+
+    #[func(rename = _get_names)]
+    fn stored_names(&self) -> PackedInt64Array {
+        pack_words(self.naming.words())
+    }
+
+    #[func(rename = _set_names)]
+    fn restore_names(&mut self, stored: PackedInt64Array) {
+        (self.naming).set_words(unpack_words(&stored), self.shaper.node);
+        registry::outdate(self.shaper.node);
+    }
+
+    /// Moves each point of the curve up or down to the ground, as that would be without any path,
+    /// and tilts its handles to the slope between its neighbours.
+    #[func(gd_self)]
+    fn snap_to_ground(mut this: Gd<Self>) {
+        let node = this.clone().upcast::<Path3D>();
+        let terrain = node.is_inside_tree().then(|| {
+            let path = &mut *this.bind_mut();
+            path.shaper.link.resolve(&node, &path.terrain)
+        });
+        let (Some(terrain), Some(mut curve)) = (terrain.flatten(), node.get_curve()) else {
+            godot_error!(
+                "TerrainPath.snap_to_ground: it needs a curve, and a terrain in the same scene tree."
+            );
+            return;
+        };
+        let mut ground = terrain.ground();
+        let edits = &mut Arc::make_mut(&mut ground.field).edits;
+        (edits.paths, edits.holes_closed) = (Features::default(), true);
+        let (place, count) = (node.get_global_transform(), curve.get_point_count());
+        let on_ground = |index| {
+            let at = place * curve.get_point_position(index);
+            let height = ground.world_height(ground.field.height(ground.to_field_xz(at)));
+            Vector3::new(at.x, if height.is_nan() { at.y } else { height }, at.z)
+        };
+        let points: Vec<Vector3> = (0..count).map(on_ground).collect();
+        let (back, closed) = (place.affine_inverse(), curve.is_closed());
+        let point = |index: i32| match closed {
+            true => points[index.rem_euclid(count) as usize],
+            false => points[index.clamp(0, count - 1) as usize],
+        };
+        for index in 0..count {
+            let run = precise(point(index + 1) - point(index - 1));
+            let slope = run.xz() * run.y / run.xz().length_squared().max(1e-9);
+            let tilted = |handle: Vector3| {
+                let mut handle = place.basis * handle;
+                handle.y = precise(handle).xz().dot(slope) as f32;
+                back.basis * handle
+            };
+            let handles = [curve.get_point_in(index), curve.get_point_out(index)].map(tilted);
+            curve.set_point_position(index, back * point(index));
+            curve.set_point_in(index, handles[0]);
+            curve.set_point_out(index, handles[1]);
+        }
+    }
+}
+
+impl TerrainPath {
+    fn find_layer(&self) {
+        self.layer.catch_up(&self.base(), &self.terrain);
+    }
+
+    fn snap_later(&mut self) {
+        deferred::call(&self.to_gd(), |this| {
+            let undo = EditorInterface::singleton().get_editor_undo_redo();
+            if let (Some(mut undo), Some(curve)) = (undo, this.get_curve()) {
+                let action = undo.create_action_ex("Snap Points to Ground");
+                action.custom_context(&this).done();
+                undo.force_fixed_history();
+                undo.add_undo_property(&curve, "_data", &curve.get("_data"));
+                Self::snap_to_ground(this);
+                undo.add_do_property(&curve, "_data", &curve.get("_data"));
+                undo.commit_action();
+            }
+        });
+    }
+
+    pub(super) fn read(&mut self) -> Reading {
+        let node = self.base().clone();
+        self.shaper.watch(Some(&node), "curve_changed");
+        let common = Common {
+            terrain: &self.terrain,
+            enabled: *self.enabled,
+            priority: *self.priority,
+        };
+        let curve = node.get_curve();
+        let id = self.shaper.node;
+        self.shaper
+            .read(&node.upcast(), common, |place, terrain, problems| {
+                self.layer.follow(terrain);
+                let blends = [Blend::Replace, Blend::Min, Blend::Max].map(Some);
+                let layers = -1.0..=PAINT_LAYERS as f64 - 1.0;
+                let layer =
+                    problems.number("ground_layer", self.layer.index() as f64, layers, -1.0);
+                let profile = Profile {
+                    width: problems.number("width", *self.width, 0.01..=1e4, 6.0),
+                    shoulder: problems.number("shoulder", *self.shoulder, 0.0..=1e4, 6.0),
+                    depth: problems.number("depth", *self.depth, -1e4..=1e4, 0.0),
+                    blend: problems.choice("mode", *self.mode, &[&blends[..], &[None]].concat()),
+                    ground_layer: (layer >= 0.0).then_some(layer as u8),
+                    clears_plants: *self.clear_plants,
+                };
+                let spans = spans(&curve?, |point| place.transform_point3(point));
+                match Path::new(&spans, profile) {
+                    Ok(mut path) => {
+                        self.naming.name(&mut path, id, terrain);
+                        return Some(Form::Path(path));
+                    }
+                    // Every curve is, while its first points are being placed.
+                    Err(PathError::TooShort) => {}
+                    Err(error) => problems.add(format!("curve {error}.")),
+                }
+                None
+            })
+    }
+}
+
+/// The curve's own control points. The engine's baked ones may differ from one machine to the next.
+fn spans(curve: &Gd<Curve3D>, to_field: impl Fn(DVec3) -> DVec3) -> Vec<[DVec3; 4]> {
+    let count = curve.get_point_count();
+    let span = |from: i32| {
+        let to = (from + 1) % count;
+        let [start, end] = [from, to].map(|index| precise(curve.get_point_position(index)));
+        let [out, into] = [curve.get_point_out(from), curve.get_point_in(to)].map(precise);
+        [start, start + out, end + into, end].map(&to_field)
+    };
+    let closes = curve.is_closed() && count > 1;
+    (0..count - i32::from(!closes)).map(span).collect()
+}
