@@ -232,7 +232,7 @@ impl Sculpt {
                 self.each_vertex(&disc, true, paving, |tile, index, vertex| {
                     // Paint that lay on a path stays on top when the path has gone.
                     let top = (tile.over.iter_mut()).rfind(|sublayer| {
-                        is_paved(vertex) || read(&sublayer.paint, index) != UNPAINTED
+                        is_paved(vertex) || sublayer.paint.get(index) != UNPAINTED
                     });
                     let amount = disc.plateau(vertex) * strength as f32;
                     mix_into(top.unwrap_or(&mut tile.under), index, Some(slot), amount);
@@ -267,9 +267,9 @@ impl Sculpt {
 }
 
 fn mix_into(sublayer: &mut Sublayer, index: usize, slot: Option<u8>, amount: f32) {
-    let mut weights = read(&sublayer.paint, index);
+    let mut weights = sublayer.paint.get(index);
     paint::mix(&mut weights, slot, amount);
-    write(&mut sublayer.paint, index, weights);
+    sublayer.paint.set(index, weights);
 }
 
 /// How far each vertex lies below the mean of the square that reaches `reach` cells around it.

@@ -226,7 +226,12 @@ impl Field {
 
     /// One more than the highest ground layer that is painted anywhere, or 0.
     pub fn painted_layers(&self) -> usize {
-        (u16::BITS - self.edits.summary().painted.leading_zeros()) as usize
+        (u32::BITS - self.painted_set().leading_zeros()) as usize
+    }
+
+    /// A bit for each ground layer that is painted anywhere.
+    pub fn painted_set(&self) -> u32 {
+        self.edits.summary().painted
     }
 
     /// The paint of brushes and paths at the vertex nearest to each point.

@@ -33,7 +33,7 @@ pub use map::{Edge, Interpolation, Pixels, PlacedMap};
 pub use mask::{Below, Mask};
 pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
 pub use packet::{Packet, Section};
-pub use paint::{PAINT_LAYERS, Paint};
+pub use paint::{PAINT_LAYERS, Paint, members};
 pub use palette::{Label, Traits};
 pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile, UNNAMED};
 pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};

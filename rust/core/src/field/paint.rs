@@ -1,12 +1,22 @@
 //! How much of each ground layer is painted on a vertex.
 
 /// Every ground layer can be painted.
-pub const PAINT_LAYERS: usize = 16;
+pub const PAINT_LAYERS: usize = 32;
+
+/// Tiles keep paint in two banks of this many slots, and fill the second only when the first is
+/// full. Formats 1 and 2 know only the first, and only so many layers.
+pub(super) const BANK: usize = 16;
 
 /// Weights that sum to at most 255. The layers' automatic rules fill the rest.
 pub type Paint = [u8; PAINT_LAYERS];
 
 pub(super) const UNPAINTED: Paint = [0; PAINT_LAYERS];
+
+/// The numbers of the bits that are set, in rising order.
+pub fn members(set: u32) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
+    (rests.take_while(|&rest| rest != 0)).map(|rest| rest.trailing_zeros() as usize)
+}
 
 pub(super) fn total(paint: &Paint) -> u32 {
     paint.iter().map(|&weight| u32::from(weight)).sum()

@@ -1,10 +1,10 @@
-//! Which ground layer each of a sculpt's 16 paint weights belongs to.
+//! Which ground layer each of a sculpt's paint weights belongs to.
 
 use std::sync::Arc;
 
 use super::Sculpt;
-use super::paint::{PAINT_LAYERS, Paint, UNPAINTED};
-use super::tile::{Tile, VERTICES, read, write};
+use super::paint::{BANK, PAINT_LAYERS, Paint, UNPAINTED, members};
+use super::tile::{Tile, VERTICES};
 
 /// What a ground layer can be known by. Each is 0 where it has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,8 +39,13 @@ impl Label {
 
     /// For a layer of which only the index is known.
     pub fn numbered(index: u8) -> Self {
+        // A registry adds multiples of `BANK` to a key that is taken, so the banks lie far apart.
+        let (bank, within) = (
+            u64::from(index) / BANK as u64,
+            u64::from(index) % BANK as u64,
+        );
         Self {
-            key: index.into(),
+            key: bank << 31 | within,
             traits: Traits::default(),
             index: Some(index),
         }
@@ -48,6 +53,11 @@ impl Label {
 
     pub fn is_only_a_number(&self) -> bool {
         self.traits == Traits::default()
+    }
+
+    /// Whether its index is one that the first stored formats do not have.
+    pub(super) fn is_wide(&self) -> bool {
+        self.index.is_some_and(|index| usize::from(index) >= BANK)
     }
 
     pub fn to_words(self) -> [u64; Self::WORDS] {
@@ -82,16 +92,28 @@ impl Palette {
     pub(super) fn by_layer(&self, paint: Paint) -> Paint {
         moved(paint, |slot| self.0[slot].index)
     }
+
+    /// The slots that are open to a sculpt with paint in those that are `used`. It keeps to the
+    /// first bank, and so to format 2, until it paints a layer that this format does not have.
+    pub(super) fn room(&self, used: u32) -> usize {
+        match members(used).any(|slot| slot >= BANK || self.0[slot].is_wide()) {
+            true => PAINT_LAYERS,
+            false => BANK,
+        }
+    }
 }
 
 #[inline]
 fn moved(paint: Paint, place: impl Fn(usize) -> Option<u8>) -> Paint {
-    let (mut out, mut left) = (UNPAINTED, u128::from_le_bytes(paint));
-    while left != 0 {
-        let slot = left.trailing_zeros() as usize / 8;
-        left &= !(0xff << (8 * slot));
-        if let Some(place) = place(slot) {
-            out[usize::from(place)] += paint[slot];
+    let mut out = UNPAINTED;
+    for (bank, &weights) in paint.as_chunks::<BANK>().0.iter().enumerate() {
+        let mut left = u128::from_le_bytes(weights);
+        while left != 0 {
+            let slot = left.trailing_zeros() as usize / 8;
+            left &= !(0xff << (8 * slot));
+            if let Some(place) = place(bank * BANK + slot) {
+                out[usize::from(place)] += weights[slot];
+            }
         }
     }
     out
@@ -102,11 +124,11 @@ impl Tile {
     pub(super) fn move_paint(&mut self, place: impl Fn(usize) -> Option<u8>) {
         for sublayer in self
             .sublayers_mut()
-            .filter(|sublayer| sublayer.paint.is_some())
+            .filter(|sublayer| !sublayer.paint.is_empty())
         {
             for index in 0..VERTICES {
-                let paint = moved(read(&sublayer.paint, index), &place);
-                write(&mut sublayer.paint, index, paint);
+                let paint = moved(sublayer.paint.get(index), &place);
+                sublayer.paint.set(index, paint);
             }
         }
     }
@@ -129,18 +151,17 @@ impl Sculpt {
 
     /// The slots that hold paint.
     pub(super) fn used_slots(&self) -> impl Iterator<Item = usize> + use<> {
-        let used = self.tiles.summary().painted;
-        (0..PAINT_LAYERS).filter(move |slot| used >> slot & 1 == 1)
+        members(self.tiles.summary().painted)
     }
 
     /// A bit for each ground layer that shows.
-    pub(super) fn painted_layers(&self) -> u16 {
+    pub(super) fn painted_layers(&self) -> u32 {
         let layers = self.used_slots().filter_map(|it| self.palette.0[it].index);
         layers.fold(0, |bits, layer| bits | 1 << layer)
     }
 
     /// A bit for each slot whose paint now shows as another layer.
-    pub(super) fn slots_moved_since(&self, older: &Self) -> u16 {
+    pub(super) fn slots_moved_since(&self, older: &Self) -> u32 {
         let moved = |&slot: &usize| self.palette.0[slot].index != older.palette.0[slot].index;
         let slots = self.used_slots().filter(moved);
         slots.fold(0, |bits, slot| bits | 1 << slot) & older.tiles.summary().painted
@@ -152,29 +173,39 @@ impl Sculpt {
             if let Some(slot) = self.find_slot(label, self.tiles.summary().painted) {
                 return slot;
             }
-            // 16 slots that each show another layer have one for any label that shows.
+            // If each slot shows another layer, there is one for any label that shows.
             assert!(self.free_a_slot(), "a deleted layer cannot be painted");
         }
     }
 
     /// Like [`Self::slot_for`], but it keeps a label that has been made ready.
     pub(super) fn slot_showing(&mut self, layer: u8) -> u8 {
-        let mut slots = self.used_slots().chain(0..PAINT_LAYERS);
+        let is_first_bank_full = self.tiles.summary().painted.trailing_ones() as usize >= BANK;
+        let open = if is_first_bank_full {
+            PAINT_LAYERS
+        } else {
+            BANK
+        };
+        let mut slots = self.used_slots().chain(0..open);
         let slot = slots.find(|&slot| self.palette.0[slot].index == Some(layer));
         slot.map_or_else(|| self.slot_for(Label::numbered(layer)), |slot| slot as u8)
     }
 
     /// Like [`Self::slot_for`], but `None` if all slots are `used` for other layers.
-    pub(super) fn find_slot(&mut self, label: Label, used: u16) -> Option<u8> {
+    pub(super) fn find_slot(&mut self, label: Label, used: u32) -> Option<u8> {
         let is_used = |slot: usize| used >> slot & 1 == 1;
         let is_same = |slot: usize| match (self.palette.0[slot], label.index) {
             (own, None) => own.key == label.key && own.index.is_none(),
             (own, index) => own.index == index,
         };
-        let usable = (0..PAINT_LAYERS).filter(|&slot| is_same(slot) || !is_used(slot));
+        let room = match label.is_wide() {
+            true => PAINT_LAYERS,
+            false => self.palette.room(used),
+        };
+        let usable = (0..room).filter(|&slot| is_same(slot) || !is_used(slot));
         let slot = usable.min_by_key(|&slot| {
             let names_another = !self.palette.0[slot].is_only_a_number();
-            (!is_same(slot), !is_used(slot), names_another)
+            (!is_used(slot), slot / BANK, !is_same(slot), names_another)
         })?;
         if !is_used(slot) && self.palette.0[slot] != label {
             Arc::make_mut(&mut self.palette).0[slot] = label;

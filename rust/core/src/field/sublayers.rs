@@ -3,7 +3,6 @@
 use glam::DVec2;
 
 use super::paint::{self, Paint, UNPAINTED};
-use super::tile::read;
 use super::{BATCH, Below, Edits, Path, toward};
 use crate::math::Area;
 
@@ -75,7 +74,7 @@ impl Edits {
         let painted = || self.sculpts().filter(|it| it.has_paint());
         for sculpt in painted() {
             sculpt.visit(xs, zs, |point, tile, index| {
-                let top = read(&tile.under.paint, index);
+                let top = tile.under.paint.get(index);
                 if top != UNPAINTED {
                     paint::cover(&mut out[point], &sculpt.palette.by_layer(top));
                 }
@@ -91,9 +90,9 @@ impl Edits {
                 for sublayer in tile
                     .over
                     .iter()
-                    .filter(|it| read(&it.paint, index) != UNPAINTED)
+                    .filter(|it| it.paint.get(index) != UNPAINTED)
                 {
-                    let mut top = sculpt.palette.by_layer(read(&sublayer.paint, index));
+                    let mut top = sculpt.palette.by_layer(sublayer.paint.get(index));
                     (self.paths).each_path(&[xs[point]], &[zs[point]], |_, at, path, pieces| {
                         if !path.is_among(&sublayer.paths)
                             && let Some((_, amount)) = path.paint(pieces, at)

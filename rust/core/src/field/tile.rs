@@ -1,11 +1,11 @@
 //! What brushes have done to one square of vertices.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::I64Vec2;
 
 use super::Aspect;
-use super::paint::{Paint, UNPAINTED};
+use super::paint::{BANK, Paint, UNPAINTED};
 use super::path::UNNAMED;
 use super::tile_tree::Summary;
 use crate::math::{Bounds, Span};
@@ -17,14 +17,47 @@ pub(super) const VERTICES: usize = (SIDE * SIDE) as usize;
 /// One value for each vertex of a tile, or `None` if all are the default.
 pub(super) type Plane<T> = Option<Arc<[T; VERTICES]>>;
 
+/// The paint of each vertex of a tile, by slot of the sculpt's palette.
+#[derive(Clone, Default)]
+pub(super) struct PaintPlanes(pub [Plane<[u8; BANK]>; 2]);
+
+impl PaintPlanes {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.iter().all(Option::is_none)
+    }
+
+    #[inline]
+    pub(super) fn get(&self, index: usize) -> Paint {
+        bytemuck::cast([read(&self.0[0], index), read(&self.0[1], index)])
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, index: usize, paint: Paint) {
+        for (plane, &bank) in self.0.iter_mut().zip(paint.as_chunks().0) {
+            write(plane, index, bank);
+        }
+    }
+
+    /// Drops the planes that hold nothing, and gives a bit for each slot that holds paint.
+    fn summarise(&mut self) -> u32 {
+        let used = self.0.each_mut().map(|plane| {
+            let vertices = plane.iter().flat_map(|all| all.iter());
+            let used = vertices.fold(0, |used, &bank| used | u128::from_le_bytes(bank));
+            plane.take_if(|_| used == 0);
+            used.to_le_bytes()
+        });
+        let slots = used.as_flattened().iter().rev();
+        slots.fold(0, |bits, &weights| bits << 1 | u32::from(weights != 0))
+    }
+}
+
 /// Edits that lie on top of the same paths. Any other path levels and paints over them.
 #[derive(Clone, Default)]
 pub(super) struct Sublayer {
     /// A name of each of those paths, in rising order.
     pub paths: Vec<u64>,
     pub rise: Plane<f32>,
-    /// By slot of the sculpt's palette.
-    pub paint: Plane<Paint>,
+    pub paint: PaintPlanes,
 }
 
 #[derive(Clone, Default)]
@@ -34,6 +67,18 @@ pub(super) struct Tile {
     /// The others, oldest first.
     pub over: Vec<Sublayer>,
     pub holes: Plane<bool>,
+    pub packed: PackedCache,
+}
+
+/// A tile's stored form, once it has been asked for. A tile is changed only as a copy, so a copy
+/// starts without it.
+#[derive(Default)]
+pub(super) struct PackedCache(pub OnceLock<Box<[u8]>>);
+
+impl Clone for PackedCache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 pub(super) fn read<T: Copy + Default>(plane: &Plane<T>, index: usize) -> T {
@@ -72,11 +117,11 @@ impl Sublayer {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.rise.is_none() && self.paint.is_none()
+        self.rise.is_none() && self.paint.is_empty()
     }
 
     pub(super) fn has_edit_at(&self, index: usize) -> bool {
-        read(&self.rise, index) != 0.0 || read(&self.paint, index) != UNPAINTED
+        read(&self.rise, index) != 0.0 || self.paint.get(index) != UNPAINTED
     }
 
     /// Drops the planes that hold nothing.
@@ -84,13 +129,9 @@ impl Sublayer {
         let rise = Bounds::of(self.rise.iter().flat_map(|all| all.iter().copied()));
         let rise = rise.union(Summary::NOTHING.rise);
         self.rise.take_if(|_| rise.low == rise.high);
-        let vertices = self.paint.iter().flat_map(|all| all.iter());
-        let used = vertices.fold(0, |used, &paint| used | u128::from_le_bytes(paint));
-        self.paint.take_if(|_| used == 0);
-        let slots = used.to_le_bytes().into_iter().rev();
         Summary {
             rise,
-            painted: slots.fold(0, |bits, weights| bits << 1 | u16::from(weights != 0)),
+            painted: self.paint.summarise(),
             unnamed_paths: !self.is_empty() && self.paths.contains(&UNNAMED),
             ..Summary::NOTHING
         }
@@ -99,14 +140,16 @@ impl Sublayer {
     fn copy_from(&mut self, source: &Self, vertices: Span) {
         for index in vertices.iter().map(index_in_tile) {
             write(&mut self.rise, index, read(&source.rise, index));
-            write(&mut self.paint, index, read(&source.paint, index));
+            self.paint.set(index, source.paint.get(index));
         }
     }
 
     fn mark_differences(&self, other: &Self, aspect: Aspect, rows: &mut [u32]) {
         mark_differences(&self.rise, &other.rise, rows);
         if aspect == Aspect::Everything {
-            mark_differences(&self.paint, &other.paint, rows);
+            for (own, other) in self.paint.0.iter().zip(&other.paint.0) {
+                mark_differences(own, other, rows);
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 //! walking only where their pointers differ. So none of those grows with what is stored.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::I64Vec2;
 
@@ -22,7 +23,7 @@ pub(super) struct Summary {
     /// The largest factor that they multiply by, or zero if they never do.
     pub gain: f32,
     /// A bit for each ground layer that they paint, or in a sculpt for each slot of its palette.
-    pub painted: u16,
+    pub painted: u32,
     pub holes: bool,
     pub clears: bool,
     /// The most sublayers of edits on paths that one of them holds.
@@ -86,6 +87,18 @@ struct Node<T> {
     summary: Summary,
     count: usize,
     content: Content<T>,
+    swept: Swept,
+}
+
+/// Whether [`TileTree::sweep`] has passed all the tiles of a node. A copy is made to be changed, so
+/// it starts unset.
+#[derive(Default)]
+struct Swept(AtomicBool);
+
+impl Clone for Swept {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 #[derive(Clone)]
@@ -194,6 +207,21 @@ impl<T> TileTree<T> {
         found
     }
 
+    /// Offers `take` each tile that it has not taken in a sweep of this tree or of a copy, until it
+    /// refuses one. True if none is left.
+    pub fn sweep(&self, mut take: impl FnMut(I64Vec2, &T) -> bool) -> bool {
+        fn sweep<T>(node: &Node<T>, take: &mut impl FnMut(I64Vec2, &T) -> bool) -> bool {
+            let is_swept = node.swept.0.load(Ordering::Relaxed)
+                || match node.tile() {
+                    Some(tile) => take(node.corner - BIAS, tile),
+                    None => node.children().iter().flatten().all(|it| sweep(it, take)),
+                };
+            node.swept.0.fetch_or(is_swept, Ordering::Relaxed);
+            is_swept
+        }
+        self.0.as_deref().is_none_or(|root| sweep(root, &mut take))
+    }
+
     /// Calls `found` with each key that the two do not share, its tile here and its tile in `other`.
     pub fn differences<'a>(
         &'a self,
@@ -245,6 +273,7 @@ impl<T: Clone> TileTree<T> {
                 summary,
                 count: 1,
                 content: Content::Tile(tile),
+                swept: Swept::default(),
             })
         });
         put(&mut self.0, key + BIAS, leaf);
@@ -268,9 +297,11 @@ fn put<T: Clone>(link: &mut Link<T>, key: I64Vec2, leaf: Link<T>) {
             summary: Summary::NOTHING,
             count: 0,
             content: Content::Branch(children),
+            swept: Swept::default(),
         });
     }
     let node = Arc::make_mut(&mut shared);
+    node.swept = Swept::default();
     if let Content::Branch(children) = &mut node.content {
         put(&mut children[slot(key, node.shift)], key, leaf);
         let present = || children.iter().flatten();

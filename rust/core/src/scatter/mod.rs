@@ -160,7 +160,7 @@ impl Rules {
             {
                 continue;
             }
-            let paint = paint.get(index).copied().unwrap_or_default();
+            let paint = paint.get(index).copied().unwrap_or([0; MAX_GROUND_LAYERS]);
             let shares = self.cover.0.weights(point.position, height, normal, paint);
             let chance = chances[index] * self.ground_layer.map_or(1.0, |layer| shares[layer]);
             if unit(point.bits, 0) < chance {

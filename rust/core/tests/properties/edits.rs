@@ -30,7 +30,7 @@ fn step() -> impl Strategy<Value = Step> {
         (-9.0..9.0, 0.0..1.0).prop_map(|(height, strength)| Tool::Flatten { height, strength }),
         (0.0..1.0).prop_map(|strength| Tool::Smooth { strength }),
         any::<bool>().prop_map(|open| Tool::Hole { open }),
-        (-1..16_i64, 0.0..1.0).prop_map(|(layer, strength)| Tool::Paint { layer, strength }),
+        (-1..32_i64, 0.0..1.0).prop_map(|(layer, strength)| Tool::Paint { layer, strength }),
     ];
     let blend = select(vec![Add, Multiply, Min, Max, Replace]);
     prop_oneof![
@@ -116,7 +116,7 @@ fn state(field: &Field) -> Vec<(u32, Paint)> {
         .into_iter()
         .map(f32::to_bits);
     heights
-        .zip(paint.chain(std::iter::repeat([0; 16])))
+        .zip(paint.chain(std::iter::repeat([0; 32])))
         .collect()
 }
 
@@ -181,7 +181,7 @@ fn the_fixture_of_format_1_keeps_its_paint() {
     let mut layer = SculptLayer::default();
     let bytes = include_bytes!("../../../../tests/editing/format_1.edits");
     apply(bytes, &mut layer.sculpt);
-    let (mut field, mut paint) = (Field::new(0.5, Vec::new()), [[0; 16]; 2]);
+    let (mut field, mut paint) = (Field::new(0.5, Vec::new()), [[0; 32]; 2]);
     field.edits.sculpts.push(layer);
     field.sample_paint(&[4.0, 100_000.0], &[4.0, 40.0], &mut paint);
     assert_eq!((paint[0][15], paint[1][2]), (255, 153));

@@ -6,6 +6,7 @@ mod edits;
 mod field;
 mod meshes;
 mod mosaic;
+mod packing;
 mod rays;
 mod saves;
 mod scenery;

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use terrain_core::field::{
-    Blend, Brush, Feature, Features, Field, Form, LayerRegistry, Listed, Packet, Path, Profile,
-    Sculpt, SculptLayer, Section, Tool, Traits,
+    Blend, Brush, Feature, Features, Field, Form, LayerRegistry, Listed, PAINT_LAYERS, Packet,
+    Path, Profile, Sculpt, SculptLayer, Section, Tool, Traits,
 };
 use terrain_core::math::Area;
 
@@ -81,12 +81,12 @@ struct Game {
 }
 
 impl Game {
-    fn new() -> Self {
+    fn new(layers: usize) -> Self {
         let mut game = Self {
             cell_size: 1.0,
             ..Self::default()
         };
-        game.list = (0..3).map(|_| game.make(None)).collect();
+        game.list = (0..layers).map(|_| game.make(None)).collect();
         game.follow();
         game.take(Step::Save);
         game
@@ -206,6 +206,7 @@ impl Game {
             // The first layer that was made stays, so that the lists of two runs have one in common.
             Step::Delete(at) if at.get(&self.list).traits.name == 1 => {}
             Step::Delete(at) => self.deleted.push(self.list.remove(at.index(count))),
+            Step::Insert(..) if count == PAINT_LAYERS => {}
             Step::Insert(at, again) => {
                 let layer = self.deleted.pop_if(|_| again);
                 let layer = layer.unwrap_or_else(|| self.make(None));
@@ -252,11 +253,14 @@ impl Game {
 }
 
 proptest! {
-    #![proptest_config(seeded(48))]
+    #![proptest_config(seeded(96))]
 
     #[test]
-    fn no_edit_is_lost_doubled_or_moved(steps in prop::collection::vec(step(), 1..50)) {
-        let mut game = Game::new();
+    fn no_edit_is_lost_doubled_or_moved(
+        layers in select(vec![3, 3, 15, 24]),
+        steps in prop::collection::vec(step(), 1..50),
+    ) {
+        let mut game = Game::new(layers);
         for step in steps {
             let older = game.field();
             game.take(step);
@@ -268,7 +272,7 @@ proptest! {
                 prop_assert!((f64::from(field.height(at)) - height).abs() < 1e-3);
 
                 let [paint, before] = [&field, &older].map(|field| {
-                    let mut paint = [[0; 16]];
+                    let mut paint = [[0; 32]];
                     field.sample_paint(&[at.x], &[at.y], &mut paint);
                     paint[0]
                 });
@@ -288,7 +292,7 @@ proptest! {
 
     #[test]
     fn no_words_make_a_roster_panic(words in prop::collection::vec(0..4_u64, 0..20)) {
-        let mut game = Game::new();
+        let mut game = Game::new(3);
         if let Some(registry) = LayerRegistry::from_words(&[&[1], &words[..]].concat()) {
             game.registry = registry;
         }

@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use super::{LayerRegistry, agree, pair_off};
 use crate::field::Sculpt;
-use crate::field::paint::PAINT_LAYERS;
+use crate::field::paint::{BANK, PAINT_LAYERS};
 use crate::field::palette::{Label, Palette};
 
 /// Keys below this are those of bare indices, which another terrain may use for another layer.
 const NUMBER_KEYS: u64 = 1 << 32;
 
 impl LayerRegistry {
-    /// The label for whatever is given this index now. It must be below 16.
+    /// The label for whatever is given this index now. It must be below [`PAINT_LAYERS`].
     pub fn label(&mut self, index: u8) -> Label {
         if let Some(member) = self.at(Some(index)) {
             return self.members[member].label;
         }
         let mut label = Label::numbered(index);
         while self.aliases.contains_key(&label.key) {
-            label.key += PAINT_LAYERS as u64;
+            label.key += BANK as u64;
         }
         self.wait_for(label);
         label
@@ -131,7 +131,9 @@ impl LayerRegistry {
         let listed = (0..PAINT_LAYERS as u8).filter_map(|index| self.at(Some(index)));
         let others = listed.map(|member| self.members[member].label);
         let others: Vec<Label> = others.filter(|it| !is_painted(it)).collect();
-        (unused().zip(others)).for_each(|(slot, label)| palette.0[slot] = label);
+        let room = palette.room(sculpt.tiles.summary().painted);
+        let open = unused().filter(|&slot| slot < room);
+        (open.zip(others)).for_each(|(slot, label)| palette.0[slot] = label);
         if *sculpt.palette != palette {
             sculpt.palette = Arc::new(palette);
         }

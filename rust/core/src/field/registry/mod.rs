@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use super::palette::{Label, Traits};
 use crate::math::mix_bits;
 
-const FORMAT: u64 = 1;
+/// Format 2 differs from 1 only in that a layer may have an index over 15.
+const FORMAT: u64 = 2;
 
 /// An entry of a terrain's list.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +69,7 @@ fn pair_off<S: Ord>(
 }
 
 impl LayerRegistry {
-    /// Takes note of the list as it is now, at most 16 entries. A layer that has the id of another,
+    /// Takes note of the list as it is now, at most 32 entries. A layer that has the id of another,
     /// as a duplicate does, is given one of its own. `exists` tells whether an object is still alive.
     pub fn follow(&mut self, list: &mut [Option<Listed>], exists: impl Fn(u64) -> bool) {
         let old = self.members.clone();
@@ -206,13 +207,21 @@ impl LayerRegistry {
         (self.members.iter()).position(|it| it.label.index == index && index.is_some())
     }
 
+    /// The oldest that holds it.
+    fn format(&self) -> u64 {
+        match self.members.iter().any(|it| it.label.is_wide()) {
+            true => FORMAT,
+            false => 1,
+        }
+    }
+
     /// For a scene: the format, the number of members, a label and an heir for each, and then a key, a
     /// member and a flag for each alias. Empty if the terrain never had a layer.
     pub fn to_words(&self) -> Vec<u64> {
         if self.members.is_empty() {
             return Vec::new();
         }
-        let mut words = vec![FORMAT, self.members.len() as u64];
+        let mut words = vec![self.format(), self.members.len() as u64];
         for member in &self.members {
             words.extend(member.label.to_words());
             words.push(member.heir.map_or(0, |heir| heir as u64 + 1));
@@ -226,7 +235,7 @@ impl LayerRegistry {
     /// `None` for words that are damaged or of a newer format.
     pub fn from_words(words: &[u64]) -> Option<Self> {
         let mut registry = Self::default();
-        let &[FORMAT, count, ref rest @ ..] = words else {
+        let &[format @ 1..=FORMAT, count, ref rest @ ..] = words else {
             return words.is_empty().then_some(registry);
         };
         let length = usize::try_from(count).ok()?.checked_mul(Label::WORDS + 1)?;
@@ -243,6 +252,6 @@ impl LayerRegistry {
             let [key, member, is_sure] = words.try_into().ok()?;
             (member < count).then(|| registry.remember(key, member as usize, is_sure != 0))?;
         }
-        Some(registry)
+        (registry.format() <= format).then_some(registry)
     }
 }

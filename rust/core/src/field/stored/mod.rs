@@ -1,0 +1,73 @@
+//! The form in which scenes, save games and the network carry brush edits.
+//!
+//! Format 2, little-endian:
+//!
+//! | Bytes | Holds |
+//! | --- | --- |
+//! | 12 | `WTSL`, then as u32 the format number and a CRC-32 of all that follows |
+//! | 32 | As f64, the least x and z and the greatest x and z of the area that it speaks for |
+//! | 16, for each layer | Its cell size as f64, a byte each for `enabled` and the blend, a u16 with a bit for each slot of its palette that has a label, and as u32 its number of sublayers |
+//! | 40, for each label | As u64, the words of a `Label`. A slot without one is the ground layer of its own number. |
+//! | 25, for each sublayer | The x and z of its tile as i64, a byte with a bit for each plane that it has, and as u32 the number of paths that it lies on and the length of its data |
+//! | 8, for each path | Its name |
+//! | That length | Its planes, deflated together |
+//!
+//! The planes are, from bit 0: f32 height changes under and over paths, 16 paint weights under and
+//! over paths, and a byte that is 1 in a hole. A plane lists the first byte of each of its 32 by 32
+//! vertices, then the second and so on, each as the difference from the byte before it. The sublayers of
+//! a tile follow one another from the bottom up.
+//!
+//! Format 1 has one layer, no labels and no names of paths. After its first 12 bytes come the cell
+//! size, the area and, to the end, one sublayer for each tile with the planes both under and over paths.
+//!
+//! Format 3 is written only for paint that format 2 cannot hold. The u16 of labelled slots is a u32,
+//! a label may have an index over 15, and planes 5 and 6 are the paint weights of slots 16 to 31 under
+//! and over paths.
+
+mod pack;
+mod unpack;
+
+use glam::DVec2;
+
+use super::MAX_SCULPT_TILES;
+use crate::math::Area;
+use crate::raster::container::{Container, Refusal};
+
+const FORMAT: u32 = 3;
+const CONTAINER: Container = Container {
+    magic: *b"WTSL",
+    format: FORMAT,
+};
+
+/// So many tiles take less time than handing them to other threads may.
+const FEW_TILES: usize = 16;
+
+/// More than [`Area::EVERYWHERE`], which a brush at its rim reaches out of.
+const ALL: Area = Area {
+    min: DVec2::NEG_INFINITY,
+    max: DVec2::INFINITY,
+};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StoredError {
+    #[error("the data is not the edits of a SculptLayer")]
+    Foreign,
+    #[error("the edits are damaged. Restore them from a backup")]
+    Damaged,
+    #[error(
+        "the edits are stored in format {0}, and this version reads up to format {FORMAT}. Update Wandering Terrain"
+    )]
+    Newer(u32),
+    #[error("the edits would pass the limit of {MAX_SCULPT_TILES} tiles in one layer")]
+    Full,
+}
+
+impl From<Refusal> for StoredError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Foreign => Self::Foreign,
+            Refusal::Newer(format) => Self::Newer(format),
+            Refusal::Damaged => Self::Damaged,
+        }
+    }
+}
