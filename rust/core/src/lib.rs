@@ -6,6 +6,7 @@ pub mod collision;
 pub mod field;
 pub mod ground;
 pub mod math;
+pub mod memo;
 pub mod meshes;
 pub mod orthographic;
 pub mod plants;

@@ -39,7 +39,7 @@ impl SculptLayer {
             });
         };
         let weights = &mut [0.0; BATCH][..heights.len()];
-        mask.over(ground, xs, zs, weights);
+        mask.over(&ground.site(xs, zs), weights);
         self.sculpt.rises(xs, zs, |point, rise| {
             let below = heights[point];
             heights[point] = toward(below, self.blend.of(below, rise), weights[point]);

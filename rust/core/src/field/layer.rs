@@ -1,6 +1,8 @@
 //! One step of a field: a source of heights, and how it meets the ground below.
 
-use super::{BATCH, Below, MAX_HEIGHT, Mask, Mosaic, PlacedMap};
+use super::site::Site;
+use super::stack::{Below, Samples};
+use super::{BATCH, MAX_HEIGHT, Mask, Mosaic, PlacedMap, Remap, Stack};
 use crate::math::{Area, Bounds};
 use crate::noise::Noise;
 
@@ -48,6 +50,10 @@ pub enum Source {
     },
     Map(PlacedMap),
     Mosaic(PlacedMap<Mosaic>),
+    /// Stacked over flat ground of their own.
+    Group(Stack),
+    /// A function of the ground below.
+    Remap(Remap),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,22 +72,23 @@ impl Layer {
         }
     }
 
-    /// Blends this layer into at most `BATCH` heights.
+    /// Blends this layer into at most `BATCH` heights, which are those of `below`.
     pub(super) fn apply(&self, below: Below, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         let values = &mut [0.0; BATCH][..heights.len()];
+        let site = Site::over(below, xs, zs, Some(heights));
         if self.covers_everything() {
-            self.values(xs, zs, values);
+            self.values(&site, values);
             for (height, &value) in heights.iter_mut().zip(&*values) {
                 *height = self.blend.of(*height, value);
             }
             return;
         }
         let weights = &mut [0.0; BATCH][..heights.len()];
-        self.weights(below, xs, zs, weights);
+        self.weights(&site, weights);
         if weights.iter().all(|&weight| weight == 0.0) {
             return;
         }
-        self.values(xs, zs, values);
+        self.values(&site, values);
         for ((height, &value), &weight) in heights.iter_mut().zip(&*values).zip(&*weights) {
             // The same bits as when the whole batch is skipped above.
             if weight > 0.0 {
@@ -91,10 +98,16 @@ impl Layer {
     }
 
     fn covers_everything(&self) -> bool {
-        self.mask.is_none() && self.area() == Area::EVERYWHERE
+        let ends = match &self.source {
+            Source::Map(map) => map.area() != Area::EVERYWHERE,
+            Source::Mosaic(map) => map.area() != Area::EVERYWHERE,
+            _ => false,
+        };
+        self.mask.is_none() && !ends
     }
 
-    fn values(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+    fn values(&self, site: &Site, out: &mut [f32]) {
+        let (xs, zs) = (site.xs, site.zs);
         match &self.source {
             Source::Noise {
                 noise,
@@ -108,38 +121,82 @@ impl Layer {
             }
             Source::Map(map) => map.sample(xs, zs, out),
             Source::Mosaic(map) => map.sample(xs, zs, out),
+            Source::Group(stack) => stack
+                .top(site.cell_size(), &Samples::default())
+                .sample(xs, zs, out),
+            Source::Remap(remap) => {
+                for (value, &height) in out.iter_mut().zip(site.heights()) {
+                    *value = remap.of(height);
+                }
+            }
         }
     }
 
-    fn weights(&self, below: Below, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+    fn weights(&self, site: &Site, out: &mut [f32]) {
         match &self.mask {
             None => out.fill(1.0),
-            Some(mask) => mask.over(below, xs, zs, out),
+            Some(mask) => mask.over(site, out),
         }
         match &self.source {
-            Source::Noise { .. } => {}
-            Source::Map(map) => map.fade(xs, zs, out),
-            Source::Mosaic(map) => map.fade(xs, zs, out),
+            Source::Map(map) => map.fade(site.xs, site.zs, out),
+            Source::Mosaic(map) => map.fade(site.xs, site.zs, out),
+            _ => {}
         }
     }
 
-    /// Its height over flat ground, clamped to 0..1.
-    pub(super) fn as_mask(&self, below: Below, xs: &[f64], zs: &[f64], out: &mut [f32]) {
+    /// Its height with nothing below it, for a mask. Its own mask still reads the site's ground.
+    pub(super) fn over_flat_ground(&self, site: &Site, out: &mut [f32]) {
         let values = &mut [0.0; BATCH][..out.len()];
-        self.weights(below, xs, zs, out);
-        self.values(xs, zs, values);
+        self.weights(site, out);
+        self.values(site, values);
         for (weight, value) in out.iter_mut().zip(values) {
-            *weight = (*weight * *value).clamp(0.0, 1.0);
+            *weight *= *value;
         }
     }
 
     /// Outside this, the layer changes nothing.
     pub fn area(&self) -> Area {
         match &self.source {
-            Source::Noise { .. } => Area::EVERYWHERE,
             Source::Map(map) => map.area(),
             Source::Mosaic(map) => map.area(),
+            Source::Group(stack) if self.blend == Blend::Add => {
+                let areas = stack.iter().map(Self::area);
+                areas.reduce(Area::union).unwrap_or(Area::EVERYWHERE)
+            }
+            _ => Area::EVERYWHERE,
         }
+    }
+
+    /// The rectangle of its map, or of the first map in its group.
+    pub fn pixel_area(&self) -> Option<Area> {
+        match &self.source {
+            Source::Map(map) => Some(map.pixel_area()),
+            Source::Mosaic(map) => Some(map.pixel_area()),
+            Source::Group(stack) => stack.iter().find_map(Self::pixel_area),
+            _ => None,
+        }
+    }
+
+    /// How far from a point the ground below can change it, in metres.
+    pub(super) fn reach(&self, cell_size: f64) -> f64 {
+        self.mask.as_ref().map_or(0.0, |it| it.reach(cell_size))
+    }
+
+    /// In cells, that of each neighbourhood of the ground below that it reads.
+    pub(super) fn radii(&self, cell_size: f64) -> Vec<i64> {
+        (self.mask.as_ref()).map_or(Vec::new(), |it| it.radii(cell_size))
+    }
+
+    /// The most [`Stack::samples_a_point`] of a group in it or in its mask.
+    pub(super) fn samples_a_point(&self, cell_size: f64) -> u64 {
+        let own = match &self.source {
+            Source::Group(stack) => Stack::samples_a_point(stack, cell_size),
+            _ => 1,
+        };
+        let masking = self.mask.iter().flat_map(Mask::layers);
+        masking
+            .map(|it| it.samples_a_point(cell_size))
+            .fold(own, u64::max)
     }
 
     /// The most that the ground rises in a metre with this layer, where that is known.
@@ -166,6 +223,8 @@ impl Layer {
             } => Bounds::of([-1.0, 1.0].map(|sign| sign * noise.bound() * amplitude + offset)),
             Source::Map(map) => map.bounds(),
             Source::Mosaic(map) => map.bounds(),
+            Source::Group(stack) => stack.bounds(),
+            Source::Remap(remap) => remap.bounds_over(below),
         };
         // Each blend is monotonic in either argument, so its extremes lie at the corners.
         let corners = [below.low, below.high]

@@ -1,38 +1,211 @@
-//! How much something counts at each place, from 0 to 1.
+//! How much a layer, a kind of ground or a plant counts at each place, from 0 to 1.
 
+use super::site::Site;
 use super::{BATCH, Field, Layer};
+use crate::math::ease;
 
-/// The ground that a mask on a layer reads: the layers before that one.
-#[derive(Clone, Copy)]
-pub struct Below<'a> {
-    pub cell_size: f64,
-    pub layers: &'a [Layer],
+/// Ground that is flatter than this many degrees faces less and less in any direction.
+const FACELESS_SLOPE: f32 = 3.0;
+
+/// What a mask measures. A radius is in metres, and is rounded to one or more whole cells.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measure {
+    Height,
+    /// In degrees.
+    Slope {
+        radius: f64,
+    },
+    /// One over the radius of the dome that fits the ground. It is below zero in a hollow.
+    Curvature {
+        radius: f64,
+    },
+    /// The compass bearing of the way down: 0 toward -Z and 90 toward +X.
+    Facing {
+        radius: f64,
+    },
+    /// Its height over flat ground.
+    Layer(Layer),
+}
+
+/// The values that count. Each border lies in the middle of a fade that is `softness` wide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    /// Infinite where it is open.
+    pub min: f32,
+    pub max: f32,
+    pub softness: f32,
+    pub invert: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mask(Box<Layer>);
+struct Factor {
+    measure: Measure,
+    /// `None` takes the value itself as the weight.
+    band: Option<Band>,
+}
+
+/// A product of factors.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mask(Vec<Factor>);
+
+impl Band {
+    /// For a value that lies this far inside the nearest border.
+    #[inline]
+    fn weight(self, inside: f32) -> f32 {
+        match self.softness > 0.0 {
+            true => ease(0.5 + inside / self.softness),
+            false => f32::from(inside >= 0.0),
+        }
+    }
+
+    #[inline]
+    fn along_line(self, value: f32) -> f32 {
+        self.weight((value - self.min).min(self.max - value))
+    }
+
+    /// Clockwise from `min` to `max`, where an open end is north.
+    fn around_circle(self, bearing: f32) -> f32 {
+        let closed = |limit: f32, north: f32| if limit.is_finite() { limit } else { north };
+        let (from, to) = (closed(self.min, 0.0), closed(self.max, 360.0));
+        if to - from >= 360.0 {
+            return 1.0;
+        }
+        let half = (to - from).rem_euclid(360.0) / 2.0;
+        let off_middle = (bearing - from - half + 180.0).rem_euclid(360.0) - 180.0;
+        self.weight(half - off_middle.abs())
+    }
+}
+
+impl Measure {
+    /// Cells from a point to the neighbours that it reads.
+    fn radius(&self, cell_size: f64) -> Option<i64> {
+        match *self {
+            Self::Slope { radius } | Self::Curvature { radius } | Self::Facing { radius } => {
+                Some(((radius / cell_size + 0.5) as i64).max(1))
+            }
+            Self::Height | Self::Layer(_) => None,
+        }
+    }
+}
+
+/// The system's own arc tangents differ from machine to machine.
+fn slope_degrees([x, z]: [f32; 2]) -> f32 {
+    libm::atanf((x * x + z * z).sqrt()).to_degrees()
+}
+
+impl Factor {
+    fn weights(&self, site: &Site, out: &mut [f32]) {
+        let radius = self.measure.radius(site.cell_size()).unwrap_or_default();
+        match &self.measure {
+            Measure::Height => out.copy_from_slice(site.heights()),
+            Measure::Layer(layer) => layer.over_flat_ground(site, out),
+            Measure::Slope { .. } => site.map_gradients(radius, out, slope_degrees),
+            Measure::Curvature { .. } => site.curvatures(radius, out),
+            Measure::Facing { .. } => site.map_gradients(radius, out, |[x, z]| {
+                let bearing = libm::atan2f(-x, z).to_degrees();
+                let weight = self.band.map_or(1.0, |band| band.around_circle(bearing));
+                weight * ease(slope_degrees([x, z]) / FACELESS_SLOPE)
+            }),
+        }
+        let Some(band) = self.band else {
+            return out.iter_mut().for_each(|it| *it = it.clamp(0.0, 1.0));
+        };
+        if !matches!(self.measure, Measure::Facing { .. }) {
+            out.iter_mut().for_each(|it| *it = band.along_line(*it));
+        }
+        if band.invert {
+            out.iter_mut().for_each(|it| *it = 1.0 - *it);
+        }
+    }
+}
 
 impl Mask {
     /// The layer's height over flat ground, clamped to 0..1.
     pub fn of_layer(layer: Layer) -> Self {
-        Self(Box::new(layer))
+        let (measure, band) = (Measure::Layer(layer), None);
+        Self(vec![Factor { measure, band }])
+    }
+
+    pub fn new(measure: Measure, mut band: Band) -> Self {
+        // Level ground is wholly inside a range that starts at 0 degrees, not on its border.
+        if matches!(measure, Measure::Slope { .. }) {
+            band.min = if band.min > 0.0 {
+                band.min
+            } else {
+                f32::NEG_INFINITY
+            };
+            band.max = if band.max < 90.0 {
+                band.max
+            } else {
+                f32::INFINITY
+            };
+        }
+        let band = Some(band);
+        Self(vec![Factor { measure, band }])
+    }
+
+    /// Counts only as far as both do.
+    pub fn times(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
     }
 
     /// How far from a point the ground can change its weight, in metres.
-    pub fn reach(&self, _cell_size: f64) -> f64 {
-        0.0
+    pub fn reach(&self, cell_size: f64) -> f64 {
+        self.radii(cell_size).into_iter().max().unwrap_or(0) as f64 * cell_size
+    }
+
+    /// In cells, that of each neighbourhood of the ground that it reads.
+    pub(super) fn radii(&self, cell_size: f64) -> Vec<i64> {
+        let own = self.0.iter().filter_map(|it| it.measure.radius(cell_size));
+        own.chain(self.layers().flat_map(|it| it.radii(cell_size)))
+            .collect()
+    }
+
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.0.iter().filter_map(|factor| match &factor.measure {
+            Measure::Layer(layer) => Some(layer),
+            _ => None,
+        })
     }
 
     /// The weights over the finished ground, for ground layers and plants.
     pub fn sample(&self, ground: &Field, xs: &[f64], zs: &[f64], out: &mut [f32]) {
-        let points = xs.chunks(BATCH).zip(zs.chunks(BATCH));
-        for ((xs, zs), out) in points.zip(out.chunks_mut(BATCH)) {
-            self.over(ground.below_edits(), xs, zs, out);
+        Self::sample_each(&[self], ground, xs, zs, |_, first, weights| {
+            out[first..][..weights.len()].copy_from_slice(weights);
+        });
+    }
+
+    /// [`Self::sample`] for several masks, which share their samples of the ground. `found` is
+    /// given the index of a mask, that of a point, and the weights from that point on.
+    pub fn sample_each(
+        masks: &[&Self],
+        ground: &Field,
+        xs: &[f64],
+        zs: &[f64],
+        mut found: impl FnMut(usize, usize, &[f32]),
+    ) {
+        let mut weights = [0.0; BATCH];
+        for (batch, (xs, zs)) in xs.chunks(BATCH).zip(zs.chunks(BATCH)).enumerate() {
+            let (site, weights) = (Site::on(ground, xs, zs), &mut weights[..xs.len()]);
+            for (index, mask) in masks.iter().enumerate() {
+                mask.over(&site, weights);
+                found(index, batch * BATCH, weights);
+            }
         }
     }
 
-    /// At most `BATCH` weights.
-    pub(super) fn over(&self, below: Below, xs: &[f64], zs: &[f64], out: &mut [f32]) {
-        self.0.as_mask(below, xs, zs, out);
+    pub(super) fn over(&self, site: &Site, out: &mut [f32]) {
+        self.0[0].weights(site, out);
+        for factor in &self.0[1..] {
+            if out.iter().all(|&weight| weight == 0.0) {
+                return;
+            }
+            let more = &mut [0.0; BATCH][..out.len()];
+            factor.weights(site, more);
+            out.iter_mut()
+                .zip(more)
+                .for_each(|(weight, more)| *weight *= *more);
+        }
     }
 }

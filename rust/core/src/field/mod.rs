@@ -15,12 +15,16 @@ mod paving;
 mod ray;
 mod recent;
 mod registry;
+mod remap;
 mod sculpt;
+mod site;
+mod stack;
 mod stamp;
 mod stored;
 mod sublayers;
 mod surface;
 mod tile;
+mod tile_cache;
 mod tile_tree;
 
 use glam::{DVec2, I64Vec2};
@@ -30,7 +34,7 @@ pub use edits::{Edits, SculptLayer};
 pub use features::{Feature, Features, Form};
 pub use layer::{Blend, Layer, Source};
 pub use map::{Edge, Interpolation, Pixels, PlacedMap};
-pub use mask::{Below, Mask};
+pub use mask::{Band, Mask, Measure};
 pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
 pub use packet::{Packet, Section};
 pub use paint::{PAINT_LAYERS, Paint};
@@ -39,11 +43,15 @@ pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile, UNNAMED};
 pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};
 pub use recent::Recent;
 pub use registry::{LayerRegistry, Listed};
+pub use remap::{CurvePoint, Remap};
 pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
+pub use stack::{MAX_SAMPLES_A_POINT, Stack};
 pub use stamp::Stamp;
 pub use stored::StoredError;
 
 use crate::math::{Area, Bounds, Span};
+use stack::{Below, Samples};
+
 use crate::noise::{Noise, NoiseSettings};
 
 /// Points that pass through the layers together; their buffers stay in the first-level cache.
@@ -60,7 +68,7 @@ pub const HILLS: [(i32, f32, f32); 2] = [(0, 0.0005, 130.0), (7, 0.009, 2.5)];
 pub struct Field {
     /// Metres between grid vertices.
     pub cell_size: f64,
-    pub layers: Vec<Layer>,
+    pub layers: Stack,
     /// On top of the layers.
     pub edits: Edits,
 }
@@ -116,10 +124,10 @@ impl Grid {
 
 impl Field {
     /// Without edits.
-    pub fn new(cell_size: f64, layers: Vec<Layer>) -> Self {
+    pub fn new(cell_size: f64, layers: impl Into<Stack>) -> Self {
         Self {
             cell_size,
-            layers,
+            layers: layers.into(),
             edits: Edits::default(),
         }
     }
@@ -138,36 +146,19 @@ impl Field {
                 offset: 0.0,
             })
         };
-        Self::new(1.0, HILLS.map(layer).into())
+        Self::new(1.0, Vec::from(HILLS.map(layer)))
     }
 
     /// The height at each point, before it is joined into triangles. Never NaN, even in a hole.
     pub fn sample(&self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
         let points = xs.chunks(BATCH).zip(zs.chunks(BATCH));
         for ((xs, zs), out) in points.zip(out.chunks_mut(BATCH)) {
-            out.fill(0.0);
-            for (index, layer) in self.layers.iter().enumerate() {
-                let layers = &self.layers[..index];
-                layer.apply(
-                    Below {
-                        layers,
-                        ..self.below_edits()
-                    },
-                    xs,
-                    zs,
-                    out,
-                );
-            }
+            let samples = Samples::default();
+            let layers = self.layers.top(self.cell_size, &samples);
+            layers.sample(xs, zs, out);
             if !self.edits.is_empty() {
-                self.edits.apply(self.below_edits(), xs, zs, out);
+                self.edits.apply(layers, xs, zs, out);
             }
-        }
-    }
-
-    fn below_edits(&self) -> Below<'_> {
-        Below {
-            cell_size: self.cell_size,
-            layers: &self.layers,
         }
     }
 
@@ -223,10 +214,7 @@ impl Field {
 
     /// Heights that the ground never leaves.
     pub fn bounds(&self) -> Bounds {
-        let flat = Bounds::of([0.0]);
-        let layers = self.layers.iter();
-        self.edits
-            .bounds_over(layers.fold(flat, |below, layer| layer.bounds_over(below)))
+        self.edits.bounds_over(self.layers.bounds())
     }
 
     /// Where heights, holes, paint or clearing may differ from those of `older`.
@@ -243,12 +231,10 @@ impl Field {
         if self.cell_size != older.cell_size {
             return vec![Area::EVERYWHERE];
         }
-        let count = self.layers.len().max(older.layers.len());
-        let layers = (0..count)
-            .map(|index| (self.layers.get(index), older.layers.get(index)))
-            .filter(|(new, old)| new != old)
-            .flat_map(|(new, old)| new.into_iter().chain(old).map(Layer::area))
-            .reduce(Area::union);
+        let masks = self.edits.sculpts.iter().flat_map(|it| &it.mask);
+        let reach = masks.fold(0.0, |most, it| it.reach(self.cell_size).max(most));
+        let layers = self.layers.changes_since(&older.layers, self.cell_size);
+        let layers = layers.map(|area| area.grown_in_field(reach));
         if layers == Some(Area::EVERYWHERE) {
             return vec![Area::EVERYWHERE];
         }

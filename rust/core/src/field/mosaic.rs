@@ -179,7 +179,7 @@ pub fn sums_unjoined_tiles(layers: &[Layer]) -> bool {
     let lands = added.filter_map(|layer| match &layer.source {
         Source::Map(map) => land(map),
         Source::Mosaic(map) => land(map),
-        Source::Noise { .. } => None,
+        _ => None,
     });
     let lands: Vec<_> = lands.collect();
     lands.iter().any(|(place, size, area)| {

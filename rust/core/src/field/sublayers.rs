@@ -24,7 +24,7 @@ impl Edits {
         for layer in self.sculpts.iter().filter(|layer| layer.rises_in(area)) {
             let weights = &mut [1.0; BATCH][..heights.len()];
             if let Some(mask) = &layer.mask {
-                mask.over(ground, xs, zs, weights);
+                mask.over(&ground.site(xs, zs), weights);
             }
             layer.sculpt.rises_on_paths(xs, zs, |index, rise, paths| {
                 let edit = |below| toward(below, layer.blend.of(below, rise), weights[index]);

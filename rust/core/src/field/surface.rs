@@ -167,13 +167,25 @@ impl Field {
     /// Fills rows of `columns` heights, `step` metres apart, on the current thread pool. Holes are
     /// left closed, as an image of heights has no use for NaN.
     pub fn bake(&self, origin: DVec2, step: f64, columns: usize, out: &mut [f32]) {
+        self.bake_from_row(0, origin, step, columns, out);
+    }
+
+    /// A part of what [`Self::bake`] makes.
+    pub fn bake_from_row(
+        &self,
+        first_row: usize,
+        origin: DVec2,
+        step: f64,
+        columns: usize,
+        out: &mut [f32],
+    ) {
         let (first, stride) = (origin / self.cell_size, step / self.cell_size);
         // Points on grid vertices need one sample each instead of three.
         let on_grid = first.fract() == DVec2::ZERO && stride.fract() == 0.0;
         let band_rows = (16 * BATCH).div_ceil(columns);
         let bands = out.par_chunks_mut(columns * band_rows).enumerate();
         bands.for_each(|(band, out)| {
-            let top = band * band_rows;
+            let top = first_row + band * band_rows;
             if on_grid {
                 let grid = Grid {
                     first: (first + DVec2::Y * top as f64 * stride).as_i64vec2(),

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{DVec2, Vec3, Vec4};
 
-use crate::field::{Field, Mask, PAINT_LAYERS, Source};
+use crate::field::{Field, Layer, Mask, PAINT_LAYERS};
 use crate::ground::textures::Picture;
 use crate::math::{Area, Bounds};
 
@@ -136,11 +136,7 @@ fn slope_degrees(up: f32) -> f32 {
 
 /// The rectangle of the field's first height map.
 pub fn mapped_area(field: &Field) -> Option<Area> {
-    field.layers.iter().find_map(|layer| match &layer.source {
-        Source::Map(map) => Some(map.pixel_area()),
-        Source::Mosaic(map) => Some(map.pixel_area()),
-        Source::Noise { .. } => None,
-    })
+    field.layers.iter().find_map(Layer::pixel_area)
 }
 
 /// Where the built-in sand ends and the built-in snow begins, for a terrain with no layers of its own.

@@ -55,6 +55,14 @@ impl Area {
         }
     }
 
+    /// [`Self::grown`], but [`Self::EVERYWHERE`] stays what it is.
+    pub fn grown_in_field(self, margin: f64) -> Self {
+        match self == Self::EVERYWHERE {
+            true => self,
+            false => self.grown(margin),
+        }
+    }
+
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self {

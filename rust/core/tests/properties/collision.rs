@@ -41,11 +41,12 @@ fn samples(format: TileFormat, field: &Field, tile: I64Vec2) -> Vec<DVec3> {
 
 fn raised(field: &Field, metres: f32) -> Field {
     let mut field = field.clone();
-    field.layers.push(Layer::new(Source::Noise {
+    let layer = Layer::new(Source::Noise {
         noise: Noise::new(NoiseSettings::default(), 1.0),
         amplitude: 0.0,
         offset: metres,
-    }));
+    });
+    field.layers = [&field.layers[..], &[layer]].concat().into();
     field
 }
 

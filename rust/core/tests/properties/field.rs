@@ -3,14 +3,10 @@ use std::sync::Arc;
 use glam::{DVec2, I64Vec2};
 use proptest::prelude::*;
 use proptest::sample::select;
-use terrain_core::field::{Grid, Recent};
+use terrain_core::field::{Field, Grid, Recent};
 use terrain_core::math::{Area, Span};
 
 use crate::scenery::*;
-
-fn bits(heights: &[f32]) -> Vec<u32> {
-    heights.iter().map(|height| height.to_bits()).collect()
-}
 
 proptest! {
     #![proptest_config(seeded(96))]
@@ -96,8 +92,9 @@ proptest! {
 
     #[test]
     fn nothing_changes_outside_the_reported_areas(old in field(), layer in layer(), at in 0..4_usize) {
-        let mut new = old.clone();
-        new.layers.insert(at.min(old.layers.len()), layer);
+        let mut layers = old.layers.to_vec();
+        layers.insert(at.min(old.layers.len()), layer);
+        let new = Field::new(old.cell_size, layers);
         let changes = new.changes_since(&old);
         for vertex in Span::around(I64Vec2::ZERO, 12).iter().map(|at| at * 9) {
             let place = Area::around(old.position(vertex), 0.0);

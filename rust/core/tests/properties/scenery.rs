@@ -6,7 +6,7 @@ use glam::{DVec2, I64Vec2};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use terrain_core::field::{Blend, Edge, Field, Interpolation, Layer, PlacedMap, Source};
+use terrain_core::field::{Blend, Edge, Field, Interpolation, Layer, Mask, PlacedMap, Source};
 use terrain_core::noise::{Noise, NoiseSettings};
 use terrain_core::raster::Raster;
 
@@ -77,18 +77,15 @@ pub fn layer() -> impl Strategy<Value = Layer> {
     let mask = prop::option::weighted(0.3, source());
     (source(), blend, mask).prop_map(|(source, blend, mask)| Layer {
         blend,
-        mask: mask.map(|mask| terrain_core::field::Mask::of_layer(Layer::new(mask))),
+        mask: mask.map(|mask| Mask::of_layer(Layer::new(mask))),
         ..Layer::new(source)
     })
 }
 
 pub fn field() -> impl Strategy<Value = Field> {
     let cell_size = select(vec![0.25, 0.3, 1.0, 4.0]);
-    (cell_size, prop::collection::vec(layer(), 1..4)).prop_map(|(cell_size, layers)| {
-        let mut field = Field::hills();
-        (field.cell_size, field.layers) = (cell_size, layers);
-        field
-    })
+    (cell_size, prop::collection::vec(layer(), 1..4))
+        .prop_map(|(cell_size, layers)| Field::new(cell_size, layers))
 }
 
 /// The height of one vertex, sampled by itself.
@@ -107,4 +104,24 @@ pub fn rounding(field: &Field) -> f32 {
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build().unwrap().install(work)
+}
+
+pub fn bits(heights: &[f32]) -> Vec<u32> {
+    heights.iter().map(|height| height.to_bits()).collect()
+}
+
+/// A square map from the origin, a metre to a pixel.
+pub fn map_of(side: usize, height: impl Fn(f32, f32) -> f32) -> PlacedMap {
+    let values = (0..side * side).map(|at| height((at % side) as f32, (at / side) as f32));
+    PlacedMap {
+        raster: Arc::new(Raster::from_f32(side, side, values.collect()).unwrap()),
+        scale: 1.0,
+        offset: 0.0,
+        pixel_size: DVec2::ONE,
+        position: DVec2::ZERO,
+        place: None,
+        voids: Default::default(),
+        edge: Edge::Clamp,
+        interpolation: Interpolation::Linear,
+    }
 }

@@ -49,9 +49,9 @@ impl Problems {
     }
 
     /// The option that an enum property names, or else the first.
-    pub fn choice<T: Copy>(&mut self, property: &str, value: i32, options: &[T]) -> T {
+    pub fn choice<T: Clone>(&mut self, property: &str, value: i32, options: &[T]) -> T {
         let last = options.len() as f64 - 1.0;
-        options[self.number(property, value.into(), 0.0..=last, 0.0) as usize]
+        options[self.number(property, value.into(), 0.0..=last, 0.0) as usize].clone()
     }
 
     /// Runs `read`, and puts `path` before the property names in the problems that it finds.

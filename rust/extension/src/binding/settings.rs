@@ -1,29 +1,21 @@
 //! Property types that the classes share.
 //!
-//! Setters only store. Whoever needs the settings reads them again, so no signal has to travel up
-//! a chain of resources and back into an object that is already borrowed.
+//! Setters only store, and mark as stale the memos that have read the property. So no signal has to
+//! travel up a chain of resources and back into an object that is already borrowed.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
-use godot::builtin::AnyArray;
 use godot::meta::ClassId;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{BuiltinExport, Export, Var};
+use parking_lot::Mutex;
+use terrain_core::memo::Notifier;
 
-static EPOCH: AtomicU64 = AtomicU64::new(0);
-
-/// Tells every height field to read its layers again before its next answer.
-pub fn touch() {
-    EPOCH.fetch_add(1, Ordering::Release);
-}
-
-/// Differs from an earlier value if a setting of any height field may have changed since.
-pub fn epoch() -> u64 {
-    EPOCH.load(Ordering::Acquire)
-}
+pub use super::object_list::ObjectList;
+use super::threads::Portable;
 
 /// Words as a scene stores them.
 pub fn pack_words(words: impl IntoIterator<Item = u64>) -> PackedInt64Array {
@@ -34,15 +26,33 @@ pub fn unpack_words(stored: &PackedInt64Array) -> Vec<u64> {
     bytemuck::cast_slice(stored.as_slice()).to_vec()
 }
 
-/// A property that shapes the ground: setting it calls [`touch`].
+/// A property that a memo depends on once it has read it.
 #[derive(Default)]
-pub struct Tracked<T>(pub T);
+pub struct Tracked<T> {
+    value: T,
+    notifier: Notifier,
+}
+
+impl<T> Tracked<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            value,
+            notifier: Notifier::default(),
+        }
+    }
+
+    pub fn set(&mut self, value: T) {
+        self.value = value;
+        self.notifier.notify();
+    }
+}
 
 impl<T> Deref for Tracked<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        self.notifier.subscribe();
+        &self.value
     }
 }
 
@@ -58,21 +68,21 @@ impl<T: Var> Var for Tracked<T> {
     type PubType = T::PubType;
 
     fn var_get(field: &Self) -> T::Via {
-        T::var_get(&field.0)
+        T::var_get(&field.value)
     }
 
     fn var_set(field: &mut Self, value: T::Via) {
-        T::var_set(&mut field.0, value);
-        touch();
+        T::var_set(&mut field.value, value);
+        field.notifier.notify();
     }
 
     fn var_pub_get(field: &Self) -> T::PubType {
-        T::var_pub_get(&field.0)
+        T::var_pub_get(&field.value)
     }
 
     fn var_pub_set(field: &mut Self, value: T::PubType) {
-        T::var_pub_set(&mut field.0, value);
-        touch();
+        T::var_pub_set(&mut field.value, value);
+        field.notifier.notify();
     }
 }
 
@@ -101,6 +111,67 @@ macro_rules! var_through_accessors {
         }
     };
 }
+pub(crate) use var_through_accessors;
+
+/// Like [`Tracked`], but its clones are the same value, and are read without borrowing its owner.
+#[derive(Clone, Default)]
+pub struct Shared<T>(Arc<(Mutex<Portable<T>>, Notifier)>);
+
+impl<T: Clone> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Arc::new((Mutex::new(Portable(value)), Notifier::default())))
+    }
+
+    pub fn get(&self) -> T {
+        self.0.1.subscribe();
+        self.0.0.lock().0.clone()
+    }
+
+    pub fn set(&self, value: T) {
+        // Dropped outside the lock.
+        let _old = std::mem::replace(&mut self.0.0.lock().0, value);
+        self.0.1.notify();
+    }
+}
+
+impl<T: GodotConvert> GodotConvert for Shared<T> {
+    type Via = T::Via;
+
+    fn godot_shape() -> GodotShape {
+        T::godot_shape()
+    }
+}
+
+impl<T: Var + Clone> Shared<T> {
+    fn change(&self, change: impl FnOnce(&mut T)) {
+        let mut value = self.get();
+        change(&mut value);
+        self.set(value);
+    }
+}
+
+impl<T: Var + Clone> Var for Shared<T> {
+    type PubType = T::PubType;
+
+    fn var_get(field: &Self) -> T::Via {
+        T::var_get(&field.get())
+    }
+
+    fn var_set(field: &mut Self, value: T::Via) {
+        field.change(|it| T::var_set(it, value));
+    }
+
+    fn var_pub_get(field: &Self) -> T::PubType {
+        T::var_pub_get(&field.get())
+    }
+
+    fn var_pub_set(field: &mut Self, value: T::PubType) {
+        field.change(|it| T::var_pub_set(it, value));
+    }
+}
+
+impl<T: Export + Clone> Export for Shared<T> {}
+impl<T: BuiltinExport + Clone> BuiltinExport for Shared<T> {}
 
 /// An exported node that reads as null once it is freed, where a `Gd` would panic.
 pub struct NodeRef<T>(Option<InstanceId>, PhantomData<fn() -> T>);
@@ -138,60 +209,3 @@ impl<T: Inherits<Node>> Export for NodeRef<T> {
         Some(T::class_id())
     }
 }
-
-/// An exported array of objects. It takes typed and untyped arrays alike, as scripts pass both.
-pub struct ObjectList(VarArray);
-
-impl Default for ObjectList {
-    fn default() -> Self {
-        Self(VarArray::new())
-    }
-}
-
-impl ObjectList {
-    pub fn get(&self) -> AnyArray {
-        // The caller may be about to change the array in place.
-        touch();
-        self.0.clone().upcast_any_array()
-    }
-
-    pub fn set(&mut self, items: AnyArray) {
-        self.0 = items.iter_shared().collect();
-        touch();
-    }
-
-    /// The array is shared with scripts, so a shared borrow can change it too.
-    pub fn push(&self, item: &Variant) {
-        self.0.clone().push(item);
-        touch();
-    }
-
-    pub fn replace(&mut self, index: usize, item: &Variant) {
-        self.0.set(index, item);
-        touch();
-    }
-
-    /// Changes when an entry is added, removed, moved or replaced.
-    pub fn fingerprint(&self) -> u32 {
-        self.0.hash_u32()
-    }
-
-    /// Each entry, or `None` where it is null, freed or not a `T`.
-    pub fn items<T: GodotClass>(&self) -> impl Iterator<Item = Option<Gd<T>>> {
-        self.0.iter_shared().map(|item| item.try_to().ok())
-    }
-}
-
-impl GodotConvert for ObjectList {
-    type Via = AnyArray;
-
-    fn godot_shape() -> GodotShape {
-        VarArray::godot_shape()
-    }
-}
-
-impl Var for ObjectList {
-    var_through_accessors!();
-}
-
-impl Export for ObjectList {}

@@ -9,7 +9,7 @@ use super::twin::{Shaders, Twin};
 use crate::binding::problems::Problems;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
-use crate::state::terrain::Terrain;
+use crate::state::terrain::{Terrain, TerrainState};
 
 /// How objects fade into the ground.
 #[derive(Clone)]
@@ -81,7 +81,7 @@ impl Blender {
             .retain(|_, twin| twin.blended.get_reference_count() > 1);
         // Materials do not signal most changes. Reading one a frame follows them at a fixed cost.
         self.turn = (self.turn + 1) % self.twins.len().max(1);
-        let maps = terrain.as_ref().map(|it| it.has_maps());
+        let maps = terrain.as_ref().map(|it| it.covering.has_maps());
         let [has_splat_map, has_color_map] = maps.unwrap_or_default();
         let extras = Extras {
             has_splat_map,
@@ -96,10 +96,10 @@ impl Blender {
         }
         self.pack();
 
-        let old = std::mem::replace(&mut self.terrain, terrain.as_ref().map(Terrain::id));
+        let old = std::mem::replace(&mut self.terrain, terrain.as_ref().map(|it| it.id()));
         if let Some(old) = old
             .filter(|&old| Some(old) != self.terrain)
-            .and_then(Terrain::of)
+            .and_then(TerrainState::of)
         {
             self.twins
                 .values()

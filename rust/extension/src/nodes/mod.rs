@@ -9,4 +9,8 @@ mod terrain_occluder;
 // The getter that the binding makes for `_generate_button` has two underscores.
 #[allow(non_snake_case)]
 mod terrain_patch;
+// And that for `_snap_button`.
+#[allow(non_snake_case)]
+mod terrain_path;
 mod terrain_scatter;
+pub mod terrain_stamp;

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use godot::prelude::*;
 use terrain_core::field::{Label, PAINT_LAYERS};
 
+use super::terrain::{Terrain, TerrainState};
+use super::terrain_link::{TerrainLink, TerrainRef};
 use crate::binding::settings::{pack_words, unpack_words};
-use crate::nodes::clipmap_terrain::LayerTracker;
-use crate::state::terrain_link::{TerrainLink, TerrainRef};
 
 pub struct LayerChoice {
     index: Cell<i64>,
@@ -37,9 +37,16 @@ impl LayerChoice {
         self.index.get()
     }
 
+    /// `None` for no layer, and for an index that none can have.
+    pub fn valid_index(&self) -> Option<u8> {
+        (0..PAINT_LAYERS as i64)
+            .contains(&self.index())
+            .then(|| self.index() as u8)
+    }
+
     /// Whether it names a layer, or the place of one.
     pub fn is_made(&self) -> bool {
-        self.label.get().is_some() || (0..PAINT_LAYERS as i64).contains(&self.index())
+        self.label.get().is_some() || self.valid_index().is_some()
     }
 
     /// Whether it has been tied to a `GroundLayer`.
@@ -52,11 +59,12 @@ impl LayerChoice {
     }
 
     /// Finds the layer in the list of `terrain`, as that last read it.
-    pub fn follow(&self, terrain: InstanceId) {
-        let Some(tracker) = self.is_made().then(|| LayerTracker::of(terrain)).flatten() else {
+    pub fn follow(&self, terrain: &TerrainState) {
+        if !self.is_made() {
             return;
-        };
-        let seen = Some((terrain, tracker.revision()));
+        }
+        let tracker = &terrain.tracker;
+        let seen = Some((terrain.id(), tracker.revision()));
         if self.seen.replace(seen) != seen {
             let mut label = (self.label.get()).unwrap_or_else(|| tracker.label(self.index() as u8));
             tracker.update(&mut label);
@@ -65,15 +73,12 @@ impl LayerChoice {
         }
     }
 
-    /// [`Self::follow`], in the list that the terrain of `node` has at this moment.
-    pub fn catch_up(&self, node: &Node, terrain: &TerrainRef) {
-        if self.is_made()
-            && node.is_inside_tree()
-            && let Some(terrain) = TerrainLink::default().resolve(node, terrain)
-        {
-            terrain.0.bind().tie_to_ground_layers();
-            self.follow(terrain.id());
-        }
+    /// The terrain of `node`, once it has read the list that it has at this moment.
+    pub fn current_terrain(node: &Node, terrain: &TerrainRef) -> Option<Terrain> {
+        let terrain = node
+            .is_inside_tree()
+            .then(|| TerrainLink::default().resolve(node, terrain));
+        terrain.flatten().inspect(|it| it.tie_to_ground_layers())
     }
 
     /// What a scene stores beside the index.

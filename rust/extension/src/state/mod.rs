@@ -1,7 +1,10 @@
 //! A terrain as the other nodes know it, and the tick that drives them.
 
+pub mod cover;
+mod editing;
 pub mod ground;
 pub mod layer_choice;
+mod layer_tracker;
 pub mod navigation_parser;
 pub mod scattered;
 pub mod shapers;

@@ -55,7 +55,7 @@ fn parse(settings: &Settings, mut source: Source, node: Gd<Node>) {
     let ground = match node.clone().try_cast::<ClipmapTerrain>() {
         Ok(terrain) => {
             forget_flat_mesh(settings, &mut source, terrain.clone());
-            Some(terrain.bind().ground())
+            Some(ClipmapTerrain::state_of(&terrain).ground())
         }
         Err(other) => other
             .try_cast()
@@ -77,7 +77,7 @@ fn own_ground(settings: &Settings, body: &Gd<StaticBody3D>) -> Option<Ground> {
     let field: Gd<HeightField> = body.get("height_field").try_to().ok()?;
     let mask: u32 = settings.0.get("geometry_collision_mask").to();
     let parsed = settings.parses(Settings::COLLIDERS) && body.get_collision_layer() & mask != 0;
-    parsed.then(|| Ground::at(body, field.bind().snapshot()))
+    parsed.then(|| Ground::at(body, HeightField::state_of(&field).snapshot()))
 }
 
 fn add_ground(settings: &Settings, source: &mut Source, ground: &Ground) -> Result<(), String> {

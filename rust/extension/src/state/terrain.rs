@@ -1,43 +1,215 @@
-//! A terrain as other nodes hold it.
+//! One terrain's state, which its node, the nodes that depend on it and every thread share.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
+use glam::{DVec2, DVec3};
 use godot::classes::{MeshInstance3D, ShaderMaterial};
+use godot::init::is_main_thread;
 use godot::prelude::*;
-use terrain_core::ground::Cover;
+use parking_lot::{Mutex, RwLock};
+use terrain_core::field::{Features, Field, Recent, Sculpt};
+use terrain_core::memo::Memo;
 
+use super::cover::CoverState;
 use super::ground::Ground;
-use crate::nodes::clipmap_terrain::ClipmapTerrain;
+use super::layer_tracker::LayerTracker;
+use super::shapers::{self, Shapers};
+use crate::binding::convert::precise;
+use crate::binding::settings::{ObjectList, Shared};
+use crate::binding::threads::{Directory, Listing};
+use crate::resources::height_field::{self, FieldState, FieldUser, HeightField};
 
-#[derive(Clone, PartialEq)]
-pub struct Terrain(pub Gd<ClipmapTerrain>);
+static TERRAINS: Directory<TerrainState> = Directory::new();
 
-impl Terrain {
-    pub fn of(node: InstanceId) -> Option<Self> {
-        Gd::try_from_instance_id(node).ok().map(Self)
+/// What only the node can do, on the main thread.
+pub trait DrawnTerrain {
+    /// Keeps a material that includes the terrain's shaders supplied. Call it in every frame.
+    fn supply(&mut self, material: &Gd<ShaderMaterial>);
+
+    fn release(&mut self, material: InstanceId);
+
+    /// Keeps probes and SDFGI from capturing the ground in this frame, as its plants are not ready.
+    fn delay_captures(&mut self);
+}
+
+pub struct TerrainState {
+    id: InstanceId,
+    pub(super) this: Weak<Self>,
+    pub height_field: Shared<Option<Gd<HeightField>>>,
+    pub ground_layers: ObjectList,
+    pub tracker: LayerTracker,
+    pub shapers: Shapers,
+    pub covering: CoverState,
+    is_in_tree: AtomicBool,
+    /// Where the main thread last saw the node. Godot lets no other ask a node in a tree.
+    origin: RwLock<DVec3>,
+    field: Memo<Arc<Field>>,
+    recent: Mutex<Recent>,
+}
+
+/// Hold it only for a moment, as it keeps the resources of a freed terrain alive.
+pub type Terrain = Arc<TerrainState>;
+
+impl TerrainState {
+    /// For the node, which keeps it for life.
+    pub fn register(id: InstanceId) -> Listing<Self> {
+        let new = |this: &Weak<Self>| Self {
+            id,
+            this: this.clone(),
+            height_field: Shared::default(),
+            ground_layers: ObjectList::default(),
+            tracker: LayerTracker::default(),
+            shapers: Shapers::default(),
+            covering: CoverState::default(),
+            is_in_tree: AtomicBool::default(),
+            origin: RwLock::default(),
+            field: Memo::default(),
+            recent: Mutex::default(),
+        };
+        TERRAINS.add(id, Arc::new_cyclic(new))
     }
+
+    /// `None` if that is not a terrain.
+    #[inline]
+    pub fn of(node: InstanceId) -> Option<Terrain> {
+        TERRAINS.get(node)
+    }
+
+    pub(super) fn all() -> Vec<Terrain> {
+        TERRAINS.all()
+    }
+
     pub fn id(&self) -> InstanceId {
-        self.0.instance_id()
+        self.id
     }
+
     pub fn node(&self) -> Gd<MeshInstance3D> {
-        self.0.clone().upcast()
+        Gd::from_instance_id(self.id)
     }
+
+    pub fn is_in_tree(&self) -> bool {
+        self.is_in_tree.load(Ordering::Acquire)
+    }
+
+    pub fn enter_tree(&self) {
+        let node = self.node();
+        *self.origin.write() = precise(node.get_global_position());
+        self.is_in_tree.store(true, Ordering::Release);
+        self.settle_ground_layers();
+        shapers::publish_outsiders(&node);
+    }
+
+    pub fn exit_tree(&self) {
+        self.is_in_tree.store(false, Ordering::Release);
+    }
+
+    /// The world position of the field's origin. On the main thread it is also noted for the others.
+    #[inline]
+    pub fn origin(&self, node: &Node3D) -> DVec3 {
+        if !self.is_in_tree() {
+            return precise(node.get_position());
+        }
+        let known = *self.origin.read();
+        if !is_main_thread() {
+            return known;
+        }
+        let origin = precise(node.get_global_position());
+        if origin != known {
+            *self.origin.write() = origin;
+            shapers::publish_outsiders(node);
+        }
+        origin
+    }
+
+    /// The ground as it is at this moment.
     pub fn ground(&self) -> Ground {
-        self.0.bind().ground()
+        self.ground_of(&self.node())
     }
-    pub fn cover(&self) -> Arc<Cover> {
-        self.0.bind().cover()
+
+    /// [`Self::ground`], for a caller that has the node at hand.
+    #[inline]
+    pub fn ground_of(&self, node: &Node3D) -> Ground {
+        let origin = self.origin(node);
+        Ground {
+            field: self.field(),
+            origin,
+        }
     }
-    pub fn has_maps(&self) -> [bool; 2] {
-        self.0.bind().has_maps()
+
+    /// With its stamps and paths. It is the same `Arc` until something changes.
+    #[inline]
+    pub fn field(&self) -> Arc<Field> {
+        self.field.get(|last| {
+            let field = self.shapers.shape(self.own_field(), self);
+            last.filter(|last| *last == field).unwrap_or(field)
+        })
     }
+
+    /// Finds changes to the lists that scripts have kept. For once a frame.
+    pub fn poll(&self) {
+        self.field.poll();
+        self.covering.poll();
+    }
+
+    /// Exactly [`Field::height`]. Threads do not wait for one another.
+    #[inline]
+    pub fn height(&self, field: &Arc<Field>, position: DVec2) -> f32 {
+        match self.recent.try_lock() {
+            Some(mut recent) => recent.height(field, position),
+            None => field.height(position),
+        }
+    }
+
+    pub fn field_state(&self) -> Option<Arc<FieldState>> {
+        let field = HeightField::state_of(&self.height_field.get()?);
+        field.add_user(self.this.clone(), false);
+        Some(field)
+    }
+
+    /// Without stamps and paths.
+    pub(super) fn own_field(&self) -> Arc<Field> {
+        let field = self.field_state().map(|it| it.snapshot());
+        self.with_own_indices(field.unwrap_or_else(height_field::default_hills))
+    }
+
+    fn draw(&self, act: impl FnOnce(&mut dyn DrawnTerrain)) {
+        if let Ok(mut node) = self.node().try_dynify::<dyn DrawnTerrain>() {
+            act(&mut *node.dyn_bind_mut());
+        }
+    }
+
     pub fn supply(&self, material: &Gd<ShaderMaterial>) {
-        self.0.clone().bind_mut().supply(material)
+        self.draw(|it| it.supply(material));
     }
+
     pub fn release(&self, material: InstanceId) {
-        self.0.clone().bind_mut().release(material)
+        self.draw(|it| it.release(material));
     }
+
     pub fn delay_captures(&self) {
-        self.0.clone().bind_mut().delay_captures()
+        self.draw(|it| it.delay_captures());
+    }
+}
+
+impl FieldUser for TerrainState {
+    fn shows(&self, field: InstanceId) -> bool {
+        (self.height_field.get()).is_some_and(|it| it.instance_id_unchecked() == field)
+    }
+
+    fn catch_up(&self) {
+        self.read_ground_layers();
+        match is_main_thread() {
+            true => drop(self.ground()),
+            false => drop(self.field()),
+        }
+    }
+
+    fn relabel(&self, sculpt: &mut Sculpt) {
+        self.tracker.relabel(sculpt);
+    }
+
+    fn paths(&self) -> Features {
+        self.shapers.paths()
     }
 }

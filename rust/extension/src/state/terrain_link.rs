@@ -1,39 +1,96 @@
 //! How a node with a `terrain` property finds its terrain.
 
+use std::sync::{Arc, Weak};
+
+use godot::classes::MeshInstance3D;
+use godot::meta::ClassId;
+use godot::meta::shape::{ClassHeritage, GodotShape};
 use godot::prelude::*;
+use godot::register::property::{Export, Var};
 
-use crate::binding::settings::NodeRef;
-use crate::nodes::clipmap_terrain::ClipmapTerrain;
-
-use super::terrain::Terrain;
-
-pub type TerrainRef = NodeRef<ClipmapTerrain>;
+use super::terrain::{Terrain, TerrainState};
+use crate::binding::settings::{NodeRef, var_through_accessors};
 
 pub const NO_TERRAIN: &str = "terrain is empty, and no ancestor or sibling is a ClipmapTerrain. Set it, or move this node below one.";
 
-/// Remembers what it found, as a node may have thousands of siblings. Reset it on leaving the tree.
+/// An exported `ClipmapTerrain`. It names that class to Godot, so that no node has to import it.
 #[derive(Default)]
-pub struct TerrainLink(NodeRef<ClipmapTerrain>);
+pub struct TerrainRef(NodeRef<MeshInstance3D>);
+
+fn terrain_class() -> ClassId {
+    ClassId::new_dynamic("ClipmapTerrain")
+}
+
+impl TerrainRef {
+    pub fn get(&self) -> Option<Gd<MeshInstance3D>> {
+        self.0.get()
+    }
+
+    pub fn set(&mut self, node: Option<Gd<MeshInstance3D>>) {
+        match node {
+            Some(node) if !node.is_class("ClipmapTerrain") => {
+                godot_error!("terrain must be a ClipmapTerrain, not {node}. It stays as it was.");
+            }
+            node => self.0.set(node),
+        }
+    }
+
+    /// Also one that is in no tree.
+    pub fn state(&self) -> Option<Terrain> {
+        TerrainState::of(self.get()?.instance_id())
+    }
+}
+
+impl GodotConvert for TerrainRef {
+    type Via = Option<Gd<MeshInstance3D>>;
+
+    fn godot_shape() -> GodotShape {
+        GodotShape::Class {
+            class_id: terrain_class(),
+            heritage: ClassHeritage::Node,
+            is_nullable: true,
+        }
+    }
+}
+
+impl Var for TerrainRef {
+    var_through_accessors!();
+}
+
+impl Export for TerrainRef {
+    fn as_node_class() -> Option<ClassId> {
+        Some(terrain_class())
+    }
+}
+
+/// Remembers what it found. Reset it on leaving the tree.
+#[derive(Default)]
+pub struct TerrainLink(Weak<TerrainState>);
 
 impl TerrainLink {
     /// `chosen`, or else the nearest terrain among the ancestors of `node`, or else its siblings.
     pub fn resolve(&mut self, node: &Node, chosen: &TerrainRef) -> Option<Terrain> {
-        let usable = |terrain: &Gd<ClipmapTerrain>| terrain.is_inside_tree();
-        if let Some(terrain) = chosen.get() {
-            return Some(terrain).filter(usable).map(Terrain);
+        let usable = |terrain: &Terrain| terrain.is_in_tree();
+        if let Some(terrain) = chosen.state() {
+            return Some(terrain).filter(usable);
         }
-        if !self.0.get().as_ref().is_some_and(usable) {
-            self.0.set(nearest(node));
-        }
-        self.0.get().filter(usable).map(Terrain)
+        self.0.upgrade().filter(usable).or_else(|| {
+            let terrain = nearest(node).filter(usable)?;
+            self.0 = Arc::downgrade(&terrain);
+            Some(terrain)
+        })
     }
 }
 
-fn nearest(node: &Node) -> Option<Gd<ClipmapTerrain>> {
+fn nearest(node: &Node) -> Option<Terrain> {
     let parent = node.get_parent()?;
-    let siblings = (0..parent.get_child_count()).filter_map(|index| parent.get_child(index));
-    let ancestors = std::iter::successors(Some(parent.clone()), |node| node.get_parent());
+    let mut ancestors = std::iter::successors(Some(parent.clone()), |node| node.get_parent());
     ancestors
-        .chain(siblings)
-        .find_map(|node| node.try_cast().ok())
+        .find_map(|it| TerrainState::of(it.instance_id()))
+        .or_else(|| {
+            // There are few terrains, and a node may have thousands of siblings.
+            let terrains = TerrainState::all().into_iter().filter(|it| it.is_in_tree());
+            let siblings = terrains.filter(|it| it.node().get_parent().as_ref() == Some(&parent));
+            siblings.min_by_key(|it| it.node().get_index())
+        })
 }

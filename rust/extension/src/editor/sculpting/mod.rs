@@ -96,7 +96,7 @@ impl IEditorPlugin for TerrainSculptingPlugin {
 
     fn process(&mut self, delta: f64) {
         if let (Some(toolbar), Some(terrain)) = (&mut self.toolbar, self.terrain.get()) {
-            toolbar.offer_layers(|| terrain.bind().ground_layer_names());
+            toolbar.offer_layers(|| ClipmapTerrain::state_of(&terrain).ground_layer_names());
         }
         // A dialog or another window may have taken the release.
         if !Input::singleton().is_mouse_button_pressed(MouseButton::LEFT) {
@@ -128,7 +128,7 @@ impl IEditorPlugin for TerrainSculptingPlugin {
         else {
             return;
         };
-        let ground = outline::closed_ground(&terrain);
+        let ground = outline::closed_ground(&ClipmapTerrain::state_of(&terrain));
         for (part, alpha) in [(1.0, 1.0), (0.5, 0.35), (0.02, 1.0)] {
             outline::draw(
                 &mut overlay,
@@ -196,7 +196,7 @@ impl TerrainSculptingPlugin {
     fn begin_stroke(&mut self) -> bool {
         self.finish_stroke();
         if let Some((mut terrain, at, settings)) = self.aim() {
-            let ground = outline::closed_ground(&terrain);
+            let ground = outline::closed_ground(&ClipmapTerrain::state_of(&terrain));
             match Stroke::begin(&mut terrain, ground, at, settings) {
                 Ok(stroke) => self.stroke = Some(stroke),
                 Err(why) => {
@@ -229,7 +229,7 @@ impl TerrainSculptingPlugin {
         let mode = toolbar.mode()?;
         let ground = match &self.stroke {
             Some(stroke) => stroke.ground.clone(),
-            None => outline::closed_ground(&terrain),
+            None => outline::closed_ground(&ClipmapTerrain::state_of(&terrain)),
         };
         let cell_size = ground.field.cell_size;
         let settings = Settings {

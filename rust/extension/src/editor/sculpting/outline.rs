@@ -5,14 +5,14 @@ use std::sync::Arc;
 use godot::classes::{Camera3D, Control, EditorInterface};
 use godot::prelude::*;
 
-use crate::nodes::clipmap_terrain::ClipmapTerrain;
 use crate::state::ground::Ground;
+use crate::state::terrain::TerrainState;
 
 const POINTS: usize = 96;
 
 /// The terrain's ground with its holes closed, so that they can be pointed at.
-pub fn closed_ground(terrain: &Gd<ClipmapTerrain>) -> Ground {
-    let mut ground = terrain.bind().ground();
+pub fn closed_ground(terrain: &TerrainState) -> Ground {
+    let mut ground = terrain.ground();
     if ground.field.has_holes() {
         Arc::make_mut(&mut ground.field).edits.holes_closed = true;
     }

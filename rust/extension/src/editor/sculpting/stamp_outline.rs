@@ -8,7 +8,7 @@ use terrain_core::field::Field;
 
 use super::outline;
 use crate::binding::settings::NodeRef;
-use crate::state::shapers::TerrainStamp;
+use crate::nodes::terrain_stamp::TerrainStamp;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -50,7 +50,7 @@ impl IEditorPlugin for TerrainStampEditorPlugin {
         };
         let (place, ground) = (
             stamp.get_global_transform(),
-            outline::closed_ground(&terrain.0),
+            outline::closed_ground(&terrain),
         );
         outline::draw(&mut overlay, &ground, Color::ORANGE, |turn| {
             let way = Vector2::from_angle(turn * std::f32::consts::TAU);

@@ -6,7 +6,7 @@ use terrain_core::field::Tool;
 
 use super::toolbar::Mode;
 use crate::nodes::clipmap_terrain::ClipmapTerrain;
-use crate::resources::layers::SculptLayer;
+use crate::resources::height_field::SculptLayer;
 use crate::state::ground::Ground;
 
 /// Dabs along a drag lie this many radii apart, up to a number in one frame.
@@ -47,7 +47,7 @@ impl Stroke {
         settings: Settings,
     ) -> Result<Self, String> {
         check_saved_here(terrain)?;
-        let layer = terrain.bind_mut().get_sculpt_layer();
+        let layer = ClipmapTerrain::state_of(terrain).sculpt_layer();
         let mut stroke = Self {
             name: format!("Terrain: {:?}", settings.mode),
             before: SculptLayer::snapshot(layer.clone()),
@@ -75,7 +75,7 @@ impl Stroke {
         let tool = self.tool(settings, settings.strength * seconds / dabs);
         for dab in 1..=dabs as u32 {
             let center = self.last + way * (f64::from(dab) / dabs) as f32;
-            (terrain.bind_mut()).edit("brush", center, settings.radius, tool);
+            ClipmapTerrain::state_of(terrain).edit("brush", center, settings.radius, tool);
         }
         self.last = to;
     }
@@ -104,8 +104,10 @@ impl Stroke {
         undo.add_do_method(&self.layer, "restore", vslice![after]);
         undo.add_undo_method(&self.layer, "restore", vslice![self.before]);
         // The editor saves a file only if an action touched it, and a new layer is in none yet.
-        let field = terrain.bind().height_field.clone();
-        let layers = terrain.bind().open_sculpt_layers().into_iter();
+        let field = ClipmapTerrain::state_of(terrain).height_field.get();
+        let layers = ClipmapTerrain::state_of(terrain)
+            .open_sculpt_layers()
+            .into_iter();
         for touched in layers
             .map(Gd::upcast::<Resource>)
             .chain(field.map(Gd::upcast))
@@ -119,7 +121,7 @@ impl Stroke {
 
 /// The editor never writes back a resource that is built into another scene.
 fn check_saved_here(terrain: &Gd<ClipmapTerrain>) -> Result<(), String> {
-    let field = terrain.bind().height_field.clone();
+    let field = ClipmapTerrain::state_of(terrain).height_field.get();
     let path = field.map_or(String::new(), |field| field.get_path().to_string());
     let scene = EditorInterface::singleton().get_edited_scene_root();
     let scene = scene.map_or(String::new(), |root| root.get_scene_file_path().to_string());

@@ -4,17 +4,16 @@ use glam::DVec2;
 use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
-use terrain_core::ground::mapped_area;
 use terrain_core::math::{Area, in_reach};
 use terrain_core::orthographic::Orthographic;
 
 use super::ClipmapTerrain;
+use super::ground_cover::GroundCover;
 use super::materials::Materials;
 use super::rings::{self, Look};
 use super::view::{Snapping, View};
 use crate::binding::problems::Problems;
 use crate::binding::signals;
-use crate::nodes::clipmap_terrain::ground_cover::{GroundCover, MapSettings};
 use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings};
 use crate::state::ground::{self, Ground};
 use crate::state::viewer::{self, Viewer};
@@ -30,7 +29,7 @@ pub struct Live {
     view: Option<View>,
     /// At another resolution, for a change of projection. It takes over once it has all its tiles.
     next_view: Option<View>,
-    surroundings: Surroundings,
+    pub surroundings: Surroundings,
     /// Not yet told through `terrain_changed`.
     changes: Vec<Aabb>,
     /// Whether `settled` has been emitted since the ground last needed work.
@@ -57,12 +56,6 @@ impl Live {
             self.changes
                 .push(ground.world_box(area, heights.low, heights.high));
             self.announced = false;
-            // An edit must not move the snow line.
-            if area == Area::EVERYWHERE
-                || mapped_area(&ground.field) != mapped_area(&self.ground.field)
-            {
-                self.cover.survey_again();
-            }
             if let Some(view) = &mut self.view {
                 let cell_size = ground.field.cell_size;
                 let cells = Area {
@@ -139,16 +132,12 @@ impl ClipmapTerrain {
         if !self.base().is_inside_tree() {
             return;
         }
-        let mut field_problems = Problems::default();
-        if let Some(field) = &*self.height_field {
-            field.bind().refresh();
-            field_problems.within(
-                || "height_field".into(),
-                |found| *found = field.bind().problems(),
-            );
+        self.state.poll();
+        let ground = self.state.ground_of(&self.base());
+        let (mut problems, mut field_problems) = <(Problems, Problems)>::default();
+        if let Some(field) = self.state.field_state() {
+            field_problems.within(|| "height_field".into(), |found| *found = field.problems());
         }
-        let mut problems = Problems::default();
-        let ground = self.ground();
         let shape = self.read_shape(ground.field.cell_size, &mut problems);
         let snapping = Snapping {
             interval: problems.number("snap_interval", self.snap_interval, 0.0..=3600.0, 1.0),
@@ -174,7 +163,7 @@ impl ClipmapTerrain {
         live.materials.follow_overrides(&look, &mut problems);
         live.materials
             .uniforms
-            .set("_flat_shading", self.flat_shading);
+            .set("_flat_shading", self.state.covering.flat_shading.get());
         live.materials
             .uniforms
             .set("_debug_levels", self.debug_levels);
@@ -191,21 +180,8 @@ impl ClipmapTerrain {
             view.show(&live.ground, &node, look, &mut live.materials.uniforms);
         }
         // After the view, so that workers make the ground before its textures.
-        let maps = MapSettings {
-            splat: self.splat_map.clone(),
-            color: self.color_map.clone(),
-            color_strength: self.color_map_strength,
-            area: self.map_area,
-        };
-        let (field, uniforms) = (&live.ground.field, &mut live.materials.uniforms);
-        let has_new_look = live.cover.update(
-            &self.ground_layers,
-            maps,
-            self.flat_shading,
-            field,
-            uniforms,
-            &mut problems,
-        );
+        let uniforms = &mut live.materials.uniforms;
+        let has_new_look = (live.cover).update(self.state.covering(), uniforms, &mut problems);
         let is_settled = live.is_settled();
         if let Some(view) = &live.view {
             let captures = &mut live.surroundings.captures;
@@ -231,18 +207,6 @@ impl ClipmapTerrain {
         if changed || self.field_problems != field_problems {
             self.field_problems = field_problems;
             self.base_mut().update_configuration_warnings();
-        }
-    }
-
-    /// Whether it has a splat map, and a colour map.
-    pub fn has_maps(&self) -> [bool; 2] {
-        [self.splat_map.is_some(), self.color_map.is_some()]
-    }
-
-    /// Keeps probes and SDFGI from capturing the ground in this frame, as its plants are not ready.
-    pub fn delay_captures(&mut self) {
-        if let Some(live) = &mut self.live {
-            live.surroundings.captures.wait_for_plants();
         }
     }
 

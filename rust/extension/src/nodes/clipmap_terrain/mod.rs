@@ -3,34 +3,27 @@
 mod editing;
 mod frame;
 mod ground_cover;
-mod layer_tracker;
 mod materials;
-mod memo;
 mod queries;
 mod rings;
 mod shading;
 mod surroundings;
 mod view;
 
-use std::sync::Arc;
-
 use godot::builtin::AnyArray;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
+use godot::init::is_main_thread;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-use terrain_core::field::Field;
-use terrain_core::ground::Cover;
-
 use crate::binding::problems::Problems;
-use crate::binding::settings::{NodeRef, ObjectList, Tracked, pack_words, unpack_words};
+use crate::binding::settings::{NodeRef, ObjectList, pack_words, unpack_words};
+use crate::binding::threads::Listing;
 use crate::resources::ground_layer::GroundLayer;
-use crate::resources::height_field::{self, HeightField};
-use crate::state::ground::Ground;
-use crate::state::shapers;
+use crate::resources::height_field::HeightField;
+use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
-pub use layer_tracker::LayerTracker;
 
 /// Endless ground, drawn around a viewer in levels of detail that flow into one another.
 ///
@@ -47,9 +40,14 @@ pub use layer_tracker::LayerTracker;
 #[derive(GodotClass)]
 #[class(tool, init, base = MeshInstance3D)]
 pub struct ClipmapTerrain {
+    // It holds the properties that other nodes and threads need, and so is made first.
+    #[init(val = TerrainState::register(base.to_init_gd().instance_id()))]
+    state: Listing<TerrainState>,
+
     /// The shape of the ground. Without one, the terrain shows rolling hills.
     #[export]
-    pub height_field: Tracked<Option<Gd<HeightField>>>,
+    #[var(get, set)]
+    height_field: PhantomVar<Option<Gd<HeightField>>>,
     /// Detail is finest around this node. Without one it follows the camera that draws it.
     #[export]
     target: NodeRef<Node3D>,
@@ -64,7 +62,8 @@ pub struct ClipmapTerrain {
     resolution: i64,
     /// Lights each triangle as one face, for a low-poly look.
     #[export]
-    flat_shading: bool,
+    #[var(get, set)]
+    flat_shading: PhantomVar<bool>,
     /// Tints each level of detail and draws its cells.
     #[export]
     debug_levels: bool,
@@ -74,23 +73,26 @@ pub struct ClipmapTerrain {
     /// rock, sand and snow of its own. Paint, paths and scatters stay with a layer that is moved.
     #[export]
     #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]
+    #[init(val = list_of(base.to_init_gd().instance_id()))]
     ground_layers: ObjectList,
     /// A picture whose channels place layers inside [member map_area]. See
     /// [member GroundLayer.splat_channel]. Slopes and heights fill what the channels leave.
     #[export]
-    splat_map: Option<Gd<Texture2D>>,
+    #[var(get, set)]
+    splat_map: PhantomVar<Option<Gd<Texture2D>>>,
     /// A picture that gives the ground its colour inside [member map_area].
     #[export]
-    color_map: Option<Gd<Texture2D>>,
+    #[var(get, set)]
+    color_map: PhantomVar<Option<Gd<Texture2D>>>,
     /// How much [member color_map] replaces the layers' own colours.
     #[export(range = (0.0, 1.0, 0.01))]
-    #[init(val = 1.0)]
-    color_map_strength: f64,
+    #[var(get, set)]
+    color_map_strength: PhantomVar<f64>,
     /// The rectangle in X and Z, measured from this node, that both maps cover. Left empty, it is that
     /// of the field's first [HeightMapLayer].
     #[export]
-    #[var(hint = NONE, hint_string = "suffix:m")]
-    map_area: Rect2,
+    #[var(get, set, hint = NONE, hint_string = "suffix:m")]
+    map_area: PhantomVar<Rect2>,
 
     #[export_group(name = "Snapping")]
     /// How often the meshes catch up with the target. They do so early if it would outrun them.
@@ -106,7 +108,6 @@ pub struct ClipmapTerrain {
     #[var(get = stored_registry, set = restore_registry, usage_flags = [STORAGE, INTERNAL])]
     _roster: PhantomVar<PackedInt64Array>,
 
-    tracker: LayerTracker,
     /// Everything that exists only while the node is in a world.
     live: Option<frame::Live>,
     problems: Problems,
@@ -123,12 +124,15 @@ impl IMeshInstance3D for ClipmapTerrain {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 crate::state::navigation_parser::register();
                 self.base_mut().set_process_internal(true);
-                self.settle_ground_layers();
-                shapers::look_for_terrains();
-                memo::begin(self.base().instance_id());
+                self.base_mut().set_notify_local_transform(true);
+                self.state.enter_tree();
                 self.advance(0.0);
             }
-            N::EXIT_TREE => memo::end(self.base().instance_id()),
+            N::EXIT_TREE => self.state.exit_tree(),
+            // The first comes at once. The second also tells of parents, but later in the frame.
+            N::LOCAL_TRANSFORM_CHANGED | N::TRANSFORM_CHANGED => {
+                _ = self.state.origin(&self.base())
+            }
             N::EXIT_WORLD => self.leave_world(),
             // These come also while the game is paused.
             N::ENTER_WORLD | N::VISIBILITY_CHANGED => {
@@ -169,40 +173,104 @@ impl ClipmapTerrain {
     /// Appends a layer to [member ground_layers].
     #[func]
     fn add_ground_layer(&mut self, layer: Option<Gd<GroundLayer>>) {
-        self.tie_to_ground_layers();
+        self.state.tie_to_ground_layers();
         self.ground_layers.push(&layer.to_variant());
-        self.tie_to_ground_layers();
+        self.state.tie_to_ground_layers();
+    }
+
+    #[func]
+    fn get_height_field(&self) -> Option<Gd<HeightField>> {
+        self.state.height_field.get()
+    }
+
+    #[func]
+    fn set_height_field(&mut self, field: Option<Gd<HeightField>>) {
+        self.state.height_field.set(field);
+    }
+
+    #[func]
+    fn get_flat_shading(&self) -> bool {
+        self.state.covering.flat_shading.get()
+    }
+
+    #[func]
+    fn set_flat_shading(&mut self, is_flat: bool) {
+        self.state.covering.flat_shading.set(is_flat);
+    }
+
+    #[func]
+    fn get_splat_map(&self) -> Option<Gd<Texture2D>> {
+        self.state.covering.splat_map.get()
+    }
+
+    #[func]
+    fn set_splat_map(&mut self, map: Option<Gd<Texture2D>>) {
+        self.state.covering.splat_map.set(map);
+        if is_main_thread() {
+            // Another thread may be the first to ask, and cannot get at the pixels.
+            self.state.covering.splat_map.picture();
+        }
+    }
+
+    #[func]
+    fn get_color_map(&self) -> Option<Gd<Texture2D>> {
+        self.state.covering.color_map.get()
+    }
+
+    #[func]
+    fn set_color_map(&mut self, map: Option<Gd<Texture2D>>) {
+        self.state.covering.color_map.set(map);
+    }
+
+    #[func]
+    fn get_color_map_strength(&self) -> f64 {
+        self.state.covering.color_map_strength.get()
+    }
+
+    #[func]
+    fn set_color_map_strength(&mut self, strength: f64) {
+        self.state.covering.color_map_strength.set(strength);
+    }
+
+    #[func]
+    fn get_map_area(&self) -> Rect2 {
+        self.state.covering.map_area.get()
+    }
+
+    #[func]
+    fn set_map_area(&mut self, area: Rect2) {
+        self.state.covering.map_area.set(area);
     }
 
     #[func]
     fn get_ground_layers(&self) -> AnyArray {
-        self.tie_to_ground_layers();
+        self.state.tie_to_ground_layers();
         self.ground_layers.get()
     }
 
     #[func]
     fn set_ground_layers(&mut self, layers: AnyArray) {
-        self.tie_to_ground_layers();
+        self.state.tie_to_ground_layers();
         self.ground_layers.set(layers);
-        self.tie_to_ground_layers();
+        self.state.tie_to_ground_layers();
     }
 
     #[func(rename = _get_roster)]
     fn stored_registry(&self) -> PackedInt64Array {
-        self.read_ground_layers();
-        self.tie_to_ground_layers();
-        self.keep_first_order();
-        pack_words(self.tracker.words())
+        self.state.read_ground_layers();
+        self.state.tie_to_ground_layers();
+        self.state.keep_first_order();
+        pack_words(self.state.tracker.words())
     }
 
     #[func(rename = _set_roster)]
     fn restore_registry(&mut self, stored: PackedInt64Array) {
-        if !self.tracker.set_words(unpack_words(&stored)) {
+        if !self.state.tracker.set_words(unpack_words(&stored)) {
             godot_error!(
                 "ClipmapTerrain: its record of ground_layers is damaged or from a newer version, so paint may show as other layers. Saving keeps the record as it is."
             );
         }
-        self.tie_to_ground_layers();
+        self.state.tie_to_ground_layers();
     }
 
     /// Centres the meshes on the target now, instead of after [member snap_interval].
@@ -216,46 +284,42 @@ impl ClipmapTerrain {
 
     /// Whether the ground around the target is drawn in full detail, from the current settings.
     #[func]
-    pub fn is_settled(&mut self) -> bool {
+    fn is_settled(&mut self) -> bool {
         self.advance(0.0);
         self.live.as_ref().is_some_and(frame::Live::is_settled)
     }
 }
 
-impl ClipmapTerrain {
-    /// Which ground layer shows where, as of the last frame. The same `Arc` until that changes.
-    pub fn cover(&self) -> Arc<Cover> {
-        self.live
-            .as_ref()
-            .map(|live| live.cover.cover())
-            .unwrap_or_default()
-    }
+fn list_of(terrain: InstanceId) -> ObjectList {
+    TerrainState::of(terrain)
+        .map(|it| it.ground_layers.clone())
+        .unwrap_or_default()
+}
 
-    /// Keeps a material that includes the terrain's shaders supplied. Call it in every frame.
-    pub fn supply(&mut self, material: &Gd<ShaderMaterial>) {
+impl ClipmapTerrain {
+    #[inline]
+    pub fn state_of(terrain: &Gd<Self>) -> Terrain {
+        TerrainState::of(terrain.instance_id_unchecked()).expect("a terrain is listed for life")
+    }
+}
+
+#[godot_dyn]
+impl DrawnTerrain for ClipmapTerrain {
+    fn supply(&mut self, material: &Gd<ShaderMaterial>) {
         if let Some(live) = &mut self.live {
             live.materials.uniforms.supply(material);
         }
     }
 
-    pub fn release(&mut self, material: InstanceId) {
+    fn release(&mut self, material: InstanceId) {
         if let Some(live) = &mut self.live {
             live.materials.uniforms.release(material);
         }
     }
 
-    /// The ground as it is at this moment.
-    pub fn ground(&self) -> Ground {
-        let node = self.base();
-        let ground = Ground::at(&node, self.own_field());
-        shapers::shaped(node.instance_id_unchecked(), ground)
-    }
-
-    /// Without stamps and paths.
-    fn own_field(&self) -> Arc<Field> {
-        self.with_own_indices(match &*self.height_field {
-            Some(field) => field.bind().snapshot(),
-            None => height_field::default_hills(),
-        })
+    fn delay_captures(&mut self) {
+        if let Some(live) = &mut self.live {
+            live.surroundings.captures.wait_for_plants();
+        }
     }
 }

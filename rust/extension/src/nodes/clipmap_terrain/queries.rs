@@ -1,23 +1,28 @@
-//! Questions about the ground. They are answered from the field, so they need nothing drawn.
+//! Questions about the ground. They are answered from the field, so they need nothing drawn,
+//! and never borrow the node, so any thread may ask.
 
+use glam::Vec3Swizzles;
+use godot::classes::Image;
 use godot::prelude::*;
 
-use super::{ClipmapTerrain, memo};
+use super::ClipmapTerrain;
+use crate::binding::convert::precise_xz;
+use crate::resources::height_field::BakeArea;
 
 #[godot_api(secondary)]
 impl ClipmapTerrain {
     /// The global height of the ground at a global position, whose own height is ignored.
     #[func(gd_self)]
     fn get_height(this: Gd<Self>, position: Vector3) -> f32 {
-        let ground = memo::ground(&this);
-        let position = ground.to_field_xz(position);
-        ground.world_height(memo::height(&this, &ground, position))
+        let state = Self::state_of(&this);
+        let ground = state.ground_of(&this);
+        ground.world_height(state.height(&ground.field, ground.to_field_xz(position)))
     }
 
     /// The normal of the ground's triangle at a global position, as a physics ray would find it.
     #[func(gd_self)]
     fn get_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
-        let ground = memo::ground(&this);
+        let ground = Self::state_of(&this).ground_of(&this);
         let (_, normal) = ground.field.height_and_normal(ground.to_field_xz(position));
         Vector3::from_array(normal.to_array())
     }
@@ -25,7 +30,7 @@ impl ClipmapTerrain {
     /// [method get_height] for many positions, at a small part of the cost for each.
     #[func(gd_self)]
     fn get_heights(this: Gd<Self>, positions: PackedVector3Array) -> PackedFloat32Array {
-        let (ground, positions) = (memo::ground(&this), positions.as_slice());
+        let (ground, positions) = (Self::state_of(&this).ground_of(&this), positions.as_slice());
         let mut heights = PackedFloat32Array::new();
         heights.resize(positions.len());
         let out = heights.as_mut_slice();
@@ -42,7 +47,7 @@ impl ClipmapTerrain {
     /// with `position` and `normal`, or an empty one. It needs no collision.
     #[func(gd_self)]
     fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
-        let ground = memo::ground(&this);
+        let ground = Self::state_of(&this).ground_of(&this);
         let mut result = VarDictionary::new();
         match ground
             .field
@@ -56,5 +61,16 @@ impl ClipmapTerrain {
             Err(error) => godot_warn!("ClipmapTerrain.intersect_ray: {error}"),
         }
         result
+    }
+
+    /// Global heights as an image in [constant Image.FORMAT_RF], with stamps, paths and edits, made on
+    /// all cores. Pixel x, y holds the height at the global X and Z of `origin + Vector2(x, y) * step`.
+    /// Holes are closed. A side has at most 16,384 pixels.
+    #[func(gd_self)]
+    fn bake_image(this: Gd<Self>, origin: Vector2, size: Vector2i, step: f64) -> Option<Gd<Image>> {
+        let ground = Self::state_of(&this).ground_of(&this);
+        let origin = precise_xz(origin) - ground.origin.xz();
+        let area = BakeArea::checked("ClipmapTerrain.bake_image", origin, size, step)?;
+        area.heights(&ground.field, ground.origin.y)
     }
 }

@@ -16,6 +16,7 @@ use super::static_body::{Batch, Placement};
 use crate::binding::convert::precise_xz;
 use crate::binding::node_watch::WorldFilter;
 use crate::binding::problems::Problems;
+use crate::resources::height_field::HeightField;
 use crate::servers::physics::Ticks;
 use crate::state::ground::{self, Ground};
 use crate::state::viewer;
@@ -206,7 +207,7 @@ impl HeightCollision {
     fn find_ground(&mut self, node: &Gd<StaticBody3D>, problems: &mut Problems) -> Option<Ground> {
         if let Some(field) = &self.height_field {
             ground::check_upright(node, problems);
-            return Some(Ground::at(node, field.bind().refresh()));
+            return Some(Ground::at(node, HeightField::state_of(field).refresh()));
         }
         let terrain = self.link.resolve(node, &self.terrain);
         if terrain.is_none() {

@@ -15,7 +15,7 @@ use crate::servers::claim::Claim;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::{SHADERS, Uniforms};
 use crate::state::scattered::{Scattered, ShaderPlant};
-use crate::state::terrain::Terrain;
+use crate::state::terrain::TerrainState;
 use crate::state::viewer;
 
 /// The length of the shader's array.
@@ -269,7 +269,7 @@ impl ShaderPlant for ProceduralFern {
         let old = live.supplier.replace(it.terrain.id());
         if let Some(old) = old
             .filter(|&old| old != it.terrain.id())
-            .and_then(Terrain::of)
+            .and_then(TerrainState::of)
         {
             old.release(material.instance_id());
         }

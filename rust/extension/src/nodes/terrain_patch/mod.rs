@@ -17,10 +17,11 @@ use crate::binding::deferred;
 use crate::binding::signals;
 use crate::platform::workers::{self, Jobs};
 use crate::resources::height_field::{self, HeightField};
+use crate::state::terrain_link::{TerrainLink, TerrainRef};
 use crate::state::viewer;
 use surface::{Picking, Surface};
 
-/// An ordinary static mesh of part of a [HeightField], for lightmaps, glTF export and any material.
+/// An ordinary static mesh of part of a terrain or a [HeightField], for lightmaps, glTF export and any material.
 ///
 /// The mesh changes only when it is generated, and is saved with the scene. Patches that share an
 /// edge and a [member triangle_size] meet without a seam in position or lighting.
@@ -36,7 +37,11 @@ use surface::{Picking, Surface};
 #[derive(GodotClass)]
 #[class(tool, init, base = MeshInstance3D)]
 pub struct TerrainPatch {
-    /// The shape of the ground. Without one it is the hills of a new [ClipmapTerrain].
+    /// The terrain whose ground is meshed, with its stamps and paths. With neither this nor a
+    /// [member height_field] it is the nearest ancestor, or else sibling, or else the hills of a new one.
+    #[export]
+    terrain: TerrainRef,
+    /// The shape of the ground, unless [member terrain] is set.
     #[export]
     height_field: Option<Gd<HeightField>>,
     /// The X and Z in the field of the patch's first vertex. It extends toward +X and +Z.
@@ -167,11 +172,20 @@ impl TerrainPatch {
         self.picking
             .iter_mut()
             .for_each(|(_, wanted)| *wanted = false);
-        let field = match &self.height_field {
-            Some(field) => field.bind().refresh(),
-            None => height_field::default_hills(),
+        Some((patch, self.field()))
+    }
+
+    fn field(&self) -> Arc<Field> {
+        let node = self.base();
+        let terrain = match (self.terrain.state(), &self.height_field) {
+            (None, Some(field)) => return HeightField::state_of(field).refresh(),
+            (None, None) if node.is_inside_tree() => {
+                TerrainLink::default().resolve(&node, &self.terrain)
+            }
+            (terrain, _) => terrain,
         };
-        Some((patch, field))
+        let terrain = terrain.inspect(|it| it.poll());
+        terrain.map_or_else(height_field::default_hills, |it| it.ground().field)
     }
 
     fn title(&self) -> String {

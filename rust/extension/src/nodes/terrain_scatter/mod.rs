@@ -9,17 +9,20 @@ mod stream;
 mod templates;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use glam::DVec2;
 use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use terrain_core::field::Mask;
 use terrain_core::math::{Area, in_reach};
+use terrain_core::memo::Memo;
 use terrain_core::scatter::{Plant, RANKS};
 
 use crate::binding::convert::precise_xz;
 use crate::binding::problems::Problems;
-use crate::binding::settings::{NodeRef, ObjectList};
+use crate::binding::settings::{NodeRef, ObjectList, Tracked};
 use crate::servers::physics::Ticks;
 use crate::state::ground::Ground;
 use crate::state::layer_choice::LayerChoice;
@@ -82,10 +85,10 @@ pub struct TerrainScatter {
     #[export(range = (-1000.0, 1000.0, 0.1, or_greater, or_less, suffix = "m"))]
     #[init(val = 100000.0)]
     max_height: f64,
-    /// A height layer whose value, from 0 to 1, is the share of plants that grow.
+    /// The share of plants that grow: a [TerrainMask], or a height layer, whose height is clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = crate::resources::layers::MASK_CLASSES)]
-    mask: Option<Gd<Resource>>,
+    mask: Tracked<Option<Gd<Resource>>>,
     /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
     /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
     /// is moved. While that is deleted it reads -1, and nothing grows until it is set again.
@@ -172,6 +175,7 @@ pub struct TerrainScatter {
 
     layer: LayerChoice,
     link: TerrainLink,
+    read_mask: Memo<Arc<(Option<Mask>, Problems)>>,
     /// In a cell, because scatters read the rules of those that they keep out of.
     footprints: RefCell<exclusions::Footprints>,
     live: Option<frame::Live>,
@@ -275,17 +279,13 @@ impl TerrainScatter {
 
 impl TerrainScatter {
     fn query(&mut self, rect: Rect2, kind: Option<usize>) -> Array<Transform3D> {
-        let Some(mut terrain) = self.find_terrain() else {
+        let Some(terrain) = self.find_terrain() else {
             godot_error!(
                 "TerrainScatter.get_transforms: {}",
                 crate::state::terrain_link::NO_TERRAIN
             );
             return Array::new();
         };
-        if self.layer.is_made() {
-            // This has the terrain read its ground layers now.
-            terrain.0.bind_mut().is_settled();
-        }
         let ground = terrain.ground();
         self.footprints.take();
         let rules = self.rules(&terrain, &ground, &mut Vec::new(), &mut Problems::default());
@@ -313,7 +313,11 @@ impl TerrainScatter {
     }
 
     fn find_layer(&self) {
-        self.layer.catch_up(&self.base(), &self.terrain);
+        if self.layer.is_made()
+            && let Some(terrain) = LayerChoice::current_terrain(&self.base(), &self.terrain)
+        {
+            self.layer.follow(&terrain);
+        }
     }
 
     fn find_terrain(&mut self) -> Option<Terrain> {

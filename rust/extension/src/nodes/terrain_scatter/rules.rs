@@ -67,14 +67,18 @@ impl TerrainScatter {
             [1.0; 2],
         );
         let margin = problems.number("exclusion_margin", self.exclusion_margin, 0.0..=1000.0, 0.0);
-        let mask = layers::read_mask(self.mask.clone(), problems, 0);
+        self.read_mask.poll();
+        let mask = self.read_mask.get(|_| {
+            let mut found = Problems::default();
+            Arc::new((layers::read_mask(self.mask.clone(), &mut found), found))
+        });
+        problems.0.extend_from_slice(&mask.1.0);
         let cover = terrain.cover();
         let was_deleted = self.layer.is_deleted();
-        self.layer.follow(terrain.id());
+        self.layer.follow(terrain);
         if self.layer.is_deleted() != was_deleted {
             (self.to_gd()).call_deferred("update_configuration_warnings", &[]);
         }
-        // The cover may be a frame behind the list.
         let count = if self.layer.is_tied() {
             PAINT_LAYERS
         } else {
@@ -100,7 +104,7 @@ impl TerrainScatter {
             lift: problems.number("height_offset", self.height_offset, -1e4..=1e4, 0.0) as f32,
             clumping: problems.number("clumping", self.clumping, 0.0..=1.0, 0.0) as f32,
             clump_size: problems.number("clump_size", self.clump_size, 0.01..=1e6, 12.0),
-            mask,
+            mask: mask.0.clone(),
             exclusions: self
                 .footprints
                 .borrow_mut()

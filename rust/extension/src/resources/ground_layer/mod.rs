@@ -1,3 +1,4 @@
+pub mod built_in;
 mod texture_set;
 
 use std::hash::{BuildHasher, RandomState};
@@ -5,11 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use terrain_core::field::{Listed, MAX_HEIGHT, Traits};
+use terrain_core::field::{Listed, MAX_HEIGHT, Mask, Traits};
 use terrain_core::ground::Rule;
 use terrain_core::ground::textures::BuiltIn;
 
+use super::layers;
 use crate::binding::problems::Problems;
+use crate::binding::settings::Tracked;
 pub use texture_set::{TextureSet, is_overdue};
 
 /// The default limits of height, which no real ground passes.
@@ -32,85 +35,90 @@ pub const ANY_HEIGHT: f64 = 100_000.0;
 pub struct GroundLayer {
     /// Generated textures, which stand in for each texture that is not set.
     #[export(enum = (None, Grass, Rock, Sand, Snow, Dirt))]
-    built_in: i32,
+    built_in: Tracked<i32>,
     /// Multiplies the texture. Without any texture it is the layer's colour.
     #[export(color_no_alpha)]
-    #[init(val = Color::WHITE)]
-    albedo_color: Color,
+    #[init(val = Tracked::new(Color::WHITE))]
+    albedo_color: Tracked<Color>,
     /// The colour map.
     #[export]
-    albedo_texture: Option<Gd<Texture2D>>,
+    albedo_texture: Tracked<Option<Gd<Texture2D>>>,
     /// The width of one repeat of the textures.
     #[export(range = (0.1, 100.0, 0.01, or_greater, exp, suffix = "m"))]
-    #[init(val = 4.0)]
-    tile_size: f64,
+    #[init(val = Tracked::new(4.0))]
+    tile_size: Tracked<f64>,
 
     #[export_group(name = "Surface")]
     /// The normal map.
     #[export]
-    normal_texture: Option<Gd<Texture2D>>,
+    normal_texture: Tracked<Option<Gd<Texture2D>>>,
     /// Turn on for a normal map made for DirectX, whose green channel points down.
     #[export]
-    directx_normals: bool,
+    directx_normals: Tracked<bool>,
     /// Scales the normal map's bumps.
     #[export(range = (0.0, 4.0, 0.01))]
-    #[init(val = 1.0)]
-    normal_strength: f64,
+    #[init(val = Tracked::new(1.0))]
+    normal_strength: Tracked<f64>,
     /// Multiplies [member roughness_texture].
     #[export(range = (0.0, 1.0, 0.01))]
-    #[init(val = 1.0)]
-    roughness: f64,
+    #[init(val = Tracked::new(1.0))]
+    roughness: Tracked<f64>,
     /// The roughness map. Green is read, so an ORM or ARM texture works too.
     #[export]
-    roughness_texture: Option<Gd<Texture2D>>,
+    roughness_texture: Tracked<Option<Gd<Texture2D>>>,
     /// The ambient occlusion map. Red is read, so an ORM or ARM texture works too.
     #[export]
-    ao_texture: Option<Gd<Texture2D>>,
+    ao_texture: Tracked<Option<Gd<Texture2D>>>,
     /// The height or displacement map. At a border, the higher layer shows.
     #[export]
-    height_texture: Option<Gd<Texture2D>>,
+    height_texture: Tracked<Option<Gd<Texture2D>>>,
     /// Shifts the textures from patch to patch and enlarges them far away, so that no repeat shows.
     /// Turn it off for regular patterns such as paving.
     #[export]
-    #[init(val = true)]
-    break_tiling: bool,
+    #[init(val = Tracked::new(true))]
+    break_tiling: Tracked<bool>,
     /// How much the textures' brightness and hue drift across the land.
     #[export(range = (0.0, 2.0, 0.01))]
-    #[init(val = 0.5)]
-    color_variation: f64,
+    #[init(val = Tracked::new(0.5))]
+    color_variation: Tracked<f64>,
 
     #[export_group(name = "Placement")]
-    /// Whether slope and height place this layer. Turn it off for one that is only painted or splatted.
+    /// Whether slope, height and mask place this layer. Turn it off for one that is only painted or splatted.
     #[export]
-    #[init(val = true)]
-    automatic: bool,
+    #[init(val = Tracked::new(true))]
+    automatic: Tracked<bool>,
     /// The least slope that the layer lies on.
     #[export(range = (0.0, 90.0, 0.1, degrees))]
-    min_slope: f64,
+    min_slope: Tracked<f64>,
     /// The greatest slope that the layer lies on.
     #[export(range = (0.0, 90.0, 0.1, degrees))]
-    #[init(val = 90.0)]
-    max_slope: f64,
+    #[init(val = Tracked::new(90.0))]
+    max_slope: Tracked<f64>,
     /// How wide the ragged border at each slope limit is.
     #[export(range = (0.1, 45.0, 0.1, degrees))]
-    #[init(val = 8.0)]
-    slope_blend: f64,
+    #[init(val = Tracked::new(8.0))]
+    slope_blend: Tracked<f64>,
     /// The least height that the layer lies at, above the terrain node.
     #[export(range = (-1000.0, 4000.0, 0.1, or_less, or_greater, suffix = "m"))]
-    #[init(val = -ANY_HEIGHT)]
-    min_height: f64,
+    #[init(val = Tracked::new(-ANY_HEIGHT))]
+    min_height: Tracked<f64>,
     /// The greatest height that the layer lies at, above the terrain node.
     #[export(range = (-1000.0, 4000.0, 0.1, or_less, or_greater, suffix = "m"))]
-    #[init(val = ANY_HEIGHT)]
-    max_height: f64,
+    #[init(val = Tracked::new(ANY_HEIGHT))]
+    max_height: Tracked<f64>,
     /// How tall the ragged border at each height limit is.
     #[export(range = (0.1, 200.0, 0.1, or_greater, suffix = "m"))]
-    #[init(val = 4.0)]
-    height_blend: f64,
+    #[init(val = Tracked::new(4.0))]
+    height_blend: Tracked<f64>,
+    /// Narrows where slope and height place this layer: a [TerrainMask], or a height layer, whose
+    /// height is clamped to 0..1.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
+    mask: Tracked<Option<Gd<Resource>>>,
     /// The channel of [member ClipmapTerrain.splat_map] that places this layer. If no layer names
     /// one, red, green and blue place the first three layers.
     #[export(enum = (None, Red, Green, Blue, Alpha))]
-    splat_channel: i32,
+    splat_channel: Tracked<i32>,
 
     /// What paint, paths and scatters know it by. Not for scripts.
     #[var(get = stored_id, set = restore_id, usage_flags = [STORAGE, INTERNAL])]
@@ -179,6 +187,7 @@ pub struct LayerSettings {
     pub break_tiling: bool,
     pub color_variation: f32,
     pub rule: Rule,
+    pub mask: Option<Mask>,
     pub splat_channel: Option<usize>,
 }
 
@@ -194,6 +203,7 @@ impl LayerSettings {
             break_tiling: true,
             color_variation: 0.5,
             rule: Rule::NOWHERE,
+            mask: None,
             splat_channel: None,
         }
     }
@@ -218,10 +228,10 @@ impl GroundLayer {
         let name = Some(self.base().get_name().to_string()).filter(|it| !it.is_empty());
         let texture = (self.albedo_texture.as_ref()).and_then(|it| file(it.get_path()));
         let mut look = texture.unwrap_or_default().into_bytes();
-        if (self.built_in, self.albedo_color) != (Self::BUILT_IN_NONE, Color::WHITE) {
-            let Color { r, g, b, .. } = self.albedo_color;
+        if (*self.built_in, *self.albedo_color) != (Self::BUILT_IN_NONE, Color::WHITE) {
+            let Color { r, g, b, .. } = *self.albedo_color;
             look.extend(
-                [self.built_in as f32, r, g, b]
+                [*self.built_in as f32, r, g, b]
                     .map(|it| ((it * 255.0).round() as i32).to_le_bytes())
                     .as_flattened(),
             );
@@ -247,42 +257,43 @@ impl GroundLayer {
             Some(Dirt),
         ];
         let maps = [
-            &self.albedo_texture,
-            &self.normal_texture,
-            &self.roughness_texture,
-            &self.ao_texture,
-            &self.height_texture,
+            &*self.albedo_texture,
+            &*self.normal_texture,
+            &*self.roughness_texture,
+            &*self.ao_texture,
+            &*self.height_texture,
         ];
         LayerSettings {
             textures: TextureSet {
-                built_in: problems.choice("built_in", self.built_in, &kinds),
+                built_in: problems.choice("built_in", *self.built_in, &kinds),
                 maps: maps.map(Clone::clone),
-                directx_normals: self.directx_normals,
+                directx_normals: *self.directx_normals,
             },
-            color: self.albedo_color,
-            tile_size: problems.number("tile_size", self.tile_size, 0.01..=2048.0, 4.0) as f32,
+            color: *self.albedo_color,
+            tile_size: problems.number("tile_size", *self.tile_size, 0.01..=2048.0, 4.0) as f32,
             normal_strength: problems.number(
                 "normal_strength",
-                self.normal_strength,
+                *self.normal_strength,
                 0.0..=16.0,
                 1.0,
             ) as f32,
-            roughness: problems.number("roughness", self.roughness, 0.0..=1.0, 1.0) as f32,
-            break_tiling: self.break_tiling,
+            roughness: problems.number("roughness", *self.roughness, 0.0..=1.0, 1.0) as f32,
+            break_tiling: *self.break_tiling,
             color_variation: problems.number(
                 "color_variation",
-                self.color_variation,
+                *self.color_variation,
                 0.0..=2.0,
                 0.5,
             ) as f32,
-            rule: if self.automatic {
+            rule: if *self.automatic {
                 self.rule(problems)
             } else {
                 Rule::NOWHERE
             },
+            mask: layers::read_mask(self.mask.clone().filter(|_| *self.automatic), problems),
             splat_channel: problems.choice(
                 "splat_channel",
-                self.splat_channel,
+                *self.splat_channel,
                 &[None, Some(0), Some(1), Some(2), Some(3)],
             ),
         }
@@ -295,8 +306,8 @@ impl GroundLayer {
             problems.number(property, value, allowed, fallback) as f32
         };
         let slopes = [
-            number("min_slope", self.min_slope, 0.0..=90.0, 0.0),
-            number("max_slope", self.max_slope, 0.0..=90.0, 90.0),
+            number("min_slope", *self.min_slope, 0.0..=90.0, 0.0),
+            number("max_slope", *self.max_slope, 0.0..=90.0, 90.0),
         ];
         let heights = [
             number(
@@ -312,8 +323,8 @@ impl GroundLayer {
                 ANY_HEIGHT,
             ),
         ];
-        let slope_blend = number("slope_blend", self.slope_blend, 0.01..=90.0, 8.0);
-        let height_blend = number("height_blend", self.height_blend, 0.01..=1e5, 4.0);
+        let slope_blend = number("slope_blend", *self.slope_blend, 0.01..=90.0, 8.0);
+        let height_blend = number("height_blend", *self.height_blend, 0.01..=1e5, 4.0);
         for (what, [min, max]) in [("slope", slopes), ("height", heights)] {
             if min > max {
                 problems.add(format!(

@@ -7,7 +7,7 @@ pub mod imported;
 pub mod options;
 pub mod shipping;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use godot::classes::{FileAccess, Image, Texture2D};
 use godot::prelude::*;
@@ -17,6 +17,11 @@ use terrain_formats::{Error, Loaded, stored};
 
 use self::followed::Followed;
 use self::options::OptionsArgument;
+use crate::binding::settings::Shared;
+use crate::binding::threads::{Directory, Listing, peek};
+
+/// A map is borrowed while it emits `changed`, whose handlers may wait for a thread that reads it.
+static HEIGHTS: Directory<Shared<Option<Heights>>> = Directory::new();
 
 /// A grid of heights at full precision, from a file or an image.
 ///
@@ -68,6 +73,7 @@ pub struct HeightMap {
     followed: Option<Followed>,
     /// What the map held before `file` was set, so that the editor can undo that.
     replaced: Option<(Content, Vector2, Option<Survey>)>,
+    shared: OnceLock<Listing<Shared<Option<Heights>>>>,
     base: Base<Resource>,
 }
 
@@ -75,10 +81,11 @@ pub struct HeightMap {
 type Survey = (Place, Voids);
 
 /// All that a map takes from a file that it follows.
+#[derive(Clone)]
 pub struct Heights {
-    raster: Arc<Raster>,
-    pixel_size: Vector2,
-    place: Option<Survey>,
+    pub raster: Arc<Raster>,
+    pub pixel_size: Vector2,
+    pub place: Option<Survey>,
 }
 
 /// The properties that hold [`Heights`], which a map that follows a file does not save.
@@ -292,6 +299,7 @@ impl HeightMap {
         if let Some(followed) = &self.followed {
             self.pixel_size = followed.pixel_size().unwrap_or(Vector2::ONE);
             self.refresh();
+            self.share();
         }
     }
 }
@@ -306,6 +314,16 @@ impl HeightMap {
     }
 
     /// The `pixel_size` property, which is always finite and above zero.
+    /// `None` if it is empty. A memo that reads this follows the map.
+    pub fn read(map: &Gd<Self>) -> Option<Heights> {
+        let id = map.instance_id_unchecked();
+        let share = |map: &Self| {
+            let list = || HEIGHTS.add(id, Arc::new(Shared::new(map.heights())));
+            Arc::clone(map.shared.get_or_init(list))
+        };
+        HEIGHTS.get(id).unwrap_or_else(|| peek(map, share)).get()
+    }
+
     pub fn own_pixel_size(&self) -> Vector2 {
         self.pixel_size
     }
@@ -386,8 +404,14 @@ impl HeightMap {
     }
 
     fn announce_change(&mut self) {
-        crate::binding::settings::touch();
+        self.share();
         self.base_mut().emit_changed();
+    }
+
+    fn share(&self) {
+        if let Some(shared) = self.shared.get() {
+            shared.set(self.heights());
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use terrain_core::math::MAX_DISTANCE;
 
 use super::{Common, LayerClass};
 use crate::binding::problems::Problems;
-use crate::binding::settings::{self, Tracked};
-use crate::resources::height_map::{HeightMap, take_texture};
+use crate::binding::settings::Tracked;
+use crate::resources::height_map::{HeightMap, Heights, take_texture};
 
 /// A layer of a [HeightField] that lays out a [HeightMap].
 ///
@@ -33,7 +33,7 @@ pub struct HeightMapLayer {
     height_map: Tracked<Option<Gd<HeightMap>>>,
     /// Metres for a map value of 1. Leave it at 1 for elevation data, which is in metres already.
     #[export(range = (0.0, 4000.0, 0.001, or_greater, or_less))]
-    #[init(val = Tracked(1.0))]
+    #[init(val = Tracked::new(1.0))]
     height_scale: Tracked<f64>,
     /// Added to every height.
     #[export(range = (-1000.0, 1000.0, 0.001, or_greater, or_less, suffix = "m"))]
@@ -61,12 +61,12 @@ pub struct HeightMapLayer {
     #[export_group(name = "Blending")]
     /// A disabled layer is passed over.
     #[export]
-    #[init(val = Tracked(true))]
+    #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
     /// How this layer meets the layers before it.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Another layer. Its height, clamped to 0..1, is how much this one counts at each place.
+    /// Where this layer counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
@@ -75,10 +75,7 @@ pub struct HeightMapLayer {
 #[godot_api]
 impl IResource for HeightMapLayer {
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        take_texture(&property, &value, |map| {
-            self.height_map.0 = Some(map);
-            settings::touch();
-        })
+        take_texture(&property, &value, |map| self.height_map.set(Some(map)))
     }
 }
 
@@ -116,9 +113,11 @@ impl LayerClass for HeightMapLayer {
     }
 
     fn source(&self, problems: &mut Problems) -> Option<Source> {
-        let map = self.height_map.as_ref().map(Gd::bind);
-        let Some((raster, own_size, place)) =
-            map.and_then(|map| Some((map.raster()?, map.own_pixel_size(), map.place())))
+        let Some(Heights {
+            raster,
+            pixel_size: own_size,
+            place,
+        }) = self.height_map.as_ref().and_then(HeightMap::read)
         else {
             problems.add("height_map is empty. Give it a HeightMap.");
             return None;

@@ -1,27 +1,24 @@
 //! The resources that a `HeightField` stacks, and how they become `terrain_core` layers.
 
+mod curve_layer;
 mod height_map_layer;
+mod layer_group;
 mod noise_component;
-mod sculpt_layer;
-mod stack;
-mod transfer;
+mod reader;
+mod terrain_mask;
 
 use godot::prelude::*;
-use terrain_core::field::{Blend, Layer, MAX_HEIGHT, Mask, Source};
+use terrain_core::field::{Blend, MAX_HEIGHT, Source};
 
 use crate::binding::problems::Problems;
-use height_map_layer::HeightMapLayer;
 pub use noise_component::NoiseComponent;
-pub use sculpt_layer::SculptLayer;
+pub use reader::{Reader, read_mask};
 
 /// What the inspector offers for a layer. Extension classes cannot share a base of their own.
-pub const LAYER_CLASSES: &str = "NoiseComponent,HeightMapLayer";
+pub const LAYER_CLASSES: &str = "NoiseComponent,HeightMapLayer,CurveLayer,LayerGroup";
 
 /// What it offers for a mask.
-pub const MASK_CLASSES: &str = "NoiseComponent,HeightMapLayer";
-
-/// Masks of masks. The limit also ends a mask that leads back to its own layer.
-const MAX_MASK_DEPTH: usize = 8;
+pub const MASK_CLASSES: &str = "TerrainMask,NoiseComponent,HeightMapLayer,CurveLayer,LayerGroup";
 
 /// The properties that every layer class has.
 pub struct Common {
@@ -38,63 +35,6 @@ trait LayerClass {
 
     /// Warns of what is valid but will look wrong as ground. A mask is not asked.
     fn advise(&self, _source: &Source, _problems: &mut Problems) {}
-}
-
-/// `None` for a layer that is disabled or unusable.
-pub fn read(resource: &Gd<Resource>, problems: &mut Problems) -> Option<Layer> {
-    read_nested(resource, problems, 0)
-}
-
-fn read_nested(resource: &Gd<Resource>, problems: &mut Problems, depth: usize) -> Option<Layer> {
-    if let Ok(noise) = resource.clone().try_cast::<NoiseComponent>() {
-        read_class(&*noise.bind(), problems, depth)
-    } else if let Ok(map) = resource.clone().try_cast::<HeightMapLayer>() {
-        read_class(&*map.bind(), problems, depth)
-    } else if resource.clone().try_cast::<SculptLayer>().is_ok() {
-        problems.add("SculptLayer cannot be a mask, and is ignored.");
-        None
-    } else {
-        let class = resource.get_class();
-        problems.add(format!(
-            "{class} is not a layer. Use one of {LAYER_CLASSES}."
-        ));
-        None
-    }
-}
-
-fn read_class(class: &impl LayerClass, problems: &mut Problems, depth: usize) -> Option<Layer> {
-    let common = class.common();
-    if !common.enabled {
-        return None;
-    }
-    let source = class.source(problems)?;
-    if depth == 0 {
-        class.advise(&source, problems);
-    }
-    Some(Layer {
-        source,
-        blend: blend(common.blend_mode, problems),
-        mask: read_mask(common.mask, problems, depth),
-    })
-}
-
-/// Reads a `mask` property, whose owner lies `depth` masks deep.
-pub fn read_mask(
-    mask: Option<Gd<Resource>>,
-    problems: &mut Problems,
-    depth: usize,
-) -> Option<Mask> {
-    let mask = mask?;
-    if depth == MAX_MASK_DEPTH {
-        problems.add(format!(
-            "mask is nested over {MAX_MASK_DEPTH} deep or masks itself, and is ignored."
-        ));
-        return None;
-    }
-    problems.within(
-        || "mask".into(),
-        |problems| read_nested(&mask, problems, depth + 1).map(Mask::of_layer),
-    )
 }
 
 /// Reads a `blend_mode` property.

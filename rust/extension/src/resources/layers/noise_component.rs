@@ -1,14 +1,16 @@
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
 use godot::classes::{FastNoiseLite, Noise};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use parking_lot::Mutex;
 use terrain_core::field::Source;
+use terrain_core::memo::Notifier;
 
 use super::{Common, LayerClass};
 use crate::binding::connection::Connection;
 use crate::binding::problems::Problems;
-use crate::binding::settings::{self, Tracked};
+use crate::binding::settings::Tracked;
 use crate::resources::fast_noise;
 
 /// A layer of a [HeightField] made from a [FastNoiseLite].
@@ -31,11 +33,11 @@ pub struct NoiseComponent {
     noise: Tracked<Option<Gd<Noise>>>,
     /// The height where the noise is 1.
     #[export(range = (0.0, 1000.0, 0.001, or_greater, or_less, suffix = "m"))]
-    #[init(val = Tracked(10.0))]
+    #[init(val = Tracked::new(10.0))]
     amplitude: Tracked<f64>,
     /// Scales positions before the noise reads them. Smaller values give wider features.
     #[export(range = (0.001, 10.0, 0.0001, or_greater, or_less, exp))]
-    #[init(val = Tracked(1.0))]
+    #[init(val = Tracked::new(1.0))]
     frequency: Tracked<f64>,
     /// Added to the height. In a mask, 0.5 lets the masked layer count half on average.
     #[export(range = (-1000.0, 1000.0, 0.001, or_greater, or_less, suffix = "m"))]
@@ -44,17 +46,19 @@ pub struct NoiseComponent {
     #[export_group(name = "Blending")]
     /// A disabled layer is passed over.
     #[export]
-    #[init(val = Tracked(true))]
+    #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
     /// How this layer meets the layers before it.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Another layer. Its height, clamped to 0..1, is how much this one counts at each place.
+    /// Where this layer counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
 
     watch: Mutex<Option<Connection>>,
+    /// Of changes inside `noise`.
+    notifier: Arc<Notifier>,
 }
 
 #[godot_api]
@@ -97,8 +101,10 @@ impl LayerClass for NoiseComponent {
                 return None;
             }
         };
-        let mut watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
-        Connection::follow(&mut watch, Some(&noise), "changed", |_| settings::touch());
+        let notifier = self.notifier.clone();
+        let notify = move |_: &[&Variant]| notifier.notify();
+        Connection::follow(&mut self.watch.lock(), Some(&noise), "changed", notify);
+        self.notifier.subscribe();
         let settings = problems.within(
             || "noise".into(),
             |problems| fast_noise::read_settings(&noise, &mut problems.0),

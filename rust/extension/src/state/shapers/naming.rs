@@ -3,30 +3,33 @@
 //! They come from its course, so a script that makes the same path in another run or on another
 //! machine makes the same name. A path keeps its first name when it is moved, and scenes store it.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use godot::classes::Engine;
+use godot::init::is_main_thread;
 use godot::prelude::*;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use terrain_core::field::{Path, UNNAMED};
+use terrain_core::field::{Edits, Features, Path, UNNAMED};
 
-use super::registry;
-use crate::nodes::clipmap_terrain::LayerTracker;
+use crate::resources::height_field::FieldState;
 
-/// The node that has each name on each terrain.
-type Holders = FxHashMap<(InstanceId, u64), InstanceId>;
+/// The node that has each name on a terrain.
+pub(super) type Holders = Arc<Mutex<FxHashMap<u64, InstanceId>>>;
 
-static HOLDERS: LazyLock<Mutex<Holders>> = LazyLock::new(Mutex::default);
+/// What is on the terrain already.
+pub(super) struct Surroundings<'a> {
+    pub holders: &'a Holders,
+    pub field: Option<&'a FieldState>,
+    pub edits: &'a Edits,
+    pub paths: &'a Features,
+}
 
 /// How many paths with one course can each find their own stored name again.
 const TWINS: usize = 16;
 
 /// Stored for a new path that has no course yet. One from before paths had names stores nothing.
 const NOT_YET: u64 = 1;
-
-fn holders() -> MutexGuard<'static, Holders> {
-    HOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 #[derive(Default)]
 pub struct Naming {
@@ -39,7 +42,7 @@ pub struct Naming {
     /// Whether a scene has settled that.
     is_stored: bool,
     is_from_scene: Option<bool>,
-    terrain: Option<InstanceId>,
+    holders: Option<Holders>,
 }
 
 impl Naming {
@@ -67,45 +70,48 @@ impl Naming {
     }
 
     pub fn release(&mut self, node: InstanceId) {
-        if let Some(terrain) = self.terrain.take() {
-            let mut holders = holders();
-            for key in self.words().into_iter().map(|name| (terrain, name)) {
-                if holders.get(&key) == Some(&node) {
-                    holders.remove(&key);
+        if let Some(holders) = self.holders.take() {
+            let mut holders = holders.lock();
+            for name in self.words() {
+                if holders.get(&name) == Some(&node) {
+                    holders.remove(&name);
                 }
             }
         }
     }
 
-    /// Gives `path`, which was just read from `node`, names that no other on `terrain` has.
-    pub fn name(&mut self, path: &mut Path, node: InstanceId, terrain: InstanceId) {
+    /// Gives `path`, which was just read from `node`, names that no other on its terrain has.
+    pub(super) fn name(&mut self, path: &mut Path, node: InstanceId, surroundings: &Surroundings) {
         self.release(node);
-        let field = LayerTracker::of(terrain).and_then(|tracker| tracker.field());
-        let snapshot = field.as_ref().map(|field| field.bind().snapshot());
-        let edits = snapshot.as_ref().map(|it| &it.edits);
+        let &Surroundings {
+            holders,
+            field,
+            edits,
+            paths,
+        } = surroundings;
         let course = path.names[1];
         if let Some([_, name]) = self.course.take_if(|it| it[0] != course)
             && !self.names.contains(&name)
-            && (edits.iter().flat_map(|it| &it.sculpts)).any(|it| it.sculpt.uses_name(name))
+            && edits.sculpts.iter().any(|it| it.sculpt.uses_name(name))
         {
             self.names.push(name);
         }
 
         let is_first = self.names.is_empty();
-        path.names = self.claim(course, node, terrain);
+        path.names = self.claim(course, node, holders);
         if !self.is_old && !self.is_stored {
             let is_in_game = !Engine::singleton().is_editor_hint();
-            let unnamed = field.zip(edits).filter(|it| it.1.has_unnamed_paths());
+            let unnamed = field.filter(|_| edits.has_unnamed_paths());
             self.is_old = match unnamed {
                 _ if self.is_from_scene == Some(true) => true,
                 _ if !is_in_game => false,
                 // Such edits may still be loaded.
                 None => is_first,
-                Some((field, _)) if is_first && field.bind().expects_old_paths() => true,
-                Some((field, edits)) => {
-                    let is_missing = edits.is_missing(path, &registry::paths_of(terrain));
+                Some(field) if is_first && field.expects_old_paths() => true,
+                Some(field) => {
+                    let is_missing = edits.is_missing(path, paths);
                     if is_missing {
-                        field.bind().expect_old_paths();
+                        field.expect_old_paths();
                     }
                     is_missing
                 }
@@ -118,9 +124,9 @@ impl Naming {
     }
 
     /// Its first name, and that of its course.
-    fn claim(&mut self, course: u64, node: InstanceId, terrain: InstanceId) -> [u64; 2] {
-        let mut holders = holders();
-        let is_free = |name: &u64| (holders.get(&(terrain, *name))).is_none_or(|&it| is_going(it));
+    fn claim(&mut self, course: u64, node: InstanceId, shared: &Holders) -> [u64; 2] {
+        let mut holders = shared.lock();
+        let is_free = |name: &u64| holders.get(name).is_none_or(|&it| is_going(it));
         if !self.names.first().is_none_or(is_free) {
             // It is a copy of another path.
             self.names.clear();
@@ -135,15 +141,18 @@ impl Naming {
         if self.names.is_empty() {
             self.names.push(name);
         }
-        (self.course, self.terrain) = (Some([course, name]), Some(terrain));
+        (self.course, self.holders) = (Some([course, name]), Some(shared.clone()));
         let names = self.names.iter().chain([&name]);
-        holders.extend(names.map(|&name| ((terrain, name), node)));
+        holders.extend(names.map(|&name| (name, node)));
         [self.names[0], name]
     }
 }
 
 /// A game that loads a level makes the new paths while the old ones wait to be freed.
 fn is_going(node: InstanceId) -> bool {
+    if !is_main_thread() {
+        return !node.lookup_validity();
+    }
     let node = Gd::<Node>::try_from_instance_id(node).ok();
     node.is_none()
         || std::iter::successors(node, |it| it.get_parent()).any(|it| it.is_queued_for_deletion())

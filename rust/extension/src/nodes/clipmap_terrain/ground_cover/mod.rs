@@ -1,34 +1,30 @@
 //! What covers the ground: a terrain's layers and maps, turned into the ground shader's uniforms.
 
-mod defaults;
-mod maps;
 mod packer;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use godot::classes::ImageTexture;
 use godot::prelude::*;
-use terrain_core::field::Field;
+use terrain_core::ground::MAX_GROUND_LAYERS;
 use terrain_core::ground::textures::variation_noise;
-use terrain_core::ground::{Cover, HeightBands, MAX_GROUND_LAYERS};
 
 use crate::binding::problems::Problems;
-use crate::binding::settings::ObjectList;
+use crate::binding::threads::Portable;
 use crate::platform::workers::Jobs;
-use crate::resources::ground_layer::{GroundLayer, LayerSettings};
+use crate::resources::ground_layer::{LayerSettings, built_in};
 use crate::servers::pixels::Pixels;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
+use crate::state::cover::{Covering, splat_layers};
 use crate::state::viewer;
-pub use maps::MapSettings;
-use maps::Maps;
 use packer::Packer;
 
 pub struct GroundCover {
-    layers: Vec<LayerSettings>,
-    bands: Option<HeightBands>,
-    maps: Maps,
-    cover: Arc<Cover>,
+    /// What the uniforms were last set from.
+    shown: Option<Arc<Portable<Covering>>>,
+    /// Of the splat map, ahead of the first query or plant that needs it.
+    decoding: Jobs<()>,
     /// `None` on a server.
     packer: Option<Packer>,
     noise_job: Jobs<Pixels>,
@@ -47,10 +43,8 @@ impl Default for GroundCover {
             noise_job.spawn(noise_pixels);
         }
         Self {
-            layers: Vec::new(),
-            bands: None,
-            maps: Maps::default(),
-            cover: Arc::default(),
+            shown: None,
+            decoding: Jobs::default(),
             packer,
             noise_job,
             noise: None,
@@ -59,41 +53,19 @@ impl Default for GroundCover {
 }
 
 impl GroundCover {
-    /// The same `Arc` until a rule or the splat map changes.
-    pub fn cover(&self) -> Arc<Cover> {
-        self.cover.clone()
-    }
-
     pub fn is_settled(&self) -> bool {
-        self.noise_job.outstanding() == 0
-            && self.maps.is_settled()
-            && self.packer.as_ref().is_none_or(Packer::is_settled)
-    }
-
-    /// The land as a whole has changed, and the built-in sand and snow may belong elsewhere.
-    pub fn survey_again(&mut self) {
-        self.bands = None;
+        self.noise_job.outstanding() == 0 && self.packer.as_ref().is_none_or(Packer::is_settled)
     }
 
     /// True when the ground looks different from now on.
     pub fn update(
         &mut self,
-        list: &ObjectList,
-        maps: MapSettings,
-        flat_shading: bool,
-        field: &Field,
+        covering: Arc<Portable<Covering>>,
         uniforms: &mut Uniforms,
         problems: &mut Problems,
     ) -> bool {
-        let mut layers = read_layers(list, problems);
-        if layers.is_empty() {
-            layers = defaults::layers(
-                *self.bands.get_or_insert_with(|| HeightBands::of(field)),
-                field.painted_layers(),
-                flat_shading,
-            );
-        }
-        let remapped = self.maps.update(maps, field, uniforms, problems);
+        problems.0.extend_from_slice(&covering.problems.0);
+        let layers = &covering.layers;
         let mut repacked = false;
         if let Some(packer) = &mut self.packer {
             repacked = packer.update(layers.iter().map(|layer| &layer.textures));
@@ -110,30 +82,30 @@ impl GroundCover {
             self.noise = ImageTexture::create_from_image(&noise.into_image());
             uniforms.set("_ground_noise", rid_of(self.noise.as_ref()));
         }
-        let has_changed = remapped || repacked || layers != self.layers;
+        let last = self.shown.replace(covering.clone());
+        let last = last.as_ref().map(|it| &it.0);
+        if let Some(splat) = &covering.cover.splat
+            && last.is_none_or(|it| !Arc::ptr_eq(&it.cover, &covering.cover))
+        {
+            let picture = splat.picture.clone();
+            self.decoding = Jobs::default();
+            self.decoding.spawn(move || _ = LazyLock::force(&picture));
+        }
+        let has_changed = repacked || last.is_none_or(|it| !looks_alike(it, &covering));
         if has_changed {
-            let replaced = splat_layers(&layers) != splat_layers(&self.layers);
-            self.layers = layers;
-            self.publish(uniforms);
-            let rules: Vec<_> = self.layers.iter().map(|layer| layer.rule).collect();
-            if remapped || replaced || rules != self.cover.rules {
-                self.cover = Arc::new(Cover {
-                    masks: vec![None; rules.len()],
-                    rules,
-                    splat: self.maps.splat(splat_layers(&self.layers)),
-                });
-            }
+            publish_maps(&covering, uniforms);
+            self.publish(layers, uniforms);
         }
         has_changed
     }
 
-    fn publish(&self, uniforms: &mut Uniforms) {
+    fn publish(&self, layers: &[LayerSettings], uniforms: &mut Uniforms) {
         let Some(packer) = &self.packer else {
             return;
         };
         let absent = LayerSettings::absent();
         let all = || {
-            self.layers
+            layers
                 .iter()
                 .chain(std::iter::repeat(&absent))
                 .take(MAX_GROUND_LAYERS)
@@ -148,7 +120,7 @@ impl GroundCover {
             let waiting = packer.slot(&layer.textures).is_none();
             let stand_in = match (layer.textures.built_in, &layer.textures.maps[0]) {
                 (_, Some(_)) if waiting => Color::from_rgb(0.4, 0.4, 0.4),
-                (Some(kind), None) if waiting => defaults::average_color(kind),
+                (Some(kind), None) if waiting => built_in::average_color(kind),
                 _ => Color::WHITE,
             };
             (layer.color * stand_in).with_alpha(layer.roughness)
@@ -156,7 +128,7 @@ impl GroundCover {
         let [albedo, surface] = packer.arrays();
         uniforms.set("_ground_albedo", albedo);
         uniforms.set("_ground_surface", surface);
-        uniforms.set("_layer_count", self.layers.len() as i64);
+        uniforms.set("_layer_count", layers.len() as i64);
         uniforms.set(
             "_rule_scales",
             vectors(&|layer| layer.rule.scale.to_array()),
@@ -176,47 +148,33 @@ impl GroundCover {
                 [slot, rate, layer.normal_strength, layer.color_variation]
             }),
         );
-        let channels =
-            splat_layers(&self.layers).map(|layer| layer.map_or(-1.0, |layer| layer as f32));
+        let channels = splat_layers(layers).map(|layer| layer.map_or(-1.0, |layer| layer as f32));
         uniforms.set("_splat_layers", Vector4::from_array(channels));
     }
 }
 
-fn read_layers(list: &ObjectList, problems: &mut Problems) -> Vec<LayerSettings> {
-    let mut layers = Vec::new();
-    let mut any = false;
-    for (index, layer) in list.items::<GroundLayer>().enumerate() {
-        if index == MAX_GROUND_LAYERS {
-            problems.add(format!(
-                "ground_layers has more than {MAX_GROUND_LAYERS} entries. The rest are left out."
-            ));
-            break;
-        }
-        any |= layer.is_some();
-        layers.push(match layer {
-            Some(layer) => problems.within(
-                || format!("ground_layers[{index}]"),
-                |problems| layer.bind().read(problems),
-            ),
-            None => {
-                problems.add(format!(
-                    "ground_layers[{index}] is not a GroundLayer. Fill it or remove it."
-                ));
-                LayerSettings::absent()
-            }
-        });
-    }
-    if any { layers } else { Vec::new() }
+fn looks_alike(one: &Covering, other: &Covering) -> bool {
+    std::ptr::eq(one, other)
+        || Arc::ptr_eq(&one.cover, &other.cover)
+            && (&one.layers, &one.splat_map, &one.color_map)
+                == (&other.layers, &other.splat_map, &other.color_map)
+            && (one.color_map_strength, one.map_area) == (other.color_map_strength, other.map_area)
 }
 
-/// The layer that each channel of the splat map places.
-fn splat_layers(layers: &[LayerSettings]) -> [Option<usize>; 4] {
-    let named = layers.iter().any(|layer| layer.splat_channel.is_some());
-    std::array::from_fn(|channel| match named {
-        true => layers
-            .iter()
-            .rposition(|layer| layer.splat_channel == Some(channel)),
-        // Not alpha, which is 1 all over a picture that has none.
-        false => (channel < layers.len().min(3)).then_some(channel),
-    })
+fn publish_maps(covering: &Covering, uniforms: &mut Uniforms) {
+    let (splat, color) = (covering.splat_map.as_ref(), covering.color_map.as_ref());
+    uniforms.set("_splat_map", rid_of(splat));
+    uniforms.set("_color_map", rid_of(color));
+    let color_strength = color.map_or(0.0, |_| covering.color_map_strength as f32);
+    uniforms.set(
+        "_map_strengths",
+        Vector2::new(splat.is_some().into(), color_strength),
+    );
+    if let Some(area) = covering.map_area {
+        let (corner, rate) = (area.min.as_vec2(), (area.max - area.min).recip().as_vec2());
+        uniforms.set(
+            "_map_place",
+            Vector4::new(corner.x, corner.y, rate.x, rate.y),
+        );
+    }
 }

@@ -4,7 +4,21 @@ use godot::prelude::*;
 use terrain_core::ground::textures::BuiltIn;
 use terrain_core::ground::{HeightBands, Rule};
 
-use crate::resources::ground_layer::{ANY_HEIGHT, LayerSettings, TextureSet};
+use super::{ANY_HEIGHT, GroundLayer, LayerSettings, TextureSet};
+
+/// In the order of `GroundLayer`'s constants, from 1.
+pub const NAMES: [&str; 5] = ["Grass", "Rock", "Sand", "Snow", "Dirt"];
+
+/// What stands for each of [`layers`] in an answer to a script.
+pub fn resources() -> Vec<Gd<GroundLayer>> {
+    let named = |(kind, name): (i32, &str)| {
+        let mut layer = GroundLayer::new_gd();
+        layer.set_name(name);
+        layer.bind_mut().built_in.set(kind);
+        layer
+    };
+    (1..).zip(NAMES).map(named).collect()
+}
 
 /// Grass, rock, sand, snow and dirt, always in that order: paint refers to them by number.
 pub fn layers(bands: HeightBands, painted_layers: usize, flat_shading: bool) -> Vec<LayerSettings> {

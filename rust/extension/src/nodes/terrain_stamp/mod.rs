@@ -1,14 +1,15 @@
+//! The `TerrainStamp` node.
+
 use glam::{DAffine2, DVec2, Vec3Swizzles};
+use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use godot::register::property::Var;
 use terrain_core::field::{Blend, Form, Stamp};
 use terrain_core::math::in_reach;
 
-use super::{Common, Reading, Shaper, Watched};
-use crate::binding::settings::NodeRef;
 use crate::resources::height_map::{HeightMap, take_texture};
 use crate::resources::layers;
+use crate::state::shapers::{Common, Draft, Shaper, Shaping};
 use crate::state::terrain::Terrain;
 use crate::state::terrain_link::TerrainRef;
 
@@ -25,42 +26,53 @@ use crate::state::terrain_link::TerrainRef;
 /// terrain.add_child(volcano)
 /// ```
 #[derive(GodotClass)]
-#[class(tool, base = Node3D)]
+#[class(tool, init, base = Node3D)]
 pub struct TerrainStamp {
     /// The terrain to shape. Without one it is the nearest ancestor, or else sibling.
     #[export]
-    terrain: Watched<TerrainRef>,
+    #[var(set)]
+    terrain: TerrainRef,
     /// The shape. Its columns run along this node's X and its rows along Z. A texture may be given
     /// too, as for [member HeightMapLayer.height_map].
     #[export]
-    #[var(hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
-    height_map: Watched<Option<Gd<HeightMap>>>,
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
+    height_map: Option<Gd<HeightMap>>,
     /// The map's extent in X and Z, centred on this node, before the node's scale.
     #[export]
-    #[var(hint = LINK, hint_string = "suffix:m")]
-    size: Watched<Vector2>,
+    #[var(set, hint = LINK, hint_string = "suffix:m")]
+    #[init(val = Vector2::splat(100.0))]
+    size: Vector2,
     /// Metres for a map value of 1, before the node's scale in Y. Below zero it digs.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less))]
-    height_scale: Watched<f64>,
+    #[var(set)]
+    #[init(val = 30.0)]
+    height_scale: f64,
     /// Added to every height of the map.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less, suffix = "m"))]
-    height_offset: Watched<f64>,
+    #[var(set)]
+    height_offset: f64,
 
     #[export_group(name = "Blending")]
     /// A disabled stamp leaves the ground alone.
     #[export]
-    enabled: Watched<bool>,
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
     /// How the map meets the ground. For Min, Max and Replace its heights count from this node's
     /// own. Add and Multiply ignore the node's height.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
-    blend_mode: Watched<i32>,
+    #[var(set)]
+    blend_mode: i32,
     /// The part of the way from the map's edge to its centre over which it fades in.
     #[export(range = (0.0, 1.0, 0.01))]
-    edge_softness: Watched<f64>,
+    #[var(set)]
+    #[init(val = 0.3)]
+    edge_softness: f64,
     /// Where stamps overlap, one with a higher priority is applied later. Among equals, the higher
     /// node is.
     #[export]
-    priority: Watched<i64>,
+    #[var(set)]
+    priority: i64,
 
     shaper: Shaper,
     base: Base<Node3D>,
@@ -68,31 +80,15 @@ pub struct TerrainStamp {
 
 #[godot_api]
 impl INode3D for TerrainStamp {
-    fn init(base: Base<Node3D>) -> Self {
-        let shaper = Shaper::new(base.to_init_gd().instance_id());
-        Self {
-            terrain: shaper.watched(NodeRef::default()),
-            height_map: shaper.watched(None),
-            size: shaper.watched(Vector2::splat(100.0)),
-            height_scale: shaper.watched(30.0),
-            height_offset: shaper.watched(0.0),
-            enabled: shaper.watched(true),
-            blend_mode: shaper.watched(0),
-            edge_softness: shaper.watched(0.3),
-            priority: shaper.watched(0),
-            shaper,
-            base,
+    fn on_notification(&mut self, what: Node3DNotification) {
+        let node = self.base().clone();
+        if self.shaper.notice(node, what) {
+            self.publish();
         }
     }
 
-    fn on_notification(&mut self, what: Node3DNotification) {
-        self.shaper.notice(what);
-    }
-
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        take_texture(&property, &value, |map| {
-            Var::var_set(&mut self.height_map, Some(map));
-        })
+        take_texture(&property, &value, |map| self.set_height_map(Some(map)))
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -101,7 +97,61 @@ impl INode3D for TerrainStamp {
 }
 
 #[godot_api]
-impl TerrainStamp {}
+impl TerrainStamp {
+    #[func]
+    fn set_terrain(&mut self, terrain: Option<Gd<MeshInstance3D>>) {
+        self.terrain.set(terrain);
+        self.publish();
+    }
+
+    #[func]
+    fn set_height_map(&mut self, height_map: Option<Gd<HeightMap>>) {
+        self.height_map = height_map;
+        self.publish();
+    }
+
+    #[func]
+    fn set_size(&mut self, size: Vector2) {
+        self.size = size;
+        self.publish();
+    }
+
+    #[func]
+    fn set_height_scale(&mut self, height_scale: f64) {
+        self.height_scale = height_scale;
+        self.publish();
+    }
+
+    #[func]
+    fn set_height_offset(&mut self, height_offset: f64) {
+        self.height_offset = height_offset;
+        self.publish();
+    }
+
+    #[func]
+    fn set_enabled(&mut self, enabled: bool) {
+        self.enabled = enabled;
+        self.publish();
+    }
+
+    #[func]
+    fn set_blend_mode(&mut self, blend_mode: i32) {
+        self.blend_mode = blend_mode;
+        self.publish();
+    }
+
+    #[func]
+    fn set_edge_softness(&mut self, edge_softness: f64) {
+        self.edge_softness = edge_softness;
+        self.publish();
+    }
+
+    #[func]
+    fn set_priority(&mut self, priority: i64) {
+        self.priority = priority;
+        self.publish();
+    }
+}
 
 layers::blend_constants!(TerrainStamp);
 
@@ -109,20 +159,30 @@ impl TerrainStamp {
     /// Its terrain as last found, and its `size`.
     pub fn footprint(&mut self) -> Option<(Terrain, Vector2)> {
         let node = self.base().clone();
-        Some((self.shaper.link.resolve(&node, &self.terrain)?, *self.size))
+        Some((self.shaper.link.resolve(&node, &self.terrain)?, self.size))
+    }
+}
+
+#[godot_dyn]
+impl Shaping for TerrainStamp {
+    fn report(&mut self) {
+        let node = self.base().clone();
+        self.shaper.report(&node, None);
     }
 
-    pub(super) fn read(&mut self) -> Reading {
+    fn publish(&mut self) {
         let node = self.base().clone();
         let map = self.height_map.clone();
-        self.shaper.watch(map.as_ref(), "changed");
+        self.shaper
+            .watch(node.instance_id(), map.as_ref(), "changed");
         let common = Common {
             terrain: &self.terrain,
-            enabled: *self.enabled,
-            priority: *self.priority,
+            enabled: self.enabled,
+            priority: self.priority,
         };
-        self.shaper.read(&node, common, |place, _, problems| {
-            let Some(raster) = map.and_then(|map| map.bind().raster()) else {
+        self.shaper.publish(node, common, |placement, problems| {
+            let place = placement.transform;
+            let Some(raster) = map.as_ref().and_then(HeightMap::read).map(|it| it.raster) else {
                 problems.add("height_map is empty. Give it a HeightMap.");
                 return None;
             };
@@ -134,27 +194,27 @@ impl TerrainStamp {
                 place.z_axis.xz() * half.y,
                 place.translation.xz(),
             );
-            let blend = layers::blend(*self.blend_mode, problems);
+            let blend = layers::blend(self.blend_mode, problems);
             let floor = match blend {
                 Blend::Add | Blend::Multiply => 0.0,
                 Blend::Min | Blend::Max | Blend::Replace => place.translation.y,
             };
             let stretch = place.y_axis.length().copysign(place.y_axis.y);
             let heights = [
-                layers::height("height_scale", *self.height_scale * stretch, problems),
+                layers::height("height_scale", self.height_scale * stretch, problems),
                 layers::height(
                     "height_offset",
-                    *self.height_offset * stretch + floor,
+                    self.height_offset * stretch + floor,
                     problems,
                 ),
             ];
-            let softness = problems.number("edge_softness", *self.edge_softness, 0.0..=1.0, 0.3);
+            let softness = problems.number("edge_softness", self.edge_softness, 0.0..=1.0, 0.3);
             let stamp = Stamp::new(raster, square, heights, blend, softness)
                 .filter(|stamp| in_reach(stamp.area().min) && in_reach(stamp.area().max));
             if stamp.is_none() {
                 problems.add("transform leaves it no area, or puts it beyond the field. Reset it.");
             }
-            stamp.map(Form::Stamp)
-        })
+            stamp.map(|it| Draft::Stamp(placement.feature(Form::Stamp(it)).into()))
+        });
     }
 }

@@ -1,31 +1,27 @@
 //! Keeps paint, paths and scatters with their `GroundLayer` when `ground_layers` changes.
-//!
-//! Those reach it through a table, because they may be read while the terrain is borrowed.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::Arc;
 
 use godot::classes::Engine;
-use godot::init::is_main_thread;
 use godot::prelude::*;
-use terrain_core::field::{Features, Field, Label, LayerRegistry, PAINT_LAYERS, Sculpt};
+use parking_lot::{Mutex, MutexGuard};
+use terrain_core::field::{Field, Label, LayerRegistry, PAINT_LAYERS, Sculpt};
+use terrain_core::memo::Notifier;
 
-use super::ClipmapTerrain;
-use crate::binding::settings::{self, ObjectList};
+use super::terrain::TerrainState;
+use crate::binding::settings::ObjectList;
+use crate::binding::threads::peek;
 use crate::resources::ground_layer::GroundLayer;
-use crate::resources::height_field::HeightField;
-use crate::state::shapers;
 
-static TRACKERS: Mutex<BTreeMap<InstanceId, Weak<Mutex<State>>>> = Mutex::new(BTreeMap::new());
-
-#[derive(Clone, Default)]
-pub struct LayerTracker(Arc<Mutex<State>>);
+#[derive(Default)]
+pub struct LayerTracker {
+    state: Mutex<State>,
+    /// Of changes to what a label means that do not come from the list.
+    notifier: Notifier,
+}
 
 #[derive(Default)]
 struct State {
-    terrain: Option<InstanceId>,
-    field: Option<InstanceId>,
     registry: LayerRegistry,
     /// Whether that came from a scene, or has been made ready for one.
     is_stored: bool,
@@ -35,53 +31,16 @@ struct State {
     list_seen: Option<u32>,
     /// Until the terrain has entered a tree, a scene may still override its list.
     is_final: bool,
-    /// When it was last edited. Of the terrains that share a field, the latest labels the saves.
-    edited: u64,
     /// A field with paint, and the same with this terrain's indices.
     painted: Option<[Arc<Field>; 2]>,
     /// A stored registry that is damaged or too new, kept so that saving loses nothing.
     unread: Option<Vec<u64>>,
 }
 
-fn trackers() -> MutexGuard<'static, BTreeMap<InstanceId, Weak<Mutex<State>>>> {
-    TRACKERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl LayerTracker {
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn of(terrain: InstanceId) -> Option<Self> {
-        trackers().get(&terrain)?.upgrade().map(Self)
-    }
-
-    /// That of a terrain that shows `field`.
-    pub fn showing(field: &Gd<HeightField>) -> Option<Self> {
-        let all: Vec<Self> = (trackers().values().filter_map(Weak::upgrade).map(Self)).collect();
-        let showing = (all.into_iter()).filter(|it| it.lock().field == Some(field.instance_id()));
-        showing.rev().max_by_key(|it| it.lock().edited)
-    }
-
-    /// [`Self::showing`], after its terrain has read its layers and paths. It must not be borrowed.
-    pub fn refreshed_for(field: &Gd<HeightField>) -> Option<Self> {
-        let tracker = Self::showing(field)?;
-        let terrain = tracker.lock().terrain.filter(|_| is_main_thread());
-        if let Some(Ok(terrain)) = terrain.map(Gd::<ClipmapTerrain>::try_from_instance_id) {
-            let terrain = terrain.bind();
-            terrain.read_ground_layers();
-            terrain.ground();
-        }
-        Some(tracker)
-    }
-
-    pub fn field(&self) -> Option<Gd<HeightField>> {
-        Gd::try_from_instance_id(self.lock().field?).ok()
-    }
-
-    pub fn paths(&self) -> Features {
-        let terrain = self.lock().terrain;
-        terrain.map(shapers::paths_of).unwrap_or_default()
+        self.notifier.subscribe();
+        self.state.lock()
     }
 
     /// Brings the labels of its paint up to date.
@@ -105,17 +64,18 @@ impl LayerTracker {
         self.lock().revision
     }
 
-    pub(super) fn words(&self) -> Vec<u64> {
+    pub fn words(&self) -> Vec<u64> {
         let state = self.lock();
         (state.unread.clone()).unwrap_or_else(|| state.registry.to_words())
     }
 
     /// False if they cannot be read.
-    pub(super) fn set_words(&self, words: Vec<u64>) -> bool {
+    pub fn set_words(&self, words: Vec<u64>) -> bool {
         let (mut state, registry) = (self.lock(), LayerRegistry::from_words(&words));
         state.is_stored = !words.is_empty();
         state.unread = registry.is_none().then_some(words);
         (state.registry, state.list_seen) = (registry.unwrap_or_default(), None);
+        self.notifier.notify();
         state.unread.is_none()
     }
 }
@@ -127,33 +87,25 @@ impl State {
 
     fn follow(&mut self, list: &ObjectList) {
         let layers: Vec<_> = list.items::<GroundLayer>().take(PAINT_LAYERS).collect();
-        let listed = |layer: &Option<Gd<GroundLayer>>| Some(layer.as_ref()?.bind().listed());
+        let listed =
+            |layer: &Option<Gd<GroundLayer>>| Some(peek(layer.as_ref()?, GroundLayer::listed));
         let mut entries: Vec<_> = layers.iter().map(listed).collect();
         let exists = |object| InstanceId::from_i64(object as i64).lookup_validity();
         self.registry.follow(&mut entries, exists);
         for (layer, entry) in layers.iter().flatten().zip(entries.iter().flatten()) {
-            layer.bind().set_id(entry.traits.id);
+            peek(layer, |it| it.set_id(entry.traits.id));
         }
         let seen = Some(list.fingerprint());
         if std::mem::replace(&mut self.list_seen, seen) != seen {
             (self.revision, self.painted) = (self.revision + 1, None);
-            settings::touch();
-            self.terrain.into_iter().for_each(shapers::outdate_paths_of);
         }
     }
 }
 
-impl ClipmapTerrain {
-    /// The state, for the list and the field that the terrain has now.
+impl TerrainState {
+    /// The state, for the list that the terrain has now.
     fn tracked(&self) -> MutexGuard<'_, State> {
         let mut state = self.tracker.lock();
-        if state.terrain.is_none() {
-            let terrain = *state.terrain.insert(self.base().instance_id());
-            let mut trackers = trackers();
-            trackers.retain(|_, it| it.strong_count() > 0);
-            trackers.insert(terrain, Arc::downgrade(&self.tracker.0));
-        }
-        state.field = self.height_field.as_ref().map(Gd::instance_id_unchecked);
         if state.list_seen != Some(self.ground_layers.fingerprint()) {
             state.follow(&self.ground_layers);
         }
@@ -161,7 +113,7 @@ impl ClipmapTerrain {
     }
 
     /// Also notes changes to the names and looks of the layers, which no frame looks for.
-    pub(super) fn read_ground_layers(&self) {
+    pub fn read_ground_layers(&self) {
         self.tracked().follow(&self.ground_layers);
     }
 
@@ -170,22 +122,21 @@ impl ClipmapTerrain {
     pub fn tie_to_ground_layers(&self) {
         drop(self.tracked());
         // Reading a field that a script is still setting up would warn of it.
-        let fields = self.height_field.iter();
-        let mut layers = fields.flat_map(|it| it.bind().sculpt_layers());
-        if layers.any(|it| it.bind().sculpt().has_paint()) {
+        let mut layers = self
+            .field_state()
+            .into_iter()
+            .flat_map(|it| it.sculpt_layers());
+        if layers.any(|layer| peek(&layer, |it| it.sculpt().has_paint())) {
             self.own_field();
         }
     }
 
-    pub(super) fn note_edit(&self) {
-        static EDITS: AtomicU64 = AtomicU64::new(1);
-        self.tracked().edited = EDITS.fetch_add(1, Ordering::Relaxed);
-    }
-
     pub(super) fn settle_ground_layers(&self) {
+        self.field_state();
         let mut state = self.tracked();
         if !std::mem::replace(&mut state.is_final, true) {
             state.painted = None;
+            self.tracker.notifier.notify();
             if Engine::singleton().is_editor_hint() {
                 self.note_first_order(&mut state);
             }
@@ -193,7 +144,7 @@ impl ClipmapTerrain {
     }
 
     /// For a scene that is being saved.
-    pub(super) fn keep_first_order(&self) {
+    pub fn keep_first_order(&self) {
         self.note_first_order(&mut self.tracked());
     }
 

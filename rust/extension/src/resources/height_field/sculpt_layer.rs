@@ -1,19 +1,22 @@
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Weak};
 
 use godot::classes::FileAccess;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use parking_lot::Mutex;
 use terrain_core::field::{self, Features, Packet, Sculpt, Section, StoredError};
+use terrain_core::memo::Notifier;
 
-use super::stack::Stack;
+use super::FieldState;
+use super::edit_stack::EditStack;
 use super::transfer::{WHOLE_FIELD, decode, encode, error_code, read_area};
 use crate::binding::problems::Problems;
 use crate::binding::saving::replace_file;
-use crate::binding::settings::{self, Tracked};
-use crate::nodes::clipmap_terrain::LayerTracker;
-use crate::resources::height_field::HeightField;
+use crate::binding::settings::Tracked;
+use crate::binding::threads::peek;
+use crate::resources::layers;
 
 /// The edits made to a [HeightField] with brushes: height changes, holes and painted ground.
 ///
@@ -21,7 +24,8 @@ use crate::resources::height_field::HeightField;
 /// only the tiles that were touched, and lies on top of the maps and noise wherever it stands in
 /// [member HeightField.layers], so those can still be changed.
 ///
-/// A field can come to have several. The methods of any of them act on the edits of them all.
+/// A field can come to have several. The methods of any of them act on the edits of them all, and
+/// any thread may call them.
 ///
 /// ```gdscript
 /// var edits: SculptLayer = terrain.get_sculpt_layer()
@@ -34,15 +38,16 @@ pub struct SculptLayer {
     #[export_group(name = "Blending")]
     /// A disabled layer is passed over, and takes no new edits.
     #[export]
-    #[init(val = Tracked(true))]
+    #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
     /// How the height changes meet the ground, where there are any. Brushes expect
     /// [constant BLEND_ADD].
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Another layer. Its height, clamped to 0..1, is how much the height changes count.
+    /// Where the height changes count: a [TerrainMask], which reads the ground before any edit, or
+    /// another layer, whose height is clamped to 0..1.
     #[export]
-    #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
+    #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
 
     /// The edits, as scenes and resources store them. Not for scripts.
@@ -57,7 +62,9 @@ pub struct SculptLayer {
     /// For a snapshot, the paths of that moment.
     pub(super) paths: Features,
     /// The fields that it has been in, the one that last edited it first.
-    fields: Mutex<Vec<InstanceId>>,
+    fields: Mutex<Vec<Weak<FieldState>>>,
+    /// Of changes to the edits.
+    notifier: Notifier,
     is_automatic: bool,
     base: Base<Resource>,
 }
@@ -68,13 +75,13 @@ impl SculptLayer {
     /// it is left out. They are compressed and checksummed, for a save game or for the network.
     #[func(gd_self)]
     fn to_bytes(this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) -> PackedByteArray {
-        let unread = this.bind().unread.as_ref().map(|(kept, _)| kept.clone());
+        let unread = peek(&this, |it| it.unread.as_ref().map(|(kept, _)| kept.clone()));
         match (unread, read_area("to_bytes", area)) {
             (_, Err(())) => PackedByteArray::new(),
             (Some(kept), _) => kept,
             (None, Ok(area)) => {
-                let stack = Stack::of(&this);
-                encode(stack.packet(area), &stack.paths())
+                let (packet, paths) = EditStack::with(&this, |it| (it.packet(area), it.paths()));
+                encode(packet, &paths)
             }
         }
     }
@@ -128,11 +135,12 @@ impl SculptLayer {
         let Ok(area) = read_area("clear", area) else {
             return;
         };
-        if this.bind().unread.is_none() {
+        if peek(&this, Self::is_readable) {
             Self::apply(&this, "SculptLayer.clear", || Ok(Packet::of(&[], area)));
         } else if area.is_none() {
-            this.bind_mut().unread = None;
-            settings::touch();
+            let mut this = this.bind_mut();
+            this.unread = None;
+            this.notifier.notify();
         }
     }
 
@@ -140,23 +148,24 @@ impl SculptLayer {
     /// memory beyond the tiles that are changed afterwards.
     #[func(gd_self)]
     pub fn snapshot(this: Gd<Self>) -> Gd<Self> {
-        let (stack, mut copy) = (Stack::of(&this), Self::new_gd());
-        copy.bind_mut().set_sections(stack.packet(None).sections);
-        copy.bind_mut().paths = stack.paths();
+        let (packet, paths) = EditStack::with(&this, |it| (it.packet(None), it.paths()));
+        let mut copy = Self::new_gd();
+        copy.bind_mut().set_sections(packet.sections);
+        copy.bind_mut().paths = paths;
         copy
     }
 
     /// Replaces the edits with those of another layer, such as a [method snapshot].
     #[func(gd_self)]
     fn restore(this: Gd<Self>, snapshot: Gd<Self>) {
-        let packet = Stack::of(&snapshot).packet(None);
+        let packet = EditStack::with(&snapshot, |it| it.packet(None));
         Self::apply(&this, "SculptLayer.restore", || Ok(packet));
     }
 
     /// How many tiles of 32 by 32 vertices hold edits.
     #[func(gd_self)]
     fn get_tile_count(this: Gd<Self>) -> i64 {
-        let sections = Stack::of(&this).sections();
+        let sections = EditStack::with(&this, EditStack::sections);
         sections
             .iter()
             .map(|it| it.sculpt.tile_count() as i64)
@@ -171,9 +180,9 @@ impl SculptLayer {
             return PackedByteArray::new();
         }
         let (mut packet, mut paths) = (Packet::whole(self.sections()), self.paths.clone());
-        if let Some(tracker) = self.field().as_ref().and_then(LayerTracker::showing) {
-            (packet.sections.iter_mut()).for_each(|section| tracker.relabel(&mut section.sculpt));
-            paths = tracker.paths();
+        if let Some(terrain) = self.fields().next().and_then(|it| it.user()) {
+            (packet.sections.iter_mut()).for_each(|section| terrain.relabel(&mut section.sculpt));
+            paths = terrain.paths();
         }
         encode(packet, &paths)
     }
@@ -196,11 +205,11 @@ impl SculptLayer {
                 self.unread = Some((bytes, error));
             }
         }
-        settings::touch();
+        self.notifier.notify();
     }
 }
 
-super::blend_constants!(SculptLayer);
+layers::blend_constants!(SculptLayer);
 
 impl SculptLayer {
     /// For edits that no layer of a field can take.
@@ -223,10 +232,11 @@ impl SculptLayer {
                 copy.set(&name, &layer.get(&name));
             }
         }
-        let (source, mut own) = (layer.bind(), copy.bind_mut());
-        (own.sculpt, own.unread) = (source.sculpt.clone(), source.unread.clone());
-        own.is_automatic = source.is_automatic;
-        drop(own);
+        peek(layer, |source| {
+            let mut own = copy.bind_mut();
+            (own.sculpt, own.unread) = (source.sculpt.clone(), source.unread.clone());
+            own.is_automatic = source.is_automatic;
+        });
         copy
     }
 
@@ -236,7 +246,7 @@ impl SculptLayer {
 
     pub fn set_sculpt(&mut self, sculpt: Sculpt) {
         self.sculpt = sculpt;
-        settings::touch();
+        self.notifier.notify();
     }
 
     /// One, unless it holds the layers of a whole field.
@@ -247,7 +257,7 @@ impl SculptLayer {
         vec![Section {
             sculpt: self.sculpt.clone(),
             enabled: *self.enabled,
-            blend: super::blend(*self.blend_mode, &mut Problems::default()),
+            blend: layers::blend(*self.blend_mode, &mut Problems::default()),
             is_masked: self.mask.is_some(),
             is_automatic: self.is_automatic,
         }]
@@ -257,48 +267,42 @@ impl SculptLayer {
         (self.sculpt, self.held) = (Sculpt::default(), Vec::new());
         match <[Section; 1]>::try_from(sections) {
             Ok([only]) => {
-                if only.blend != super::blend(*self.blend_mode, &mut Problems::default()) {
-                    self.blend_mode.0 = only.blend as i32;
+                if only.blend != layers::blend(*self.blend_mode, &mut Problems::default()) {
+                    self.blend_mode.set(only.blend as i32);
                 }
-                (self.sculpt, self.enabled.0) = (only.sculpt, only.enabled);
+                self.sculpt = only.sculpt;
+                self.enabled.set(only.enabled);
             }
             Err(sections) => self.held = sections,
         }
-        settings::touch();
+        self.notifier.notify();
     }
 
     pub fn holds_a_field(&self) -> bool {
         !self.held.is_empty()
     }
 
-    pub fn take_held(&mut self) -> Vec<Section> {
-        std::mem::take(&mut self.held)
+    pub fn take_held(&mut self) -> Option<Vec<Section>> {
+        self.holds_a_field().then(|| std::mem::take(&mut self.held))
     }
 
     /// Notes that it is in `field`, and with `first` that its methods are to act on that one.
-    pub fn join(&self, field: InstanceId, first: bool) {
-        let mut fields = self.fields.lock().unwrap_or_else(PoisonError::into_inner);
-        if fields.first() != Some(&field) && (first || !fields.contains(&field)) {
-            fields.retain(|&it| it != field && it.lookup_validity());
+    pub(super) fn join(&self, field: &Arc<FieldState>, first: bool) {
+        let (mut fields, field) = (self.fields.lock(), Arc::downgrade(field));
+        if first || !fields.iter().any(|it| it.ptr_eq(&field)) {
+            fields.retain(|it| it.strong_count() > 0 && !it.ptr_eq(&field));
             let at = if first { 0 } else { fields.len() };
             fields.insert(at, field);
         }
     }
 
-    /// The field that it is in. One that is being changed must be named, as it cannot be asked.
-    pub fn field_besides(&self, changing: Option<InstanceId>) -> Option<Gd<HeightField>> {
-        let fields = self
-            .fields
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone();
-        let others = fields.into_iter().filter(|&it| Some(it) != changing);
-        let mut others = others.filter_map(|it| Gd::<HeightField>::try_from_instance_id(it).ok());
-        others.find(|field| field.bind().has_layer(self.base().instance_id()))
-    }
-
-    pub(super) fn field(&self) -> Option<Gd<HeightField>> {
-        self.field_besides(None)
+    /// The fields that it is in.
+    pub(super) fn fields(&self) -> impl Iterator<Item = Arc<FieldState>> + use<> {
+        let (fields, own) = (
+            self.fields.lock().clone(),
+            self.base().instance_id_unchecked(),
+        );
+        (fields.into_iter().filter_map(|it| it.upgrade())).filter(move |it| it.has_layer(own))
     }
 
     /// False if it holds data that is damaged or too new.
@@ -313,13 +317,14 @@ impl SculptLayer {
 
     /// `None` if it is disabled or holds nothing.
     pub fn read(&self, problems: &mut Problems) -> Option<field::SculptLayer> {
+        self.notifier.subscribe();
         if let Some((_, error)) = self.unread.as_ref().filter(|_| *self.enabled) {
             problems.add(format!("data is passed over, because {error}."));
         }
         (self.is_open() && !self.sculpt.is_empty()).then(|| field::SculptLayer {
             sculpt: self.sculpt.clone(),
-            blend: super::blend(*self.blend_mode, problems),
-            mask: super::read_mask(self.mask.clone(), problems, 0),
+            blend: layers::blend(*self.blend_mode, problems),
+            mask: layers::read_mask(self.mask.clone(), problems),
         })
     }
 
@@ -328,13 +333,13 @@ impl SculptLayer {
         source: &str,
         packet: impl FnOnce() -> Result<Packet, StoredError>,
     ) -> Error {
-        if this.bind().unread.is_some() {
+        if !peek(this, Self::is_readable) {
             godot_error!(
                 "{source}: this layer holds data that it could not read. Call clear() to give that up."
             );
             return Error::ERR_LOCKED;
         }
-        match packet().and_then(|packet| Stack::of(this).apply(packet)) {
+        match packet().and_then(|packet| EditStack::with(this, |it| it.apply(packet))) {
             Ok(()) => Error::OK,
             Err(error) => {
                 godot_error!("{source}: {error}. Nothing was changed.");

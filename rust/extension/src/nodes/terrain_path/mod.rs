@@ -1,17 +1,19 @@
+//! The `TerrainPath` node.
+
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Curve3D, EditorInterface, IPath3D, Path3D};
+use godot::classes::{EditorInterface, IPath3D, MeshInstance3D, Path3D};
 use godot::prelude::*;
-use terrain_core::field::{Blend, Features, Form, PAINT_LAYERS, Path, PathError, Profile};
+use parking_lot::Mutex;
+use terrain_core::field::{Blend, Features, PAINT_LAYERS, Profile};
 
-use super::naming::Naming;
-use super::{Common, Reading, Shaper, Watched, registry};
 use crate::binding::convert::precise;
 use crate::binding::deferred;
-use crate::binding::settings::{NodeRef, pack_words, unpack_words};
+use crate::binding::settings::{pack_words, unpack_words};
 use crate::state::layer_choice::LayerChoice;
+use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};
 use crate::state::terrain_link::TerrainRef;
 
 /// Levels a road or cuts a river bed along its [member Path3D.curve], paints it and clears it of plants.
@@ -29,24 +31,31 @@ use crate::state::terrain_link::TerrainRef;
 /// road.snap_to_ground()
 /// ```
 #[derive(GodotClass)]
-#[class(tool, base = Path3D)]
+#[class(tool, init, base = Path3D)]
 pub struct TerrainPath {
     /// The terrain to shape. Without one it is the nearest ancestor, or else sibling.
     #[export]
-    terrain: Watched<TerrainRef>,
+    #[var(set)]
+    terrain: TerrainRef,
     /// From one edge to the other. The node's scale does not change it.
     #[export(range = (0.1, 100.0, 0.01, or_greater, suffix = "m"))]
-    width: Watched<f64>,
+    #[var(set)]
+    #[init(val = 6.0)]
+    width: f64,
     /// How far beyond each edge the ground takes to return to its own height.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
-    shoulder: Watched<f64>,
+    #[var(set)]
+    #[init(val = 6.0)]
+    shoulder: f64,
     /// How far the middle lies below the edges: metres for a river bed, a little below zero for a
     /// cambered road.
     #[export(range = (-1.0, 20.0, 0.01, or_greater, or_less, suffix = "m"))]
-    depth: Watched<f64>,
+    #[var(set)]
+    depth: f64,
     /// Which way the ground may move.
     #[export(enum = (Level, Cut, Fill, Surface))]
-    mode: Watched<i32>,
+    #[var(set)]
+    mode: i32,
     /// The index in [member ClipmapTerrain.ground_layers] to paint it with, or -1 for none. It follows
     /// its layer when that is moved, and is -1 while that is deleted.
     #[export(range = (-1.0, 15.0, 1.0))]
@@ -54,7 +63,9 @@ pub struct TerrainPath {
     ground_layer: PhantomVar<i64>,
     /// Keeps scattered plants off it, and thins them on its shoulders.
     #[export]
-    clear_plants: Watched<bool>,
+    #[var(set)]
+    #[init(val = true)]
+    clear_plants: bool,
     /// Calls [method snap_to_ground].
     #[export_tool_button(fn = Self::snap_later, name = "Snap Points to Ground", icon = "Snap")]
     _snap_button: PhantomVar<Callable>,
@@ -62,10 +73,13 @@ pub struct TerrainPath {
     #[export_group(name = "Blending")]
     /// A disabled path leaves the ground alone.
     #[export]
-    enabled: Watched<bool>,
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
     /// Where paths cross, one with a higher priority is applied later.
     #[export]
-    priority: Watched<i64>,
+    #[var(set)]
+    priority: i64,
 
     /// Which layer [member ground_layer] means. Not for scripts.
     #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
@@ -74,44 +88,24 @@ pub struct TerrainPath {
     #[var(get = stored_names, set = restore_names, usage_flags = [STORAGE, INTERNAL])]
     _names: PhantomVar<PackedInt64Array>,
 
-    layer: LayerChoice,
-    naming: Naming,
+    record: Arc<Mutex<PathRecord>>,
     shaper: Shaper,
     base: Base<Path3D>,
 }
 
 #[godot_api]
 impl IPath3D for TerrainPath {
-    fn init(base: Base<Path3D>) -> Self {
-        let shaper = Shaper::new(base.to_init_gd().instance_id());
-        Self {
-            terrain: shaper.watched(NodeRef::default()),
-            width: shaper.watched(6.0),
-            shoulder: shaper.watched(6.0),
-            depth: shaper.watched(0.0),
-            mode: shaper.watched(Self::MODE_LEVEL),
-            ground_layer: PhantomVar::default(),
-            clear_plants: shaper.watched(true),
-            _snap_button: PhantomVar::default(),
-            enabled: shaper.watched(true),
-            priority: shaper.watched(0),
-            _label: PhantomVar::default(),
-            _names: PhantomVar::default(),
-            layer: LayerChoice::default(),
-            naming: Naming::default(),
-            shaper,
-            base,
-        }
-    }
-
     fn on_notification(&mut self, what: Node3DNotification) {
+        let node = self.base().clone();
         match what {
-            Node3DNotification::ENTER_TREE => self.naming.enter(&self.to_gd()),
+            Node3DNotification::ENTER_TREE => self.record.lock().naming.enter(&node),
             Node3DNotification::POST_ENTER_TREE => self.find_layer(),
-            Node3DNotification::EXIT_TREE => self.naming.release(self.shaper.node),
+            Node3DNotification::EXIT_TREE => self.record.lock().naming.release(node.instance_id()),
             _ => {}
         }
-        self.shaper.notice(what);
+        if self.shaper.notice(node.upcast(), what) {
+            self.publish();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -135,39 +129,90 @@ impl TerrainPath {
     const MODE_SURFACE: i32 = 3;
 
     #[func]
+    fn set_terrain(&mut self, terrain: Option<Gd<MeshInstance3D>>) {
+        self.terrain.set(terrain);
+        self.publish();
+    }
+
+    #[func]
+    fn set_width(&mut self, width: f64) {
+        self.width = width;
+        self.publish();
+    }
+
+    #[func]
+    fn set_shoulder(&mut self, shoulder: f64) {
+        self.shoulder = shoulder;
+        self.publish();
+    }
+
+    #[func]
+    fn set_depth(&mut self, depth: f64) {
+        self.depth = depth;
+        self.publish();
+    }
+
+    #[func]
+    fn set_mode(&mut self, mode: i32) {
+        self.mode = mode;
+        self.publish();
+    }
+
+    #[func]
+    fn set_clear_plants(&mut self, clear_plants: bool) {
+        self.clear_plants = clear_plants;
+        self.publish();
+    }
+
+    #[func]
+    fn set_enabled(&mut self, enabled: bool) {
+        self.enabled = enabled;
+        self.publish();
+    }
+
+    #[func]
+    fn set_priority(&mut self, priority: i64) {
+        self.priority = priority;
+        self.publish();
+    }
+
+    #[func]
     fn get_ground_layer(&self) -> i64 {
         self.find_layer();
-        self.layer.index()
+        self.record.lock().layer.index()
     }
 
     #[func]
     fn set_ground_layer(&mut self, index: i64) {
-        self.layer = LayerChoice::of(index);
+        self.record.lock().layer = LayerChoice::of(index);
         self.find_layer();
-        registry::outdate(self.shaper.node);
+        self.publish();
     }
 
     #[func(rename = _get_label)]
     fn stored_label(&self) -> PackedInt64Array {
         self.find_layer();
-        self.layer.stored()
+        self.record.lock().layer.stored()
     }
 
     #[func(rename = _set_label)]
     fn restore_label(&mut self, stored: PackedInt64Array) {
-        self.layer.restore(&stored);
-        registry::outdate(self.shaper.node);
+        self.record.lock().layer.restore(&stored);
+        self.publish();
     }
 
     #[func(rename = _get_names)]
     fn stored_names(&self) -> PackedInt64Array {
-        pack_words(self.naming.words())
+        pack_words(self.record.lock().naming.words())
     }
 
     #[func(rename = _set_names)]
     fn restore_names(&mut self, stored: PackedInt64Array) {
-        (self.naming).set_words(unpack_words(&stored), self.shaper.node);
-        registry::outdate(self.shaper.node);
+        self.record
+            .lock()
+            .naming
+            .set_words(unpack_words(&stored), self.base().instance_id());
+        self.publish();
     }
 
     /// Moves each point of the curve up or down to the ground, as that would be without any path,
@@ -218,7 +263,11 @@ impl TerrainPath {
 
 impl TerrainPath {
     fn find_layer(&self) {
-        self.layer.catch_up(&self.base(), &self.terrain);
+        let is_made = self.record.lock().layer.is_made();
+        if is_made && let Some(terrain) = LayerChoice::current_terrain(&self.base(), &self.terrain)
+        {
+            self.record.lock().layer.follow(&terrain);
+        }
     }
 
     fn snap_later(&mut self) {
@@ -235,56 +284,59 @@ impl TerrainPath {
             }
         });
     }
-
-    pub(super) fn read(&mut self) -> Reading {
-        let node = self.base().clone();
-        self.shaper.watch(Some(&node), "curve_changed");
-        let common = Common {
-            terrain: &self.terrain,
-            enabled: *self.enabled,
-            priority: *self.priority,
-        };
-        let curve = node.get_curve();
-        let id = self.shaper.node;
-        self.shaper
-            .read(&node.upcast(), common, |place, terrain, problems| {
-                self.layer.follow(terrain);
-                let blends = [Blend::Replace, Blend::Min, Blend::Max].map(Some);
-                let layers = -1.0..=PAINT_LAYERS as f64 - 1.0;
-                let layer =
-                    problems.number("ground_layer", self.layer.index() as f64, layers, -1.0);
-                let profile = Profile {
-                    width: problems.number("width", *self.width, 0.01..=1e4, 6.0),
-                    shoulder: problems.number("shoulder", *self.shoulder, 0.0..=1e4, 6.0),
-                    depth: problems.number("depth", *self.depth, -1e4..=1e4, 0.0),
-                    blend: problems.choice("mode", *self.mode, &[&blends[..], &[None]].concat()),
-                    ground_layer: (layer >= 0.0).then_some(layer as u8),
-                    clears_plants: *self.clear_plants,
-                };
-                let spans = spans(&curve?, |point| place.transform_point3(point));
-                match Path::new(&spans, profile) {
-                    Ok(mut path) => {
-                        self.naming.name(&mut path, id, terrain);
-                        return Some(Form::Path(path));
-                    }
-                    // Every curve is, while its first points are being placed.
-                    Err(PathError::TooShort) => {}
-                    Err(error) => problems.add(format!("curve {error}.")),
-                }
-                None
-            })
-    }
 }
 
-/// The curve's own control points. The engine's baked ones may differ from one machine to the next.
-fn spans(curve: &Gd<Curve3D>, to_field: impl Fn(DVec3) -> DVec3) -> Vec<[DVec3; 4]> {
-    let count = curve.get_point_count();
-    let span = |from: i32| {
-        let to = (from + 1) % count;
-        let [start, end] = [from, to].map(|index| precise(curve.get_point_position(index)));
-        let [out, into] = [curve.get_point_out(from), curve.get_point_in(to)].map(precise);
-        [start, start + out, end + into, end].map(&to_field)
-    };
-    let closes = curve.is_closed() && count > 1;
-    (0..count - i32::from(!closes)).map(span).collect()
+#[godot_dyn]
+impl Shaping for TerrainPath {
+    fn report(&mut self) {
+        // This puts the draft in place.
+        self.shaper.terrain().inspect(|it| drop(it.field()));
+        let error = self
+            .record
+            .lock()
+            .error
+            .as_ref()
+            .map(|it| format!("curve {it}."));
+        let node = self.base().clone().upcast();
+        self.shaper.report(&node, error);
+    }
+
+    fn publish(&mut self) {
+        let node = self.base().clone();
+        self.shaper
+            .watch(node.instance_id(), Some(&node), "curve_changed");
+        self.record.lock().error = None;
+        let common = Common {
+            terrain: &self.terrain,
+            enabled: self.enabled,
+            priority: self.priority,
+        };
+        self.shaper
+            .publish(node.clone().upcast(), common, |placement, problems| {
+                let blends = [
+                    Some(Blend::Replace),
+                    Some(Blend::Min),
+                    Some(Blend::Max),
+                    None,
+                ];
+                let layer = self.record.lock().layer.index() as f64;
+                problems.number(
+                    "ground_layer",
+                    layer,
+                    -1.0..=PAINT_LAYERS as f64 - 1.0,
+                    -1.0,
+                );
+                let profile = Profile {
+                    width: problems.number("width", self.width, 0.01..=1e4, 6.0),
+                    shoulder: problems.number("shoulder", self.shoulder, 0.0..=1e4, 6.0),
+                    depth: problems.number("depth", self.depth, -1e4..=1e4, 0.0),
+                    blend: problems.choice("mode", self.mode, &blends),
+                    ground_layer: None,
+                    clears_plants: self.clear_plants,
+                };
+                let draft =
+                    PathDraft::new(self.record.clone(), placement, profile, &node.get_curve()?);
+                Some(Draft::Path(Arc::new(draft)))
+            });
+    }
 }

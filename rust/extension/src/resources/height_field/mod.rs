@@ -1,0 +1,154 @@
+//! The `HeightField` resource, and the `SculptLayer`s that hold its edits.
+
+mod bake;
+mod edit_stack;
+mod sculpt_layer;
+mod state;
+mod transfer;
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use godot::builtin::AnyArray;
+use godot::classes::{FastNoiseLite, Image};
+use godot::prelude::*;
+use terrain_core::field::{Field, HILLS};
+
+use super::layers::{self, NoiseComponent};
+use crate::binding::convert::precise_xz;
+use crate::binding::settings::{ObjectList, Shared};
+use crate::binding::threads::{Directory, Listing, peek};
+pub use bake::BakeArea;
+pub use edit_stack::in_turn;
+pub use sculpt_layer::SculptLayer;
+pub use state::{FieldState, FieldUser};
+
+static FIELDS: Directory<FieldState> = Directory::new();
+
+/// The shape of the ground: layers of noise and height maps, applied in order.
+///
+/// The field is sampled every [member cell_size] metres, and the ground is those samples joined by
+/// triangles. Drawing, collision and queries all mean that one surface.
+///
+/// ```gdscript
+/// var field := HeightField.new()
+/// var hills := NoiseComponent.new()
+/// hills.noise = FastNoiseLite.new()
+/// field.add_layer(hills)
+/// terrain.height_field = field
+/// print(field.get_height(Vector2(100, 250)))
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct HeightField {
+    /// The layers, applied first to last over flat ground at height 0. A [SculptLayer] lies on top
+    /// of all the others.
+    #[export]
+    #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{},SculptLayer", layers::LAYER_CLASSES))]
+    layers: ObjectList,
+    /// The distance between samples, and so the finest detail of the ground.
+    #[export(range = (0.05, 16.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = Shared::new(1.0))]
+    cell_size: Shared<f64>,
+
+    /// Never saved, as it is always false, but set on every duplicate. Not for scripts.
+    #[var(get = before_duplicating, set = after_duplicating, usage_flags = [STORAGE, INTERNAL])]
+    _duplicated: PhantomVar<bool>,
+
+    state: OnceLock<Listing<FieldState>>,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl HeightField {
+    /// Appends a layer to [member layers].
+    #[func]
+    pub fn add_layer(&mut self, layer: Option<Gd<Resource>>) {
+        self.layers.push(&layer.to_variant());
+        self.state().sculpt_layers();
+    }
+
+    #[func]
+    fn set_layers(&mut self, layers: AnyArray) {
+        self.layers.set(layers);
+        self.state().sculpt_layers();
+    }
+
+    #[func(rename = _get_duplicated)]
+    fn before_duplicating(&self) -> bool {
+        self.state().sculpt_layers();
+        false
+    }
+
+    /// A shallow or local-to-scene duplicate has the other field's layers, and would dig into those.
+    #[func(rename = _set_duplicated)]
+    fn after_duplicating(&mut self, _value: bool) {
+        // One that has a path is being reloaded.
+        if !self.base().get_path().is_empty() {
+            return;
+        }
+        let own = self.base().instance_id();
+        let layers: Vec<_> = self.layers.items::<SculptLayer>().collect();
+        for (index, layer) in layers.iter().enumerate() {
+            if let Some(layer) = layer
+                && peek(layer, |it| it.fields().any(|field| field.id != own))
+            {
+                let copy = SculptLayer::copy_of(layer);
+                self.layers.replace(index, &copy.to_variant());
+            }
+        }
+        self.state().sculpt_layers();
+    }
+
+    /// The height of the ground at `xz`, in the field's own space. Any thread may call it.
+    #[func(gd_self)]
+    fn get_height(this: Gd<Self>, xz: Vector2) -> f32 {
+        Self::state_of(&this).snapshot().height(precise_xz(xz))
+    }
+
+    /// Heights as an image in [constant Image.FORMAT_RF], made on all cores. Pixel x, y holds the
+    /// height at `origin + Vector2(x, y) * step`. A side has at most 16,384 pixels. It knows nothing of
+    /// stamps and paths, which [method ClipmapTerrain.bake_image] includes.
+    #[func(gd_self)]
+    fn bake_image(this: Gd<Self>, origin: Vector2, size: Vector2i, step: f64) -> Option<Gd<Image>> {
+        let area = BakeArea::checked("HeightField.bake_image", precise_xz(origin), size, step)?;
+        area.heights(&Self::state_of(&this).snapshot(), 0.0)
+    }
+}
+
+impl HeightField {
+    /// [`default_hills`] as a resource that can be changed and saved.
+    pub fn hills() -> Gd<Self> {
+        let mut field = Self::new_gd();
+        for (seed, frequency, amplitude) in HILLS {
+            let mut noise = FastNoiseLite::new_gd();
+            noise.set_seed(seed);
+            noise.set_frequency(frequency);
+            let mut layer = NoiseComponent::new_gd();
+            layer.set("noise", &noise.to_variant());
+            layer.set("amplitude", &amplitude.to_variant());
+            field.bind_mut().add_layer(Some(layer.upcast()));
+        }
+        field
+    }
+
+    pub fn state_of(field: &Gd<Self>) -> Arc<FieldState> {
+        let known = FIELDS.get(field.instance_id_unchecked());
+        known.unwrap_or_else(|| peek(field, |it| it.state().clone()))
+    }
+
+    fn state(&self) -> &Arc<FieldState> {
+        self.state.get_or_init(|| {
+            let id = self.base().instance_id_unchecked();
+            FIELDS.add(
+                id,
+                FieldState::new(id, self.layers.clone(), self.cell_size.clone()),
+            )
+        })
+    }
+}
+
+/// The ground of a terrain without a `height_field`.
+pub fn default_hills() -> Arc<Field> {
+    static HILLS: LazyLock<Arc<Field>> = LazyLock::new(|| Arc::new(Field::hills()));
+    HILLS.clone()
+}

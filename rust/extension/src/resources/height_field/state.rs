@@ -1,0 +1,205 @@
+//! The part of a `HeightField` that every thread may use.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use parking_lot::Mutex;
+use terrain_core::field::{Features, Field, Packet, Sculpt, Section};
+use terrain_core::memo::Memo;
+
+use super::SculptLayer;
+use crate::binding::problems::Problems;
+use crate::binding::settings::{ObjectList, Shared};
+use crate::binding::threads::peek;
+use crate::resources::layers::Reader;
+
+/// A terrain, as the edits of its field need it.
+pub trait FieldUser: Send + Sync {
+    fn shows(&self, field: InstanceId) -> bool;
+
+    /// Reads its ground layers and paths as they are now.
+    fn catch_up(&self);
+
+    /// Brings the labels of the paint up to date.
+    fn relabel(&self, sculpt: &mut Sculpt);
+
+    /// As they were last read.
+    fn paths(&self) -> Features;
+}
+
+pub struct FieldState {
+    pub id: InstanceId,
+    pub(super) layers: ObjectList,
+    cell_size: Shared<f64>,
+    snapshot: Memo<Arc<Field>>,
+    /// Those of the last snapshot. They have been logged.
+    problems: Mutex<Problems>,
+    /// The terrains that have shown it. The one that last edited it is first.
+    users: Mutex<Vec<Weak<dyn FieldUser>>>,
+    /// One more than the frame in which a script may make the paths that format 1 edits lie on.
+    old_paths_frame: AtomicU64,
+}
+
+impl FieldState {
+    pub(super) fn new(id: InstanceId, layers: ObjectList, cell_size: Shared<f64>) -> Arc<Self> {
+        Arc::new(Self {
+            id,
+            layers,
+            cell_size,
+            snapshot: Memo::default(),
+            problems: Mutex::default(),
+            users: Mutex::default(),
+            old_paths_frame: AtomicU64::default(),
+        })
+    }
+
+    /// The field as its settings are now. It is the same `Arc` for as long as they stay the same.
+    pub fn snapshot(self: &Arc<Self>) -> Arc<Field> {
+        self.snapshot.get(|last| {
+            let mut found = Problems::default();
+            let mut field = self.read(&mut found);
+            self.problems.lock().report(found, || self.title());
+            match last {
+                Some(last) if *last == field => return last,
+                // With what they have cached.
+                Some(last) if last.layers == field.layers => field.layers = last.layers.clone(),
+                _ => {}
+            }
+            Arc::new(field)
+        })
+    }
+
+    /// Like [`Self::snapshot`], but also finds the one change that no setter sees: one made
+    /// through a reference to a list that a script has kept. For once a frame.
+    pub fn refresh(self: &Arc<Self>) -> Arc<Field> {
+        self.snapshot.poll();
+        self.snapshot()
+    }
+
+    pub fn problems(&self) -> Problems {
+        self.problems.lock().clone()
+    }
+
+    fn title(&self) -> String {
+        let resource = Gd::<Resource>::try_from_instance_id(self.id);
+        let path = resource.map(|it| it.get_path()).unwrap_or_default();
+        format!("HeightField {path}").trim().into()
+    }
+
+    fn read_cell_size(&self, problems: &mut Problems) -> f64 {
+        problems.number("cell_size", self.cell_size.get(), 0.01..=1000.0, 1.0)
+    }
+
+    fn read(self: &Arc<Self>, problems: &mut Problems) -> Field {
+        // A script may have put one straight into the array.
+        self.sculpt_layers();
+        let (cell_size, mut sculpts) = (self.read_cell_size(problems), Vec::new());
+        let layers = Reader::new(cell_size).list(&self.layers, problems, |entry, problems| {
+            let read = |edits| sculpts.extend(peek(&edits, |it: &SculptLayer| it.read(problems)));
+            entry.try_cast().map(read).err()
+        });
+        let mut field = Field::new(cell_size, layers);
+        field.edits.sculpts = sculpts;
+        field
+    }
+
+    /// With `is_editing`, its labels are those of the field's saves from now on.
+    pub fn add_user(&self, user: Weak<dyn FieldUser>, is_editing: bool) {
+        let mut users = self.users.lock();
+        let is_known = users.iter().any(|it| it.ptr_eq(&user));
+        if is_editing || !is_known {
+            users.retain(|it| it.strong_count() > 0 && !it.ptr_eq(&user));
+            let at = if is_editing { 0 } else { users.len() };
+            users.insert(at, user);
+        }
+    }
+
+    pub(super) fn user(&self) -> Option<Arc<dyn FieldUser>> {
+        let users = self.users.lock().clone();
+        users
+            .iter()
+            .filter_map(Weak::upgrade)
+            .find(|it| it.shows(self.id))
+    }
+
+    pub(super) fn has_layer(&self, layer: InstanceId) -> bool {
+        (self.layers.items::<SculptLayer>().flatten()).any(|it| it.instance_id() == layer)
+    }
+
+    /// Every layer whose edits could be read, once each has been told that it is in this field.
+    pub fn sculpt_layers(self: &Arc<Self>) -> Vec<Gd<SculptLayer>> {
+        let mut layers: Vec<_> = self.layers.items::<SculptLayer>().flatten().collect();
+        let mut is_settled = true;
+        layers.retain(|layer| {
+            peek(layer, |layer| {
+                layer.join(self, false);
+                is_settled &= !layer.holds_a_field();
+                layer.is_readable()
+            })
+        });
+        if is_settled {
+            return layers;
+        }
+        // A save that was loaded before its layer was added has the edits of the others too.
+        self.change_together(|| {
+            let held = layers.iter_mut().filter_map(|it| it.bind_mut().take_held());
+            if let Some(held) = held.collect::<Vec<_>>().pop() {
+                let own = layers.iter().flat_map(|it| peek(it, SculptLayer::sections));
+                let sections = Packet::whole(held).apply(own.collect(), 0);
+                sections.into_iter().for_each(|it| self.set_sections(it));
+            }
+        });
+        self.sculpt_layers()
+    }
+
+    /// No snapshot has only a part of `change`.
+    pub fn change_together(&self, change: impl FnOnce()) {
+        self.snapshot.change_inputs(change);
+    }
+
+    /// Gives each of [`Self::sculpt_layers`] its section, and adds layers for the rest.
+    pub(super) fn set_sections(self: &Arc<Self>, sections: Vec<Section>) {
+        self.change_together(|| {
+            let added = std::iter::repeat_with(|| self.add_sculpt_layer());
+            let layers = self.sculpt_layers().into_iter().chain(added);
+            for (section, mut layer) in sections.into_iter().zip(layers) {
+                layer.bind_mut().set_sections(vec![section]);
+            }
+        });
+    }
+
+    fn add_sculpt_layer(self: &Arc<Self>) -> Gd<SculptLayer> {
+        let layer = SculptLayer::automatic();
+        peek(&layer, |it| it.join(self, true));
+        self.layers.push(&layer.to_variant());
+        layer
+    }
+
+    /// Every layer that a brush may change.
+    pub fn open_sculpt_layers(self: &Arc<Self>) -> Vec<Gd<SculptLayer>> {
+        let layers = self.sculpt_layers().into_iter();
+        layers.filter(|it| peek(it, SculptLayer::is_open)).collect()
+    }
+
+    /// The layer for new edits. Those made at another cell size keep their own, and lose nothing.
+    pub fn sculpt_layer(self: &Arc<Self>) -> Gd<SculptLayer> {
+        let cell_size = self.read_cell_size(&mut Problems::default());
+        let suits = |layer: &SculptLayer| layer.is_open() && layer.sculpt().suits(cell_size);
+        let found = self.sculpt_layers().into_iter().rfind(|it| peek(it, suits));
+        let layer = found.unwrap_or_else(|| self.add_sculpt_layer());
+        peek(&layer, |it| it.join(self, true));
+        layer
+    }
+
+    /// Format 1 does not say which paths its edits lie on. Those made in this frame may be.
+    pub fn expect_old_paths(&self) {
+        let frame = Engine::singleton().get_process_frames();
+        self.old_paths_frame.store(frame + 1, Ordering::Relaxed);
+    }
+
+    pub fn expects_old_paths(&self) -> bool {
+        self.old_paths_frame.load(Ordering::Relaxed) == Engine::singleton().get_process_frames() + 1
+    }
+}

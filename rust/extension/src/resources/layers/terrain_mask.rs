@@ -1,0 +1,180 @@
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyInfo, PropertyUsageFlags};
+use terrain_core::field::{Band, Measure};
+
+use crate::binding::problems::Problems;
+use crate::binding::settings::Tracked;
+
+/// A limit that is left at this, or at its negative, is open. The inspector cannot edit infinity.
+const OPEN: f64 = 100_000.0;
+
+/// Says where something counts: by the ground's height, slope, curvature or facing, or by a noise or
+/// a map.
+///
+/// It goes wherever a `mask` does. On a height layer it reads the ground below that layer. On a
+/// [GroundLayer] or a [TerrainScatter] it reads the finished ground, with stamps, paths and edits.
+///
+/// ```gdscript
+/// var steep := TerrainMask.new()
+/// steep.source = TerrainMask.SOURCE_SLOPE
+/// steep.min_value = 25.0
+///
+/// var crags := NoiseComponent.new()
+/// crags.noise = FastNoiseLite.new()
+/// crags.frequency = 4.0
+/// crags.amplitude = 3.0
+/// crags.mask = steep
+/// field.add_layer(crags)
+/// ```
+#[derive(GodotClass)]
+#[class(tool, init, base = Resource)]
+pub struct TerrainMask {
+    /// What is measured.
+    #[export(enum = (Height, Slope, Curvature, Facing, Layer))]
+    #[var(set)]
+    source: Tracked<i32>,
+    /// For [constant SOURCE_LAYER], the noise or map whose height is measured.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = super::LAYER_CLASSES)]
+    layer: Tracked<Option<Gd<Resource>>>,
+    /// The least value that counts. It is open until it is set.
+    #[export]
+    #[init(val = Tracked::new(-OPEN))]
+    min_value: Tracked<f64>,
+    /// The greatest value that counts. It is open until it is set.
+    #[export]
+    #[init(val = Tracked::new(OPEN))]
+    max_value: Tracked<f64>,
+    /// How wide the fade around each limit is, in the unit of the limits. 0 is a hard border. Below 0
+    /// it suits the source: 4 m, 8° of slope, 0.01 of curvature, 30° of facing, or 0.1 of a layer.
+    #[export]
+    #[init(val = Tracked::new(-1.0))]
+    softness: Tracked<f64>,
+    /// How far to each side slope, curvature and facing are measured, so that smaller bumps do not
+    /// count. At 0 it is one cell, or 8 m for curvature.
+    #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+    radius: Tracked<f64>,
+    /// Counts outside the limits instead. It does not act on [member mask].
+    #[export]
+    invert: Tracked<bool>,
+    /// Another mask, which is multiplied in.
+    #[export]
+    #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
+    mask: Tracked<Option<Gd<Resource>>>,
+
+    base: Base<Resource>,
+}
+
+/// A mask's own settings, checked.
+pub(super) struct MaskSettings {
+    /// `None` if it measures `layer`.
+    pub measure: Option<Measure>,
+    pub layer: Option<Gd<Resource>>,
+    pub band: Band,
+    pub mask: Option<Gd<Resource>>,
+}
+
+#[godot_api]
+impl IResource for TerrainMask {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let source = *self.source;
+        let is_unused = match property.property_name.to_string().as_str() {
+            "layer" => source != Self::SOURCE_LAYER,
+            "radius" => [Self::SOURCE_HEIGHT, Self::SOURCE_LAYER].contains(&source),
+            "min_value" | "max_value" | "softness" => {
+                let unit = match source {
+                    Self::SOURCE_HEIGHT => "m",
+                    Self::SOURCE_SLOPE | Self::SOURCE_FACING => "°",
+                    Self::SOURCE_CURVATURE => "/m",
+                    _ => "",
+                };
+                property.hint_info.hint = PropertyHint::NONE;
+                property.hint_info.hint_string = GString::from(&format!("suffix:{unit}"));
+                false
+            }
+            _ => false,
+        };
+        if is_unused {
+            property.usage = PropertyUsageFlags::STORAGE;
+        }
+    }
+}
+
+#[godot_api]
+impl TerrainMask {
+    /// The ground's height in metres, from the field's origin.
+    #[constant]
+    const SOURCE_HEIGHT: i32 = 0;
+    /// Its slope in degrees.
+    #[constant]
+    const SOURCE_SLOPE: i32 = 1;
+    /// Above 0 on ridges and below 0 in hollows: 0.01 on a dome with a radius of 100 m.
+    #[constant]
+    const SOURCE_CURVATURE: i32 = 2;
+    /// The way that it falls, in degrees: 0 toward -Z, 90 toward +X. The limits run clockwise, so 315
+    /// to 45 is north. Level ground faces nowhere.
+    #[constant]
+    const SOURCE_FACING: i32 = 3;
+    /// The height of [member layer] over flat ground.
+    #[constant]
+    const SOURCE_LAYER: i32 = 4;
+
+    #[func]
+    fn set_source(&mut self, source: i32) {
+        self.source.set(source);
+        if godot::init::is_main_thread() {
+            self.base_mut().notify_property_list_changed();
+        }
+    }
+}
+
+impl TerrainMask {
+    pub(super) fn read(&self, problems: &mut Problems) -> MaskSettings {
+        let radius = problems.capped("radius", *self.radius, 0.0..=10_000.0, 0.0);
+        let bend_radius = if radius > 0.0 { radius } else { 8.0 };
+        let sources = [
+            (Some(Measure::Height), 4.0),
+            (Some(Measure::Slope { radius }), 8.0),
+            (
+                Some(Measure::Curvature {
+                    radius: bend_radius,
+                }),
+                0.01,
+            ),
+            (Some(Measure::Facing { radius }), 30.0),
+            (None, 0.1),
+        ];
+        let (measure, usual_softness) = problems.choice("source", *self.source, &sources);
+        let mut limit = |property: &str, value: f64, open: f64| {
+            let value = problems.number(property, value, f64::NEG_INFINITY..=f64::INFINITY, open);
+            (if value == open {
+                open * f64::INFINITY
+            } else {
+                value
+            }) as f32
+        };
+        let min = limit("min_value", *self.min_value, -OPEN);
+        let max = limit("max_value", *self.max_value, OPEN);
+        if min > max && *self.source != Self::SOURCE_FACING {
+            problems.add("min_value is above max_value, so nothing lies between them. Swap them.");
+        }
+        let softness = match *self.softness < 0.0 {
+            true => usual_softness,
+            false => problems.capped("softness", *self.softness, 0.0..=1e6, usual_softness),
+        };
+        if measure.is_none() && self.layer.is_none() {
+            problems.add("layer is empty, so this mask is ignored. Give it a noise or a map.");
+        }
+        MaskSettings {
+            measure,
+            layer: self.layer.clone(),
+            band: Band {
+                min,
+                max,
+                softness: softness as f32,
+                invert: *self.invert,
+            },
+            mask: self.mask.clone(),
+        }
+    }
+}

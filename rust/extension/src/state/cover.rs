@@ -1,0 +1,289 @@
+//! What covers a terrain's ground, as its settings are at this moment.
+
+use std::sync::{Arc, OnceLock};
+
+use godot::classes::Texture2D;
+use godot::init::is_main_thread;
+use godot::prelude::*;
+use parking_lot::Mutex;
+use terrain_core::field::{Field, Stack};
+use terrain_core::ground::{
+    Cover, HeightBands, LazyPicture, MAX_GROUND_LAYERS, Splat, mapped_area,
+};
+use terrain_core::math::{Area, in_reach};
+use terrain_core::memo::{self, Memo};
+
+use super::terrain::TerrainState;
+use crate::binding::connection::Connection;
+use crate::binding::convert::precise_xz;
+use crate::binding::problems::Problems;
+use crate::binding::settings::{ObjectList, Shared};
+use crate::binding::threads::{Portable, peek};
+use crate::resources::ground_layer::{GroundLayer, LayerSettings, built_in, is_overdue};
+use crate::servers::pixels::Pixels;
+
+/// A terrain's properties that shape its cover, beside its layers, and what is made of them.
+pub struct CoverState {
+    pub flat_shading: Shared<bool>,
+    pub splat_map: MapProperty,
+    pub color_map: MapProperty,
+    pub color_map_strength: Shared<f64>,
+    pub map_area: Shared<Rect2>,
+    reading: Memo<Arc<Portable<Covering>>>,
+    /// With the layers that they were found for.
+    bands: Mutex<Option<(Stack, HeightBands)>>,
+    built_in: OnceLock<Portable<Vec<Gd<GroundLayer>>>>,
+}
+
+impl Default for CoverState {
+    fn default() -> Self {
+        Self {
+            flat_shading: Shared::default(),
+            splat_map: MapProperty::default(),
+            color_map: MapProperty::default(),
+            color_map_strength: Shared::new(1.0),
+            map_area: Shared::default(),
+            reading: Memo::default(),
+            bands: Mutex::default(),
+            built_in: OnceLock::new(),
+        }
+    }
+}
+
+/// The settings, checked.
+pub struct Covering {
+    /// The built-in ones if the terrain has none.
+    pub layers: Vec<LayerSettings>,
+    /// Empty with the built-in layers.
+    resources: Vec<Option<Gd<GroundLayer>>>,
+    /// The same `Arc` until the places of the layers change.
+    pub cover: Arc<Cover>,
+    /// The maps that can be used, and the area that they cover.
+    pub splat_map: Option<Gd<Texture2D>>,
+    pub color_map: Option<Gd<Texture2D>>,
+    pub color_map_strength: f64,
+    pub map_area: Option<Area>,
+    pub problems: Problems,
+}
+
+/// A texture whose pixels any thread can ask for.
+#[derive(Default)]
+pub struct MapProperty {
+    texture: Shared<Option<Gd<Texture2D>>>,
+    /// Counts the changes inside the texture.
+    revision: Shared<u64>,
+    watch: Mutex<Portable<Option<Connection>>>,
+    /// With the texture and the revision that they were read at.
+    pixels: Mutex<Option<(InstanceId, u64, Arc<LazyPicture>)>>,
+}
+
+impl MapProperty {
+    pub fn get(&self) -> Option<Gd<Texture2D>> {
+        self.texture.get()
+    }
+
+    pub fn set(&self, texture: Option<Gd<Texture2D>>) {
+        let revision = self.revision.clone();
+        let count = move |_: &[&Variant]| revision.set(revision.get() + 1);
+        Connection::follow(&mut self.watch.lock().0, texture.as_ref(), "changed", count);
+        self.pixels.lock().take();
+        self.texture.set(texture);
+    }
+
+    /// The renderer answers other threads only once the main one gets to it, and that one may be
+    /// waiting for them. So they make do with the pixels that it last read, if there are any.
+    pub fn picture(&self) -> Option<Arc<LazyPicture>> {
+        let (texture, revision) = (self.get()?, self.revision.get());
+        let known = self
+            .pixels
+            .lock()
+            .clone()
+            .filter(|it| it.0 == texture.instance_id());
+        match known {
+            Some((_, seen, picture)) if seen == revision => return Some(picture),
+            Some((_, _, picture)) if !is_main_thread() => {
+                memo::stale_for(godot::sys::main_thread_id());
+                return Some(picture);
+            }
+            _ => {}
+        }
+        let pixels = Pixels::of(&texture);
+        let picture = Arc::new(LazyPicture::new(Box::new(|| pixels?.picture(None))));
+        *self.pixels.lock() = Some((texture.instance_id(), revision, picture.clone()));
+        Some(picture)
+    }
+
+    fn usable(&self, property: &str, problems: &mut Problems) -> Option<Gd<Texture2D>> {
+        let (texture, _revision) = (self.get()?, self.revision.get());
+        if texture.get_width() == 0 && is_overdue(&texture) {
+            problems.add(format!(
+                "{property} has no pixels, and is left out. Check its file."
+            ));
+            return None;
+        }
+        Some(texture)
+    }
+}
+
+impl CoverState {
+    pub(super) fn poll(&self) {
+        self.reading.poll();
+    }
+
+    /// Whether there is a splat map, and a colour map.
+    pub fn has_maps(&self) -> [bool; 2] {
+        [&self.splat_map, &self.color_map].map(|it| it.get().is_some())
+    }
+
+    fn bands(&self, field: &Field) -> HeightBands {
+        let mut known = self.bands.lock();
+        known.take_if(|(layers, _)| *layers != field.layers);
+        known
+            .get_or_insert_with(|| (field.layers.clone(), HeightBands::of(field)))
+            .1
+    }
+
+    fn read(&self, list: &ObjectList, field: &Field, last: Option<&Arc<Cover>>) -> Covering {
+        let mut problems = Problems::default();
+        let (resources, mut layers) = read_layers(list, &mut problems);
+        if layers.is_empty() {
+            layers = built_in::layers(
+                self.bands(field),
+                field.painted_layers(),
+                self.flat_shading.get(),
+            );
+        }
+        let splat_map = self.splat_map.usable("splat_map", &mut problems);
+        let color_map = self.color_map.usable("color_map", &mut problems);
+        let has_map = splat_map.is_some() || color_map.is_some();
+        let map_area = has_map
+            .then(|| read_area(self.map_area.get(), field, &mut problems))
+            .flatten();
+        let [splat_map, color_map] =
+            [splat_map, color_map].map(|it| it.filter(|_| map_area.is_some()));
+        let splat = splat_map.as_ref().zip(map_area).and_then(|(_, area)| {
+            Some(Splat {
+                picture: self.splat_map.picture()?,
+                area,
+                layers: splat_layers(&layers),
+            })
+        });
+        let cover = Cover {
+            rules: layers.iter().map(|it| it.rule).collect(),
+            masks: layers.iter().map(|it| it.mask.clone()).collect(),
+            splat,
+        };
+        let strength = self.color_map_strength.get();
+        Covering {
+            cover: last
+                .filter(|it| is_same(it, &cover))
+                .cloned()
+                .unwrap_or_else(|| Arc::new(cover)),
+            color_map_strength: problems.number("color_map_strength", strength, 0.0..=1.0, 1.0),
+            layers,
+            resources,
+            splat_map,
+            color_map,
+            map_area,
+            problems,
+        }
+    }
+}
+
+fn is_same(one: &Cover, other: &Cover) -> bool {
+    let splat = |it: &Cover| {
+        it.splat
+            .as_ref()
+            .map(|it| (Arc::as_ptr(&it.picture), it.area, it.layers))
+    };
+    one.rules == other.rules && one.masks == other.masks && splat(one) == splat(other)
+}
+
+impl TerrainState {
+    /// The same `Arc` until a setting or the ground changes.
+    pub fn covering(&self) -> Arc<Portable<Covering>> {
+        self.covering.reading.get(|last| {
+            let last = last.as_ref().map(|it| &it.cover);
+            Arc::new(Portable(self.covering.read(
+                &self.ground_layers,
+                &self.field(),
+                last,
+            )))
+        })
+    }
+
+    /// Which ground layer shows where. The same `Arc` until that changes.
+    pub fn cover(&self) -> Arc<Cover> {
+        self.covering().cover.clone()
+    }
+
+    /// The resource for an index of `covering`. `None` for an empty entry of the list.
+    pub fn ground_layer(&self, covering: &Covering, index: usize) -> Option<Gd<GroundLayer>> {
+        if !covering.resources.is_empty() {
+            return covering.resources.get(index)?.clone();
+        }
+        let built_in = self
+            .covering
+            .built_in
+            .get_or_init(|| Portable(built_in::resources()));
+        built_in.get(index).cloned()
+    }
+}
+
+/// Both are empty if the list has no layer.
+fn read_layers(
+    list: &ObjectList,
+    problems: &mut Problems,
+) -> (Vec<Option<Gd<GroundLayer>>>, Vec<LayerSettings>) {
+    let mut resources: Vec<_> = list.items::<GroundLayer>().collect();
+    if resources.len() > MAX_GROUND_LAYERS {
+        resources.truncate(MAX_GROUND_LAYERS);
+        problems.add(format!(
+            "ground_layers has more than {MAX_GROUND_LAYERS} entries. The rest are left out."
+        ));
+    }
+    let read = |(index, layer): (usize, &Option<Gd<GroundLayer>>)| match layer {
+        Some(layer) => problems.within(
+            || format!("ground_layers[{index}]"),
+            |problems| peek(layer, |it| it.read(problems)),
+        ),
+        None => {
+            problems.add(format!(
+                "ground_layers[{index}] is not a GroundLayer. Fill it or remove it."
+            ));
+            LayerSettings::absent()
+        }
+    };
+    let layers = resources.iter().enumerate().map(read).collect();
+    match resources.iter().any(Option::is_some) {
+        true => (resources, layers),
+        false => Default::default(),
+    }
+}
+
+/// The layer that each channel of the splat map places.
+pub fn splat_layers(layers: &[LayerSettings]) -> [Option<usize>; 4] {
+    let named = layers.iter().any(|layer| layer.splat_channel.is_some());
+    std::array::from_fn(|channel| match named {
+        true => layers
+            .iter()
+            .rposition(|layer| layer.splat_channel == Some(channel)),
+        // Not alpha, which is 1 all over a picture that has none.
+        false => (channel < layers.len().min(3)).then_some(channel),
+    })
+}
+
+fn read_area(rect: Rect2, field: &Field, problems: &mut Problems) -> Option<Area> {
+    let [min, max] = [rect.position, rect.end()].map(precise_xz);
+    let area = if rect.size == Vector2::ZERO {
+        mapped_area(field)
+    } else {
+        Some(Area { min, max })
+    };
+    let area = area
+        .filter(|area| in_reach(area.min) && in_reach(area.max) && area.min.cmplt(area.max).all());
+    if area.is_none() {
+        problems.add("map_area must be the rectangle that splat_map and color_map cover, unless the field has a HeightMapLayer.");
+    }
+    area
+}
