@@ -89,6 +89,7 @@ pub struct TerrainPath {
     _names: PhantomVar<PackedInt64Array>,
 
     record: Arc<Mutex<PathRecord>>,
+    #[init(val = Shaper::new(base.to_init_gd().instance_id()))]
     shaper: Shaper,
     base: Base<Path3D>,
 }
@@ -96,20 +97,21 @@ pub struct TerrainPath {
 #[godot_api]
 impl IPath3D for TerrainPath {
     fn on_notification(&mut self, what: Node3DNotification) {
-        let node = self.base().clone();
         match what {
-            Node3DNotification::ENTER_TREE => self.record.lock().naming.enter(&node),
+            Node3DNotification::ENTER_TREE => self.record.lock().naming.enter(&self.base()),
             Node3DNotification::POST_ENTER_TREE => self.find_layer(),
-            Node3DNotification::EXIT_TREE => self.record.lock().naming.release(node.instance_id()),
+            Node3DNotification::EXIT_TREE => {
+                self.record.lock().naming.release(self.base().instance_id())
+            }
             _ => {}
         }
-        if self.shaper.notice(node.upcast(), what) {
+        if self.shaper.notice(what) {
             self.publish();
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.shaper.problems.lines().collect()
+        self.shaper.findings.warnings()
     }
 }
 
@@ -288,55 +290,38 @@ impl TerrainPath {
 
 #[godot_dyn]
 impl Shaping for TerrainPath {
-    fn report(&mut self) {
-        // This puts the draft in place.
-        self.shaper.terrain().inspect(|it| drop(it.field()));
-        let error = self
-            .record
-            .lock()
-            .error
-            .as_ref()
-            .map(|it| format!("curve {it}."));
-        let node = self.base().clone().upcast();
-        self.shaper.report(&node, error);
-    }
-
     fn publish(&mut self) {
         let node = self.base().clone();
-        self.shaper
-            .watch(node.instance_id(), Some(&node), "curve_changed");
-        self.record.lock().error = None;
+        self.shaper.watch(Some(&node), "curve_changed");
         let common = Common {
             terrain: &self.terrain,
             enabled: self.enabled,
             priority: self.priority,
         };
-        self.shaper
-            .publish(node.clone().upcast(), common, |placement, problems| {
-                let blends = [
-                    Some(Blend::Replace),
-                    Some(Blend::Min),
-                    Some(Blend::Max),
-                    None,
-                ];
-                let layer = self.record.lock().layer.index() as f64;
-                problems.number(
-                    "ground_layer",
-                    layer,
-                    -1.0..=PAINT_LAYERS as f64 - 1.0,
-                    -1.0,
-                );
-                let profile = Profile {
-                    width: problems.number("width", self.width, 0.01..=1e4, 6.0),
-                    shoulder: problems.number("shoulder", self.shoulder, 0.0..=1e4, 6.0),
-                    depth: problems.number("depth", self.depth, -1e4..=1e4, 0.0),
-                    blend: problems.choice("mode", self.mode, &blends),
-                    ground_layer: None,
-                    clears_plants: self.clear_plants,
-                };
-                let draft =
-                    PathDraft::new(self.record.clone(), placement, profile, &node.get_curve()?);
-                Some(Draft::Path(Arc::new(draft)))
-            });
+        self.shaper.publish(common, |placement, problems| {
+            let blends = [
+                Some(Blend::Replace),
+                Some(Blend::Min),
+                Some(Blend::Max),
+                None,
+            ];
+            let layer = self.record.lock().layer.index() as f64;
+            problems.number(
+                "ground_layer",
+                layer,
+                -1.0..=PAINT_LAYERS as f64 - 1.0,
+                -1.0,
+            );
+            let profile = Profile {
+                width: problems.number("width", self.width, 0.01..=1e4, 6.0),
+                shoulder: problems.number("shoulder", self.shoulder, 0.0..=1e4, 6.0),
+                depth: problems.number("depth", self.depth, -1e4..=1e4, 0.0),
+                blend: problems.choice("mode", self.mode, &blends),
+                ground_layer: None,
+                clears_plants: self.clear_plants,
+            };
+            let draft = PathDraft::new(self.record.clone(), placement, profile, &node.get_curve()?);
+            Some(Draft::Path(Arc::new(draft)))
+        });
     }
 }

@@ -74,6 +74,7 @@ pub struct TerrainStamp {
     #[var(set)]
     priority: i64,
 
+    #[init(val = Shaper::new(base.to_init_gd().instance_id()))]
     shaper: Shaper,
     base: Base<Node3D>,
 }
@@ -81,8 +82,7 @@ pub struct TerrainStamp {
 #[godot_api]
 impl INode3D for TerrainStamp {
     fn on_notification(&mut self, what: Node3DNotification) {
-        let node = self.base().clone();
-        if self.shaper.notice(node, what) {
+        if self.shaper.notice(what) {
             self.publish();
         }
     }
@@ -92,7 +92,7 @@ impl INode3D for TerrainStamp {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.shaper.problems.lines().collect()
+        self.shaper.findings.warnings()
     }
 }
 
@@ -165,22 +165,15 @@ impl TerrainStamp {
 
 #[godot_dyn]
 impl Shaping for TerrainStamp {
-    fn report(&mut self) {
-        let node = self.base().clone();
-        self.shaper.report(&node, None);
-    }
-
     fn publish(&mut self) {
-        let node = self.base().clone();
         let map = self.height_map.clone();
-        self.shaper
-            .watch(node.instance_id(), map.as_ref(), "changed");
+        self.shaper.watch(map.as_ref(), "changed");
         let common = Common {
             terrain: &self.terrain,
             enabled: self.enabled,
             priority: self.priority,
         };
-        self.shaper.publish(node, common, |placement, problems| {
+        self.shaper.publish(common, |placement, problems| {
             let place = placement.transform;
             let Some(raster) = map.as_ref().and_then(HeightMap::read).map(|it| it.raster) else {
                 problems.add("height_map is empty. Give it a HeightMap.");

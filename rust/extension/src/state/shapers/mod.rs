@@ -3,6 +3,7 @@
 //! None of them does anything in a frame. A change leaves a draft of plain data here, and whichever
 //! thread next asks for the ground puts the drafts in place.
 
+mod findings;
 mod naming;
 mod path_draft;
 mod shaper;
@@ -17,6 +18,7 @@ use terrain_core::field::{Feature, Features, Field, Form};
 use terrain_core::memo::Notifier;
 
 use super::terrain::TerrainState;
+use findings::Findings;
 use naming::{Holders, Surroundings};
 pub use path_draft::{PathDraft, PathRecord};
 pub use shaper::{Common, Placement, Shaper, Shaping, publish_outsiders};
@@ -26,10 +28,18 @@ pub enum Draft {
     Path(Arc<PathDraft>),
 }
 
+/// A node's latest.
+struct Change {
+    /// Counts up with each node's first change.
+    number: usize,
+    /// `None` takes its feature away.
+    draft: Option<Draft>,
+    findings: Findings,
+}
+
 #[derive(Default)]
 pub struct Shapers {
-    /// Each node's latest, and the number of its first. `None` takes its feature away.
-    drafts: Mutex<FxHashMap<InstanceId, (usize, Option<Draft>)>>,
+    changes: Mutex<FxHashMap<InstanceId, Change>>,
     notifier: Notifier,
     arrivals: AtomicU64,
     placed: Mutex<Placed>,
@@ -42,16 +52,26 @@ struct Placed {
     stamps: Features,
     paths: Features,
     /// To place them again when their ground layers move, and the revision of that list.
-    path_drafts: FxHashMap<InstanceId, Arc<PathDraft>>,
+    path_drafts: FxHashMap<InstanceId, (Arc<PathDraft>, Findings)>,
     revision: u64,
 }
 
 impl Shapers {
-    fn submit(&self, node: InstanceId, draft: Option<Draft>) {
-        let mut drafts = self.drafts.lock();
-        let number = drafts.len();
-        drafts.entry(node).or_insert((number, None)).1 = draft;
+    /// True for the first since the drafts were last put in place.
+    fn submit(&self, node: InstanceId, draft: Option<Draft>, findings: Findings) -> bool {
+        let mut changes = self.changes.lock();
+        let count = changes.len();
+        let number = changes.get(&node).map_or(count, |it| it.number);
+        changes.insert(
+            node,
+            Change {
+                number,
+                draft,
+                findings,
+            },
+        );
         self.notifier.notify();
+        count == 0
     }
 
     fn next_arrival(&self) -> u64 {
@@ -68,22 +88,34 @@ impl Shapers {
         self.notifier.subscribe();
         let (revision, field) = (terrain.tracker.revision(), terrain.field_state());
         let mut placed = self.placed.lock();
-        let mut drafts = std::mem::take(&mut *self.drafts.lock());
+        let mut changes = std::mem::take(&mut *self.changes.lock());
         if std::mem::replace(&mut placed.revision, revision) != revision {
-            for (&node, draft) in &placed.path_drafts {
-                (drafts.entry(node))
-                    .or_insert_with(|| (usize::MAX, Some(Draft::Path(draft.clone()))));
+            for (&node, (draft, findings)) in &placed.path_drafts {
+                changes.entry(node).or_insert_with(|| Change {
+                    number: usize::MAX,
+                    draft: Some(Draft::Path(draft.clone())),
+                    findings: findings.clone(),
+                });
             }
         }
-        let mut drafts = Vec::from_iter(drafts);
+        let mut changes = Vec::from_iter(changes);
         // Those that have gone first, as a path takes its name from the others.
-        drafts.sort_by_key(|(node, (number, draft))| (draft.is_some(), *number, *node));
-        for (node, (_, draft)) in drafts {
+        changes.sort_by_key(|(node, it)| (it.draft.is_some(), it.number, *node));
+        for (
+            node,
+            Change {
+                draft, findings, ..
+            },
+        ) in changes
+        {
             placed.path_drafts.remove(&node);
-            let feature = draft.and_then(|draft| match draft {
-                Draft::Stamp(feature) => Some(*feature),
-                Draft::Path(draft) => {
-                    placed.path_drafts.insert(node, draft.clone());
+            let feature = match draft {
+                None => Ok(None),
+                Some(Draft::Stamp(feature)) => Ok(Some(*feature)),
+                Some(Draft::Path(draft)) => {
+                    placed
+                        .path_drafts
+                        .insert(node, (draft.clone(), findings.clone()));
                     let surroundings = Surroundings {
                         holders: &self.holders,
                         field: field.as_deref(),
@@ -92,8 +124,14 @@ impl Shapers {
                     };
                     draft.feature(node, terrain, &surroundings)
                 }
-            });
-            placed.replace(node, feature);
+            };
+            findings.report(
+                feature
+                    .as_ref()
+                    .err()
+                    .map(|error| format!("curve {error}.")),
+            );
+            placed.replace(node, feature.unwrap_or_default());
         }
         if placed.features.is_empty() {
             return own;

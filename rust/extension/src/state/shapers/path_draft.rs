@@ -19,8 +19,6 @@ use crate::state::terrain::TerrainState;
 pub struct PathRecord {
     pub layer: LayerChoice,
     pub naming: Naming,
-    /// Why the last draft has no course.
-    pub error: Option<PathError>,
 }
 
 pub struct PathDraft {
@@ -71,27 +69,22 @@ impl PathDraft {
         node: InstanceId,
         terrain: &TerrainState,
         surroundings: &Surroundings,
-    ) -> Option<Feature> {
+    ) -> Result<Option<Feature>, PathError> {
         let mut record = self.record.lock();
         record.layer.follow(terrain);
         let ground_layer = record.layer.valid_index();
-        match Path::new(
+        let mut path = match Path::new(
             &self.spans(),
             Profile {
                 ground_layer,
                 ..self.profile
             },
         ) {
-            Ok(mut path) => {
-                record.error = None;
-                record.naming.name(&mut path, node, surroundings);
-                Some(self.placement.feature(Form::Path(path)))
-            }
-            Err(error) => {
-                // Every curve is too short while its first points are being placed.
-                record.error = Some(error).filter(|it| *it != PathError::TooShort);
-                None
-            }
-        }
+            // Every curve is, while its first points are being placed.
+            Err(PathError::TooShort) => return Ok(None),
+            path => path?,
+        };
+        record.naming.name(&mut path, node, surroundings);
+        Ok(Some(self.placement.feature(Form::Path(path))))
     }
 }

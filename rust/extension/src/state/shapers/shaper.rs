@@ -9,11 +9,12 @@ use godot::prelude::*;
 use terrain_core::field::{Feature, Form};
 
 use super::Draft;
+use super::findings::Findings;
 use crate::binding::connection::Connection;
 use crate::binding::convert::{precise, precise_transform};
 use crate::binding::deferred;
 use crate::binding::problems::Problems;
-use crate::state::terrain::{Terrain, TerrainState};
+use crate::state::terrain::TerrainState;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 
 /// Of those that are not below their terrain, or have none. Nothing else tells them that a terrain
@@ -23,15 +24,12 @@ const OUTSIDERS: &str = "_terrain_outsiders";
 pub trait Shaping {
     /// Reads the node, and calls [`Shaper::publish`].
     fn publish(&mut self);
-
-    /// Calls [`Shaper::report`].
-    fn report(&mut self);
 }
 
-fn call(node: InstanceId, method: fn(&mut dyn Shaping)) {
+fn publish(node: InstanceId) {
     let node = Gd::<Node>::try_from_instance_id(node).ok();
     if let Some(mut node) = node.and_then(|it| it.try_dynify::<dyn Shaping>().ok()) {
-        method(&mut *node.dyn_bind_mut());
+        node.dyn_bind_mut().publish();
     }
 }
 
@@ -42,7 +40,7 @@ pub fn publish_outsiders(terrain: &Node) {
         .get_nodes_in_group(OUTSIDERS)
         .iter_shared()
     {
-        call(node.instance_id(), |it| it.publish());
+        publish(node.instance_id());
     }
 }
 
@@ -73,8 +71,8 @@ impl Placement {
     }
 }
 
-#[derive(Default)]
 pub struct Shaper {
+    node: InstanceId,
     is_in_tree: bool,
     /// Counts up as nodes first come to a terrain.
     arrival: u64,
@@ -83,26 +81,38 @@ pub struct Shaper {
     shaped: Weak<TerrainState>,
     /// To the signal that tells of a change in its map or curve.
     source: Option<Connection>,
-    found: Problems,
-    is_report_due: bool,
-    pub problems: Problems,
+    pub findings: Findings,
 }
 
 impl Shaper {
+    pub fn new(node: InstanceId) -> Self {
+        Self {
+            node,
+            is_in_tree: false,
+            arrival: 0,
+            link: TerrainLink::default(),
+            shaped: Weak::new(),
+            source: None,
+            findings: Findings::default(),
+        }
+    }
+
     /// Whether the node must publish.
-    pub fn notice(&mut self, mut node: Gd<Node3D>, what: Node3DNotification) -> bool {
+    pub fn notice(&mut self, what: Node3DNotification) -> bool {
         use Node3DNotification as N;
+        let node = || Gd::<Node3D>::from_instance_id(self.node);
         match what {
-            N::ENTER_TREE | N::EXTENSION_RELOADED if node.is_inside_tree() => {
+            N::ENTER_TREE | N::EXTENSION_RELOADED if node().is_inside_tree() => {
                 // The first comes at once. The second also tells of parents, but later in the frame.
-                node.set_notify_local_transform(true);
-                node.set_notify_transform(true);
+                node().set_notify_local_transform(true);
+                node().set_notify_transform(true);
                 self.is_in_tree = true;
                 true
             }
             N::EXIT_TREE => {
                 (self.is_in_tree, self.link) = Default::default();
-                self.withdraw(node.instance_id());
+                self.findings.set(None, Problems::default());
+                self.withdraw();
                 false
             }
             N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED => true,
@@ -110,54 +120,57 @@ impl Shaper {
         }
     }
 
-    fn withdraw(&mut self, node: InstanceId) {
+    fn withdraw(&mut self) {
         if let Some(terrain) = std::mem::take(&mut self.shaped).upgrade() {
-            terrain.shapers.submit(node, None);
+            self.submit(&terrain, None);
         }
     }
 
-    pub fn terrain(&self) -> Option<Terrain> {
-        self.shaped.upgrade()
+    fn submit(&self, terrain: &TerrainState, draft: Option<Draft>) {
+        if terrain
+            .shapers
+            .submit(self.node, draft, self.findings.clone())
+        {
+            // A path must have its name before its scene is saved, also if nobody asks for the ground.
+            let terrain = terrain.this.clone();
+            deferred::run(move || _ = terrain.upgrade().map(|it| it.field()));
+        }
     }
 
-    /// Has `node` publish whenever `source` emits `signal`.
-    pub fn watch(
-        &mut self,
-        node: InstanceId,
-        source: Option<&Gd<impl Inherits<Object>>>,
-        signal: &'static str,
-    ) {
-        let publish = move |_: &[&Variant]| match is_main_thread() {
-            true => call(node, |it| it.publish()),
-            false => deferred::run(move || call(node, |it| it.publish())),
+    /// Has the node publish whenever `source` emits `signal`.
+    pub fn watch(&mut self, source: Option<&Gd<impl Inherits<Object>>>, signal: &'static str) {
+        let node = self.node;
+        let on_change = move |_: &[&Variant]| match is_main_thread() {
+            true => publish(node),
+            false => deferred::run(move || publish(node)),
         };
         Connection::follow(
             &mut self.source,
             source.filter(|_| self.is_in_tree),
             signal,
-            publish,
+            on_change,
         );
     }
 
     pub fn publish(
         &mut self,
-        mut node: Gd<Node3D>,
         common: Common,
         draft: impl FnOnce(Placement, &mut Problems) -> Option<Draft>,
     ) {
-        let id = node.instance_id();
+        let id = self.node;
         if !self.is_in_tree {
             return;
         } else if !is_main_thread() {
-            return deferred::run(move || call(id, |it| it.publish()));
+            return deferred::run(move || publish(id));
         }
+        let mut node = Gd::<Node3D>::from_instance_id(id);
         let terrain = self.link.resolve(&node, common.terrain);
         let shaped = terrain.as_ref().map(Arc::downgrade).unwrap_or_default();
         if !shaped.ptr_eq(&self.shaped) {
-            self.withdraw(id);
+            self.withdraw();
         }
-        (self.shaped, self.found) = (shaped, Problems::default());
-        let (mut is_below, mut is_path) = (false, false);
+        self.shaped = shaped;
+        let (mut is_below, mut found) = (false, Problems::default());
         if let Some(terrain) = terrain {
             if self.arrival == 0 {
                 self.arrival = terrain.shapers.next_arrival();
@@ -171,32 +184,20 @@ impl Shaper {
             };
             let draft = common
                 .enabled
-                .then(|| draft(placement, &mut self.found))
+                .then(|| draft(placement, &mut found))
                 .flatten();
-            is_path = matches!(draft, Some(Draft::Path(_)));
-            terrain.shapers.submit(id, draft);
+            self.findings.set(Some(&node), found);
+            self.submit(&terrain, draft);
         } else {
-            self.found.add(NO_TERRAIN);
+            found.add(NO_TERRAIN);
+            self.findings.set(Some(&node), found);
+            let findings = self.findings.clone();
+            deferred::run(move || findings.report(None));
         }
         match (is_below, node.is_in_group(OUTSIDERS)) {
             (false, false) => node.add_to_group(OUTSIDERS),
             (true, true) => node.remove_from_group(OUTSIDERS),
             _ => {}
-        }
-        // Later, as a script may still be setting it up. A path's course is checked only by then.
-        if (is_path || self.found != self.problems)
-            && !std::mem::replace(&mut self.is_report_due, true)
-        {
-            deferred::run(move || call(id, |it| it.report()));
-        }
-    }
-
-    pub fn report(&mut self, node: &Gd<Node3D>, more: Option<String>) {
-        self.is_report_due = false;
-        if self.is_in_tree {
-            let mut found = self.found.clone();
-            found.0.extend(more);
-            self.problems.report_on(found, node);
         }
     }
 }
