@@ -7,6 +7,7 @@ mod field;
 mod masks;
 mod meshes;
 mod mosaic;
+mod packing;
 mod rays;
 mod saves;
 mod scenery;
