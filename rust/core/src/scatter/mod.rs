@@ -4,6 +4,7 @@
 
 mod chunks;
 mod footprint;
+mod footprint_set;
 mod pattern;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use glam::{DVec2, DVec3, FloatExt, Mat3, Vec2, Vec3, Vec3Swizzles};
 
 pub use chunks::{Batch, ChunkKey, Chunks, Fade, Format, growth};
 pub use footprint::Footprint;
+pub use footprint_set::Footprints;
 pub use pattern::RANKS;
 
 use crate::field::{Field, Mask};
@@ -83,7 +85,7 @@ pub struct Rules {
     pub cover: SharedCover,
     /// The share of this layer in `cover` is the share of plants that grow.
     pub ground_layer: Option<usize>,
-    pub exclusions: Vec<Footprint>,
+    pub exclusions: Footprints,
     pub avoided: Vec<AvoidedScatter>,
     pub kinds: Vec<Kind>,
 }
@@ -104,7 +106,7 @@ impl Default for Rules {
             mask: None,
             cover: SharedCover::default(),
             ground_layer: None,
-            exclusions: Vec::new(),
+            exclusions: Footprints::default(),
             avoided: Vec::new(),
             kinds: vec![Kind {
                 weight: 1.0,
@@ -188,7 +190,7 @@ impl Rules {
     }
 
     fn exclude(&self, field: &Field, area: Area, points: &mut Vec<Point>) {
-        let mut footprints = self.exclusions.clone();
+        let mut footprints = self.exclusions.near(area);
         for scatter in &self.avoided {
             let plants = scatter
                 .rules
@@ -274,17 +276,28 @@ impl Rules {
         if self == older {
             return changes;
         }
-        let but_for_exclusions = Self {
-            exclusions: older.exclusions.clone(),
-            ..self.clone()
-        };
-        if but_for_exclusions != *older {
+        if self.without_exclusions() != older.without_exclusions() {
             return vec![Area::EVERYWHERE];
         }
-        for (these, those) in [(self, older), (older, self)] {
-            let moved = these.exclusions.iter().enumerate();
-            let moved = moved.filter(|(index, it)| those.exclusions.get(*index) != Some(it));
-            changes.extend(moved.map(|(_, footprint)| footprint.area()));
+        changes.extend(self.exclusion_changes(older));
+        changes
+    }
+
+    fn without_exclusions(&self) -> Self {
+        let mut rules = self.clone();
+        rules.exclusions = Footprints::default();
+        for scatter in &mut rules.avoided {
+            scatter.rules = Arc::new(scatter.rules.without_exclusions());
+        }
+        rules
+    }
+
+    /// Also of the scatters that it avoids: grass grows back where a tree was felled.
+    fn exclusion_changes(&self, older: &Self) -> Vec<Area> {
+        let mut changes = self.exclusions.changes_since(&older.exclusions);
+        for (scatter, was) in self.avoided.iter().zip(&older.avoided) {
+            let areas = scatter.rules.exclusion_changes(&was.rules);
+            changes.extend(areas.iter().map(|area| area.grown(scatter.reach())));
         }
         changes
     }

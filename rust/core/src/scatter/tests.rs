@@ -50,6 +50,36 @@ proptest! {
     }
 
     #[test]
+    fn exclusions_change_plants_only_near_those_that_differ(
+        seed: u64,
+        stumps in prop::collection::vec(prop::array::uniform2(-20.0..20.0), 0..30),
+        felled in 0..20_usize,
+    ) {
+        let (field, area) = (Field::hills(), Area::around(DVec2::ZERO, 20.0));
+        let exclusions = stumps.iter().map(|&at| Footprint::disc(at.into(), 0.5)).collect();
+        let forest = Rules { exclusions, ..rules(seed, 0.05) };
+        let trees = forest.place(&field, area, RANKS);
+        let stump = Footprint::disc(trees[felled].position.xz(), 0.2);
+        let mut thinned = forest.clone();
+        thinned.exclusions.insert(stump);
+        prop_assert_eq!(thinned.place(&field, area, RANKS).len(), trees.len() - 1);
+        prop_assert_eq!(thinned.changes_since(&forest, &[]), [stump.area()]);
+
+        let [before, after] = [forest, thinned].map(|trees| Rules {
+            avoided: vec![AvoidedScatter { rules: Arc::new(trees), radii: vec![1.5], margin: 0.5 }],
+            ..rules(1, 2.0)
+        });
+        let changed = stump.area().grown(2.0);
+        prop_assert_eq!(after.changes_since(&before, &[]), [changed]);
+        let elsewhere = |grass: &Rules| {
+            let mut plants = grass.place(&field, area, RANKS);
+            plants.retain(|it| !changed.overlaps(Area::around(it.position.xz(), 0.0)));
+            plants
+        };
+        prop_assert_eq!(elsewhere(&before), elsewhere(&after));
+    }
+
+    #[test]
     fn the_count_follows_the_density(seed: u64, density in 0.001..100.0_f64, x in -1e5..1e5) {
         let area = Area::around(DVec2::new(x, -x), (1000.0 / density).sqrt() / 2.0);
         let count = pattern::points(seed, density, area, RANKS).len();

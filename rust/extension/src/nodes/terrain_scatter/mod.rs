@@ -173,7 +173,7 @@ pub struct TerrainScatter {
     layer: LayerChoice,
     link: TerrainLink,
     /// In a cell, because scatters read the rules of those that they keep out of.
-    footprints: RefCell<exclusions::Footprints>,
+    footprints: RefCell<exclusions::Exclusions>,
     live: Option<frame::Live>,
     ticks: Option<Ticks>,
     problems: Problems,
@@ -189,6 +189,14 @@ impl INode3D for TerrainScatter {
                 self.base_mut().set_process_internal(true);
                 let end = |mut this: Gd<Self>| this.bind_mut().end_tick();
                 self.ticks = Some(Ticks::new(&self.to_gd(), drop, end));
+                let id = self.base().instance_id();
+                self.footprints.get_mut().on_move(move || {
+                    if let Ok(this) = Gd::<Self>::try_from_instance_id(id) {
+                        tick::schedule(Phase::Dependants, &this, |mut it| {
+                            it.bind_mut().end_frame()
+                        });
+                    }
+                });
             }
             N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {
@@ -260,7 +268,11 @@ impl TerrainScatter {
     /// Whether everything in range is drawn, from the current settings and ground.
     #[func]
     fn is_settled(&mut self) -> bool {
-        self.footprints.take();
+        if self.base().is_inside_tree()
+            && let Some(terrain) = self.find_terrain()
+        {
+            self.read_footprints_exactly(&terrain.ground(), &mut Vec::new());
+        }
         self.advance();
         self.end_tick();
         self.live.as_ref().is_some_and(frame::Live::is_settled)
@@ -287,7 +299,7 @@ impl TerrainScatter {
             terrain.0.bind_mut().is_settled();
         }
         let ground = terrain.ground();
-        self.footprints.take();
+        self.read_footprints_exactly(&ground, &mut Vec::new());
         let rules = self.rules(&terrain, &ground, &mut Vec::new(), &mut Problems::default());
         let origin = DVec2::new(ground.origin.x, ground.origin.z);
         let [min, max] = [rect.position, rect.end()].map(|at| precise_xz(at) - origin);

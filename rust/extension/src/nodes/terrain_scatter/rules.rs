@@ -6,7 +6,7 @@ use glam::{DVec2, Mat3};
 use godot::prelude::*;
 use terrain_core::field::PAINT_LAYERS;
 use terrain_core::math::Area;
-use terrain_core::scatter::{AvoidedScatter, Fade, Kind, Rules, SharedCover};
+use terrain_core::scatter::{AvoidedScatter, Fade, Footprints, Kind, Rules, SharedCover};
 
 use super::{MAX_QUERY, TerrainScatter, templates};
 use crate::binding::problems::Problems;
@@ -66,7 +66,7 @@ impl TerrainScatter {
             [0.001, 1000.0],
             [1.0; 2],
         );
-        let margin = problems.number("exclusion_margin", self.exclusion_margin, 0.0..=1000.0, 0.0);
+        let margin = self.read_margin(problems);
         let mask = layers::read_mask(self.mask.clone(), problems, 0);
         let cover = terrain.cover();
         let was_deleted = self.layer.is_deleted();
@@ -101,13 +101,32 @@ impl TerrainScatter {
             clumping: problems.number("clumping", self.clumping, 0.0..=1.0, 0.0) as f32,
             clump_size: problems.number("clump_size", self.clump_size, 0.01..=1e6, 12.0),
             mask,
-            exclusions: self
-                .footprints
-                .borrow_mut()
-                .read(&self.exclusions, ground, margin),
+            exclusions: self.read_footprints(ground, false),
             avoided: self.avoided(terrain, ground, margin, asking, problems),
             kinds: self.kinds(problems),
         }
+    }
+
+    fn read_footprints(&self, ground: &Ground, exact: bool) -> Footprints {
+        let margin = self.read_margin(&mut Problems::default());
+        let mut footprints = self.footprints.borrow_mut();
+        footprints.set_nodes(self.exclusions.items().flatten().collect());
+        footprints.refresh(ground, margin, exact)
+    }
+
+    /// Also those of the scatters that it avoids, but for those in `done`.
+    pub(super) fn read_footprints_exactly(&self, ground: &Ground, done: &mut Vec<InstanceId>) {
+        done.push(self.base().instance_id());
+        self.read_footprints(ground, true);
+        for other in self.exclusions.items::<Self>().flatten() {
+            if !done.contains(&other.instance_id()) {
+                other.bind().read_footprints_exactly(ground, done);
+            }
+        }
+    }
+
+    fn read_margin(&self, problems: &mut Problems) -> f64 {
+        problems.number("exclusion_margin", self.exclusion_margin, 0.0..=1000.0, 0.0)
     }
 
     fn kinds(&self, problems: &mut Problems) -> Vec<Kind> {
