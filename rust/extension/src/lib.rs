@@ -24,6 +24,7 @@ unsafe impl ExtensionLibrary for WanderingTerrain {
         if stage == InitStage::Core {
             exported_game::accept_embedded_docs();
         } else if stage == InitStage::Scene {
+            exported_game::restore_editor_flag();
             deferred::open();
         } else if stage == InitStage::Editor {
             editor::register_importer();

@@ -1,18 +1,20 @@
 //! What differs when the library is loaded by an exported game.
-
-use std::env;
+//!
+//! One library serves the editor, which shows its help pages, and exported games. In a game the
+//! binding warns that it holds them, which no user can change. Its own way to be silenced is an
+//! environment variable, which cannot be set safely once the engine has threads. So it is told that
+//! this is an editor's binary while it checks, which is all that it uses that flag for.
 
 use godot::classes::Os;
 use godot::prelude::*;
+use godot::sys;
 
-/// One library serves the editor, which shows its help pages, and exported games. In a game the
-/// binding warns that it holds them, which no user can change, unless this variable is set.
+/// At the core stage, when the binding has set its flag.
 pub fn accept_embedded_docs() {
-    const SUPPRESSED: &str = "GDRUST_SUPPRESSED_WARNINGS";
-    if !Os::singleton().has_feature("editor") {
-        let others = env::var(SUPPRESSED).unwrap_or_default();
-        // SAFETY: a game loads its extensions while it starts, before its servers and scripts have
-        // threads that could read the environment.
-        unsafe { env::set_var(SUPPRESSED, format!("RegisterDocsInExport,{others}")) };
-    }
+    sys::set_editor_binary(true);
+}
+
+/// At the scene stage, when it has made its check.
+pub fn restore_editor_flag() {
+    sys::set_editor_binary(Os::singleton().has_feature("editor"));
 }
