@@ -2,9 +2,13 @@
 //!
 //! On Linux, Rust leaves a destructor under a pthread key in each thread that calls it. Once the
 //! library is unloaded, that thread would crash as it ends, so the keys are deleted with the code.
+//!
+//! Rust deletes some keys itself: key 0, and one that loses a race between two threads. Their
+//! numbers may then go to another library. So the linker sends this library's calls of both
+//! functions here, as `build.rs` asks, and the list holds just the keys that are its own.
 
 use std::ffi::{c_int, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use libc::pthread_key_t;
 
@@ -12,30 +16,50 @@ type Destructor = Option<unsafe extern "C" fn(*mut c_void)>;
 
 static KEYS: Mutex<Vec<pthread_key_t>> = Mutex::new(Vec::new());
 
-unsafe extern "C" {
-    fn __real_pthread_key_create(key: *mut pthread_key_t, destructor: Destructor) -> c_int;
+fn keys() -> MutexGuard<'static, Vec<pthread_key_t>> {
+    KEYS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The linker sends this library's own calls here, as `build.rs` asks.
+unsafe extern "C" {
+    fn __real_pthread_key_create(key: *mut pthread_key_t, destructor: Destructor) -> c_int;
+    fn __real_pthread_key_delete(key: pthread_key_t) -> c_int;
+}
+
+/// # Safety
+///
+/// As for `pthread_key_create`: `key` can be written to.
 #[unsafe(no_mangle)]
-extern "C" fn __wrap_pthread_key_create(key: &mut pthread_key_t, destructor: Destructor) -> c_int {
+unsafe extern "C" fn __wrap_pthread_key_create(
+    key: *mut pthread_key_t,
+    destructor: Destructor,
+) -> c_int {
     // SAFETY: the caller's arguments go on unchanged.
     let error = unsafe { __real_pthread_key_create(key, destructor) };
-    // Rust gives key 0 back at once, and it may then become another library's.
-    if error == 0 && *key != 0 {
-        let mut keys = KEYS.lock().unwrap_or_else(PoisonError::into_inner);
-        keys.push(*key);
+    if error == 0 {
+        // SAFETY: the call has succeeded, so it has written the key.
+        keys().push(unsafe { *key });
     }
     error
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn __wrap_pthread_key_delete(key: pthread_key_t) -> c_int {
+    let mut keys = keys();
+    let Some(index) = keys.iter().position(|&it| it == key) else {
+        return libc::EINVAL;
+    };
+    // SAFETY: a listed key was made by this library and has not been deleted since.
+    unsafe { __real_pthread_key_delete(keys.swap_remove(index)) }
+}
+
+// SAFETY: the loader calls each entry of this section as a C function with no arguments.
 #[used]
 #[unsafe(link_section = ".fini_array")]
 static ON_UNLOAD: extern "C" fn() = delete_keys;
 
 extern "C" fn delete_keys() {
-    for key in std::mem::take(&mut *KEYS.lock().unwrap_or_else(PoisonError::into_inner)) {
-        // SAFETY: the key is this library's, and none of its code runs after this.
-        unsafe { libc::pthread_key_delete(key) };
+    for key in std::mem::take(&mut *keys()) {
+        // SAFETY: a listed key was made by this library and has not been deleted since.
+        unsafe { __real_pthread_key_delete(key) };
     }
 }
