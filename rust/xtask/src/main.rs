@@ -9,6 +9,8 @@ mod engine;
 mod files;
 mod godot;
 mod host;
+#[cfg(test)]
+mod layering;
 mod package;
 mod process;
 mod project;
