@@ -14,17 +14,22 @@ pub const WHOLE_FIELD: Rect2 = Rect2::new(
     Vector2::splat(2.0 * MAX_DISTANCE as f32),
 );
 
+/// Small work is done on the spot, as the workers may all be busy.
+fn run<R: Send>(is_small: bool, work: impl FnOnce() -> R + Send) -> R {
+    match is_small {
+        true => work(),
+        false => workers::pool().install(work),
+    }
+}
+
 pub fn encode(mut packet: Packet, paths: &Features) -> PackedByteArray {
-    let bytes = workers::pool().install(|| {
-        (packet.sections.iter_mut()).for_each(|section| section.sculpt.name_paths(paths));
-        packet.to_bytes()
-    });
-    bytes.into()
+    (packet.sections.iter_mut()).for_each(|section| section.sculpt.name_paths(paths));
+    run(packet.is_small(), || packet.to_bytes()).into()
 }
 
 pub fn decode(bytes: &PackedByteArray) -> Result<Packet, StoredError> {
     let bytes = bytes.as_slice();
-    workers::pool().install(|| Packet::from_bytes(bytes))
+    run(Packet::is_small_bytes(bytes), || Packet::from_bytes(bytes))
 }
 
 pub fn error_code(error: &StoredError) -> Error {
