@@ -11,5 +11,6 @@ pub mod orthographic;
 pub mod plants;
 pub mod raster;
 pub mod scatter;
+pub mod stream;
 
 pub use terrain_noise as noise;
