@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Layout, Piece, spacing};
-use crate::math::Area;
+use super::{CellArea, Layout, Piece};
 
 /// Each cut is one more draw call, so a ring or the centre takes no more than these.
 pub const MAX_CUTS: usize = 48;
@@ -14,8 +13,8 @@ const SHORTEST_SIDE: i64 = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lamps {
-    /// What each omni light reaches, then each spot light, in cells.
-    pub kinds: [Vec<Area>; 2],
+    /// What each omni light reaches, then each spot light.
+    pub kinds: [Vec<CellArea>; 2],
     /// Of each kind, for one mesh.
     pub limit: usize,
 }
@@ -32,12 +31,11 @@ impl Lamps {
         let mut open = VecDeque::from_iter(pieces);
         let (mut parts, mut cuts) = (Vec::new(), 0);
         while let Some(piece) = open.pop_front() {
-            let vertices = layout.place(level, piece);
-            let [min, max] = [vertices.min, vertices.max].map(|at| at.as_dvec2() * spacing(level));
+            let area = CellArea::of_level(layout.place(level, piece), level);
             if level <= COARSEST
                 && cuts < MAX_CUTS
                 && (piece.0.max - piece.0.min).max_element() >= 2 * SHORTEST_SIDE
-                && self.gain_from_a_cut(Area { min, max })
+                && self.gain_from_a_cut(area)
             {
                 cuts += 1;
                 open.extend(piece.halves());
@@ -48,8 +46,8 @@ impl Lamps {
         parts
     }
 
-    fn gain_from_a_cut(&self, area: Area) -> bool {
-        let covers = |it: &&Area| it.min.cmple(area.min).all() && it.max.cmpge(area.max).all();
+    fn gain_from_a_cut(&self, area: CellArea) -> bool {
+        let covers = |it: &&CellArea| it.covers(area);
         self.kinds.iter().any(|lamps| {
             let reaching = lamps.iter().filter(|it| it.overlaps(area));
             reaching.clone().count() > self.limit && reaching.filter(covers).count() <= self.limit

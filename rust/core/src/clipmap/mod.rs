@@ -2,23 +2,25 @@
 //!
 //! The meshes sit on the grid and move only when the clipmap snaps. What is drawn depends on the
 //! viewer's position alone: a level has fully become the next one before its mesh ends, wherever
-//! the viewer is between two snaps. Positions here are in cells of the finest level.
+//! the viewer is between two snaps. Distances here are in cells of the finest level.
 
+mod cells;
 mod lamps;
 mod mesh;
 mod pyramid;
 mod recapture;
 mod tiles;
 
-use glam::{DVec2, I64Vec2};
+use glam::I64Vec2;
 
+pub use cells::{CellArea, CellPoint};
 pub use lamps::{Lamps, MAX_CUTS};
 pub use mesh::{Piece, PieceMesh};
 pub use pyramid::{Pyramid, TileKey};
 pub use recapture::Recapture;
 pub use tiles::{HOLE, HeightBlocks, HeightTile, shading_tile};
 
-use crate::math::{Area, Span};
+use crate::math::Span;
 
 /// Sixteen tiles a level then fill the 256 array layers that every GPU has.
 pub const MAX_LEVELS: usize = 16;
@@ -101,13 +103,16 @@ pub fn spacing(level: usize) -> f64 {
 pub struct Layout {
     pub shape: Shape,
     /// Where the viewer was at the snap.
-    pub snapped_at: DVec2,
+    pub snapped_at: CellPoint,
 }
 
 impl Layout {
     /// In the level's own cells. It is even, so that the level's edge lies on the next one's grid.
     pub fn center(&self, level: usize) -> I64Vec2 {
-        (self.snapped_at / spacing(level + 1)).round().as_i64vec2() * 2
+        (self.snapped_at.0 / spacing(level + 1))
+            .round()
+            .as_i64vec2()
+            * 2
     }
 
     /// From a level's centre to that of the hole in it: at most one of its cells each way.
@@ -134,8 +139,9 @@ impl Layout {
     }
 
     /// The levels that draw the nearest and the farthest place of `cells`.
-    pub fn levels_in(&self, cells: Area) -> [usize; 2] {
-        let (before, after) = (cells.min - self.snapped_at, self.snapped_at - cells.max);
+    pub fn levels_in(&self, CellArea(cells): CellArea) -> [usize; 2] {
+        let viewer = self.snapped_at.0;
+        let (before, after) = (cells.min - viewer, viewer - cells.max);
         [before.max(after), -before.min(after)].map(|away| {
             let has_ended =
                 |&level: &usize| self.shape.morph(level).0 * spacing(level) < away.max_element();
@@ -143,7 +149,7 @@ impl Layout {
         })
     }
 
-    pub fn strayed(&self, viewer: DVec2) -> f64 {
-        (viewer - self.snapped_at).abs().max_element()
+    pub fn strayed(&self, viewer: CellPoint) -> f64 {
+        (viewer.0 - self.snapped_at.0).abs().max_element()
     }
 }

@@ -3,10 +3,11 @@
 //! Each level has a window of four by four layers. A tile's layer is its index modulo four, so
 //! tiles that stay in view stay in place and the shader needs no look-up table.
 
-use glam::{DVec2, I64Vec2};
+use glam::I64Vec2;
 
-use super::spacing;
+use super::{CellArea, CellPoint, spacing};
 use crate::math::{Area, Span};
+use crate::stream::{Class, Client, Streamer};
 
 const WINDOW: i64 = 4;
 const LEVEL_LAYERS: usize = (WINDOW * WINDOW) as usize;
@@ -28,115 +29,108 @@ impl TileKey {
     }
 }
 
-/// A tile, and whether the field is still as it was when the tile was asked for.
-#[derive(Clone, Copy)]
-struct Entry {
-    key: TileKey,
-    current: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    held: Option<Entry>,
-    coming: Option<Entry>,
-}
-
-pub struct Pyramid {
+pub struct Pyramid<T> {
     /// Cells of its own level across a tile.
     tile_cells: i64,
-    slots: Vec<Slot>,
+    /// The tile in each layer.
+    layers: Vec<Option<TileKey>>,
+    /// The tiles to fetch for each level.
+    near: Vec<Span>,
+    tiles: Client<TileKey, T>,
 }
 
-impl Pyramid {
-    pub fn new(levels: usize, tile_cells: i64) -> Self {
+impl<T: Send + 'static> Pyramid<T> {
+    pub fn new(streamer: &Streamer, levels: usize, tile_cells: i64) -> Self {
         Self {
             tile_cells,
-            slots: vec![Slot::default(); levels * LEVEL_LAYERS],
+            layers: vec![None; levels * LEVEL_LAYERS],
+            near: vec![Span::EMPTY; levels],
+            tiles: Client::new(streamer, levels * LEVEL_LAYERS),
         }
     }
 
     pub fn layers(&self) -> usize {
-        self.slots.len()
+        self.layers.len()
     }
 
-    fn levels(&self) -> usize {
-        self.slots.len() / LEVEL_LAYERS
+    pub fn is_settled(&self) -> bool {
+        self.tiles.is_settled()
     }
 
     /// A level's tiles within `reach` tiles of the viewer.
-    pub fn tiles_near(&self, level: usize, viewer: DVec2, reach: f64) -> Span {
+    pub fn tiles_near(&self, level: usize, viewer: CellPoint, reach: f64) -> Span {
         let side = self.tile_cells as f64 * spacing(level);
-        Area::around(viewer, reach * side).squares(side)
+        Area::around(viewer.0, reach * side).squares(side)
     }
 
-    /// Names the tiles to make now, coarsest first. Each must be accepted or abandoned.
-    pub fn request(&mut self, viewer: DVec2, mut make: impl FnMut(TileKey)) {
-        for level in (0..self.levels()).rev() {
-            for index in self.tiles_near(level, viewer, FETCH_REACH).iter() {
-                let key = TileKey { level, index };
-                let slot = &mut self.slots[key.layer()];
-                let held = slot
-                    .held
-                    .is_some_and(|held| held.key == key && held.current);
-                if !held && slot.coming.is_none() {
-                    slot.coming = Some(Entry { key, current: true });
-                    make(key);
+    /// Hands `store` the tiles that have come, and starts the jobs for those that are missing.
+    pub fn follow<Job: FnOnce() -> T + Send + 'static>(
+        &mut self,
+        viewer: CellPoint,
+        mut store: impl FnMut(TileKey, T),
+        job_for: impl FnMut(TileKey) -> Job,
+    ) {
+        for level in 0..self.near.len() {
+            let near = self.tiles_near(level, viewer, FETCH_REACH);
+            if std::mem::replace(&mut self.near[level], near) != near {
+                // Large tiles first, so that there is soon something to show everywhere.
+                let rank = (self.tile_cells << level).leading_zeros();
+                for index in near.iter() {
+                    (self.tiles).want(TileKey { level, index }, Class::Ground.ranked(rank));
                 }
             }
         }
-    }
-
-    /// Whether a finished tile goes into its layer.
-    ///
-    /// One that the field has outdated meanwhile does, and is asked for again: it is newer than
-    /// what is shown, and ground that changes in every frame would otherwise never be redrawn.
-    pub fn accept(&mut self, key: TileKey, viewer: DVec2) -> bool {
-        let wanted = self
-            .tiles_near(key.level, viewer, FETCH_REACH)
-            .contains(key.index);
-        let slot = &mut self.slots[key.layer()];
-        let arrived = slot.coming.take();
-        if wanted {
-            slot.held = arrived;
+        // A current tile that is left behind stays until its layer is needed.
+        let is_behind = |key: &TileKey| !self.near[key.level].contains(key.index);
+        let mut unwanted = Vec::from_iter(self.tiles.unfinished().filter(is_behind));
+        for key in unwanted.drain(..) {
+            self.tiles.release(key);
         }
-        wanted
+        // An outdated one is stored too, as it is newer than what is shown.
+        self.tiles.receive(|tile| {
+            let old = self.layers[tile.key.layer()].replace(tile.key);
+            unwanted.extend(old.filter(|&old| old != tile.key));
+            store(tile.key, tile.value);
+        });
+        for key in unwanted {
+            self.tiles.release(key);
+        }
+        self.tiles.dispatch(job_for);
     }
 
-    /// For a tile that could not be made. It is asked for again, if it is still needed.
-    pub fn abandon(&mut self, key: TileKey) {
-        (self.slots[key.layer()].coming).take_if(|coming| coming.key == key);
+    /// Cancels every job, and keeps what the layers hold.
+    pub fn stop(&mut self) {
+        self.tiles.evict(|_| false);
+        self.near.fill(Span::EMPTY);
     }
 
     /// Outdates the tiles that were made from samples in `cells`, reading `margin` beyond their own.
-    pub fn invalidate(&mut self, cells: Area, margin: i64) {
-        for (level, slots) in self.slots.chunks_mut(LEVEL_LAYERS).enumerate() {
-            // Heights are fitted to samples half a cell apart.
-            let changed = cells.vertices(spacing(level) / 2.0);
-            let entries = slots
-                .iter_mut()
-                .flat_map(|slot| [&mut slot.held, &mut slot.coming]);
-            for entry in entries.flatten() {
-                let read = Span {
-                    min: 2 * (entry.key.index * self.tile_cells - margin),
-                    max: 2 * ((entry.key.index + 1) * self.tile_cells + margin),
-                };
-                entry.current &= !read.overlaps(changed);
+    pub fn invalidate(&mut self, cells: CellArea, margin: usize) {
+        for level in 0..self.near.len() {
+            // Heights are fitted to samples half a cell apart, and a change may fall between them.
+            let step = spacing(level) / 2.0;
+            let samples = cells.0.vertices(step);
+            if samples.count() == 0 {
+                continue;
             }
+            let [min, max] = [samples.min, samples.max].map(|at| at.as_dvec2() * step);
+            let area_of = |key: TileKey| {
+                let [min, max] = [key.index, key.index + 1].map(|at| at * self.tile_cells);
+                (key.level == level).then(|| CellArea::of_level(Span { min, max }, level).0)
+            };
+            let reach = margin as f64 * spacing(level);
+            self.tiles.invalidate(Area { min, max }, reach, area_of);
         }
     }
 
     /// The finest level that, like all coarser ones, holds its `needed` tiles.
     pub fn finest(&self, needed: impl Fn(usize) -> Span) -> Option<usize> {
-        let holds = |key: TileKey| {
-            self.slots[key.layer()]
-                .held
-                .is_some_and(|held| held.key == key)
-        };
+        let holds = |key: TileKey| self.layers[key.layer()] == Some(key);
         let complete = |&level: &usize| {
             needed(level)
                 .iter()
                 .all(|index| holds(TileKey { level, index }))
         };
-        (0..self.levels()).rev().take_while(complete).last()
+        (0..self.near.len()).rev().take_while(complete).last()
     }
 }

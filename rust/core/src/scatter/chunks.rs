@@ -12,6 +12,7 @@ use super::{Plant, RANKS, Rules};
 use crate::field::Field;
 use crate::math::{Area, smoothstep};
 use crate::orthographic::{Eye, Spread};
+use crate::stream::{Class, Client};
 
 /// A plant starts to shrink at this share of the distance at which it vanishes, as in the shader.
 const WHOLE: f32 = 0.75;
@@ -21,6 +22,9 @@ const EDGE: f32 = 0.7;
 const CROWDED: f64 = 800.0;
 /// Plants are switched on in this many steps, as each change has the server update the instance.
 const STEPS: usize = 8;
+/// Squares are made this much farther out than they are needed, and kept a little farther still.
+const AHEAD: f64 = 1.2;
+const BEHIND: f64 = 1.35;
 
 /// The size of a plant at `distance`, from 1 to 0.
 pub fn growth(distance: f32, vanishes_at: f32) -> f32 {
@@ -221,6 +225,49 @@ impl Chunks {
             next += 1;
         }
         keys
+    }
+
+    /// Whether [`Self::around`] has the square.
+    fn is_around(&self, key: ChunkKey, viewer: DVec2, slack: f64) -> bool {
+        let Some(depth) = key.depth.checked_sub(1) else {
+            return self.distance(key, viewer) < self.radius * slack;
+        };
+        let index = key.index >> 1;
+        self.splits(ChunkKey { depth, index }, viewer, slack)
+    }
+
+    pub fn is_needed(&self, key: ChunkKey, viewer: DVec2) -> bool {
+        self.is_around(key, viewer, 1.0)
+    }
+
+    /// Has `client` want the squares around the viewer, nearest first. Gives those to drop.
+    pub fn plan<T: Send + 'static>(
+        &self,
+        viewer: DVec2,
+        client: &mut Client<ChunkKey, T>,
+    ) -> Vec<ChunkKey> {
+        for key in self.around(viewer, AHEAD) {
+            if !client.is_current(key) {
+                let class = match self.is_needed(key, viewer) {
+                    true => Class::Plants,
+                    false => Class::Prefetch,
+                };
+                client.want(key, class.ranked(self.distance(key, viewer) as u32));
+            }
+        }
+        client.evict(|key| self.is_around(key, viewer, BEHIND))
+    }
+
+    /// The squares to draw: the finest that are needed and whose three siblings are ready too.
+    pub fn in_view(&self, viewer: DVec2, is_ready: impl Fn(ChunkKey) -> bool) -> Vec<ChunkKey> {
+        let (mut open, mut chosen) = (Vec::from_iter(self.roots(viewer, 1.0)), Vec::new());
+        while let Some(key) = open.pop() {
+            match self.splits(key, viewer, 1.0) && key.quarters().into_iter().all(&is_ready) {
+                true => open.extend(key.quarters()),
+                false => chosen.push(key),
+            }
+        }
+        chosen
     }
 
     /// A batch for each kind that grows in the square. `formats` has an entry for every kind.

@@ -7,6 +7,7 @@ use terrain_core::field::Field;
 use terrain_core::math::{Area, Span};
 
 use crate::scenery::*;
+use crate::stream::Rig;
 
 /// A layout, and a viewer within its slack: often at the very limit.
 fn view(most_steps: i64, most_levels: usize) -> impl Strategy<Value = (Layout, DVec2)> {
@@ -19,7 +20,10 @@ fn view(most_steps: i64, most_levels: usize) -> impl Strategy<Value = (Layout, D
             levels,
         };
         (
-            Layout { shape, snapped_at },
+            Layout {
+                shape,
+                snapped_at: CellPoint(snapped_at),
+            },
             snapped_at + stray * shape.slack(),
         )
     })
@@ -49,17 +53,32 @@ fn side_distances(vertices: Span, level: usize, viewer: DVec2) -> (f64, f64) {
     )
 }
 
+/// Follows `viewer` until the pyramid is settled, and gives the tiles that came.
+fn supply(rig: &Rig, pyramid: &mut Pyramid<TileKey>, viewer: DVec2) -> Vec<TileKey> {
+    let mut came = Vec::new();
+    for _ in 0..2 {
+        let store = |key, made| {
+            assert_eq!(key, made);
+            came.push(key);
+        };
+        pyramid.follow(CellPoint(viewer), store, |key| move || key);
+        rig.run_all();
+    }
+    assert!(pyramid.is_settled());
+    came
+}
+
 /// Hands the pyramid all that it asks for, and checks that nothing `needed` is then missing.
-fn check_supply(mut pyramid: Pyramid, path: [DVec2; 2], needed: impl Fn(usize) -> Span) {
+fn check_supply(levels: usize, tile_cells: i64, path: [DVec2; 2], needed: impl Fn(usize) -> Span) {
+    let rig = Rig::new(2);
+    let mut pyramid = Pyramid::new(&rig.streamer, levels, tile_cells);
     let mut layers = HashMap::new();
     for viewer in path {
-        let mut asked = Vec::new();
-        pyramid.request(viewer, |key| asked.push(key));
+        let asked = supply(&rig, &mut pyramid, viewer);
         let fresh: HashMap<_, _> = asked.iter().map(|&key| (key.layer(), key)).collect();
         assert_eq!(fresh.len(), asked.len(), "two tiles share a layer");
-        assert!(asked.iter().all(|&key| pyramid.accept(key, viewer)));
         layers.extend(fresh);
-        pyramid.request(viewer, |key| panic!("{key:?} is asked for twice"));
+        assert_eq!(supply(&rig, &mut pyramid, viewer), [], "asked for twice");
     }
     assert!(layers.keys().all(|&layer| layer < pyramid.layers()));
     for level in 0..pyramid.layers() / 16 {
@@ -120,10 +139,35 @@ proptest! {
         came_from in point(700.0),
     ) {
         let (shape, path) = (layout.shape, [viewer + came_from, viewer]);
-        let heights = Pyramid::new(shape.levels, shape.half());
-        check_supply(heights, path, |level| layout.vertices(level).groups(shape.half()));
-        let normals = || Pyramid::new(shape.normal_levels(), shape.resolution);
-        check_supply(normals(), path, |level| normals().tiles_near(level, viewer, NORMAL_REACH));
+        check_supply(shape.levels, shape.half(), path, |level| layout.vertices(level).groups(shape.half()));
+        let normals = Pyramid::<()>::new(&Rig::new(1).streamer, shape.normal_levels(), shape.resolution);
+        let near = |level| normals.tiles_near(level, CellPoint(viewer), NORMAL_REACH);
+        check_supply(shape.normal_levels(), shape.resolution, path, near);
+    }
+
+    #[test]
+    fn after_a_teleport_only_the_new_places_tiles_are_made_coarsest_first(viewer in point(1e4)) {
+        let rig = Rig::new(1);
+        let mut pyramid = Pyramid::new(&rig.streamer, 4, 16);
+        pyramid.follow(CellPoint(viewer + 1e5), |_, _| {}, |key| move || key);
+        let came = supply(&rig, &mut pyramid, viewer);
+        prop_assert_eq!(rig.jobs_run(), came.len());
+        prop_assert!(came.is_sorted_by(|one, next| one.level >= next.level));
+    }
+
+    #[test]
+    fn a_change_renews_the_tiles_that_sampled_it(viewer in point(1e4), away in point(80.0), size in 0.0..9.0) {
+        let rig = Rig::new(2);
+        let mut pyramid = Pyramid::new(&rig.streamer, 6, 16);
+        let all = supply(&rig, &mut pyramid, viewer);
+        let changed = Area::around(viewer + away, size);
+        pyramid.invalidate(CellArea(changed), 2);
+        let renewed = supply(&rig, &mut pyramid, viewer);
+        for key in all {
+            let read = Span { min: 2 * (key.index * 16 - 2), max: 2 * (key.index * 16 + 18) };
+            let has_sampled = read.overlaps(changed.vertices(spacing(key.level) / 2.0));
+            prop_assert_eq!(renewed.contains(&key), has_sampled);
+        }
     }
 }
 
@@ -204,17 +248,17 @@ proptest! {
         gap in 12.0..30.0,
         level in 0..2_usize,
     ) {
-        let layout = Layout { shape: Shape { resolution: 144, levels: 4 }, snapped_at };
+        let layout = Layout { shape: Shape { resolution: 144, levels: 4 }, snapped_at: CellPoint(snapped_at) };
         let places = Span::around(I64Vec2::ZERO, 2).iter();
         let reaches = places.map(|at| Area::around(snapped_at + corner + at.as_dvec2() * gap, 5.0));
-        let lamps = Lamps { kinds: [reaches.collect(), Vec::new()], limit: 8 };
+        let lamps = Lamps { kinds: [reaches.map(CellArea).collect(), Vec::new()], limit: 8 };
         let parts = lamps.cut(&layout, level, pieces(layout.shape));
         prop_assert!(parts.len() <= 13 + MAX_CUTS);
         let placed: Vec<Span> = parts.iter().map(|&part| layout.place(level, part)).collect();
         for (at, &part) in placed.iter().enumerate() {
             prop_assert!(!placed[..at].iter().any(|&other| cells(other).overlaps(cells(part))));
             let [min, max] = [part.min, part.max].map(|it| it.as_dvec2() * spacing(level));
-            let reaching = lamps.kinds[0].iter().filter(|it| it.overlaps(Area { min, max }));
+            let reaching = lamps.kinds[0].iter().filter(|it| it.0.overlaps(Area { min, max }));
             prop_assert!(reaching.count() <= 8);
         }
         let covered: u64 = placed.iter().map(|&part| cells(part).count()).sum();

@@ -9,3 +9,4 @@ mod mosaic;
 mod rays;
 mod saves;
 mod scenery;
+mod stream;

@@ -1,13 +1,13 @@
-//! The threads that do everything slow.
+//! The threads that do everything slow, and the streamer that feeds them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use godot::classes::Engine;
+use godot::obj::Singleton;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use terrain_core::stream::{self, Class, Clock, PoolExecutor, Streamer};
 
 /// A pool of our own, because rayon's global one cannot be joined before the library unloads.
 static POOL: Mutex<Option<Pool>> = Mutex::new(None);
@@ -15,6 +15,19 @@ static POOL: Mutex<Option<Pool>> = Mutex::new(None);
 struct Pool {
     workers: Arc<ThreadPool>,
     threads: Vec<JoinHandle<()>>,
+    streamer: Streamer,
+}
+
+struct EngineClock(Instant);
+
+impl Clock for EngineClock {
+    fn now(&self) -> Duration {
+        self.0.elapsed()
+    }
+
+    fn frame(&self) -> u64 {
+        Engine::singleton().get_process_frames()
+    }
 }
 
 fn start() -> Pool {
@@ -30,9 +43,18 @@ fn start() -> Pool {
         })
         .build()
         .expect("the system starts threads");
+    let workers = Arc::new(workers);
+    let executor = PoolExecutor {
+        pool: Arc::downgrade(&workers),
+        before_job: || {
+            #[cfg(debug_assertions)]
+            faults::strike();
+        },
+    };
     Pool {
-        workers: Arc::new(workers),
+        workers,
         threads,
+        streamer: Streamer::new(executor, EngineClock(Instant::now())),
     }
 }
 
@@ -50,10 +72,18 @@ pub fn pool() -> Arc<ThreadPool> {
     pool.get_or_insert_with(start).workers.clone()
 }
 
+pub fn streamer() -> Streamer {
+    let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    pool.get_or_insert_with(start).streamer.clone()
+}
+
 /// Waits for the workers to end, so that none runs code that is being unloaded.
 pub fn join() {
     let pool = POOL.lock().unwrap_or_else(PoisonError::into_inner).take();
-    if let Some(Pool { workers, threads }) = pool {
+    if let Some(Pool {
+        workers, threads, ..
+    }) = pool
+    {
         drop(workers);
         for thread in threads {
             // A worker's panic is already in the log.
@@ -62,105 +92,46 @@ pub fn join() {
     }
 }
 
-/// The wait before work that has panicked is tried again. It doubles, so the log stays readable.
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(16);
-
-/// One owner's background work. Dropping it cancels the jobs that have not started.
+/// Background work that has no keys. Dropping it cancels the jobs that have not started.
 ///
-/// A job that panics stays outstanding until its owner takes its key back, to ask for it again.
-pub struct Jobs<T, Key = ()> {
-    sender: Sender<Result<T, Key>>,
-    results: Receiver<Result<T, Key>>,
-    cancelled: Arc<AtomicBool>,
-    outstanding: usize,
-    failed: Vec<Key>,
-    /// When the first of those failed, and how long they wait from then.
-    failed_at: Instant,
-    pause: Duration,
-}
+/// A job that panics stays outstanding until [`Self::has_failed`] has told of it.
+pub struct Jobs<T>(Option<stream::Jobs<(), T>>);
 
-impl<T, Key> Default for Jobs<T, Key> {
+impl<T> Default for Jobs<T> {
     fn default() -> Self {
-        let (sender, results) = channel();
-        Self {
-            sender,
-            results,
-            cancelled: Arc::default(),
-            outstanding: 0,
-            failed: Vec::new(),
-            failed_at: Instant::now(),
-            pause: FIRST_PAUSE,
-        }
+        Self(None)
     }
 }
 
 impl<T: Send + 'static> Jobs<T> {
     pub fn spawn(&mut self, job: impl FnOnce() -> T + Send + 'static) {
-        self.spawn_for((), job);
+        self.spawn_as(Class::Resources, job);
     }
 
-    /// True once, when it is time to ask for a failed job again.
-    pub fn has_failed(&mut self) -> bool {
-        !self.take_failed().is_empty()
+    /// For a job that starts only when no other is waiting.
+    #[allow(dead_code)]
+    pub fn spawn_idle(&mut self, job: impl FnOnce() -> T + Send + 'static) {
+        self.spawn_as(Class::Idle, job);
     }
-}
 
-impl<T: Send + 'static, Key: Send + 'static> Jobs<T, Key> {
-    /// Jobs start in the order of these calls.
-    pub fn spawn_for(&mut self, key: Key, job: impl FnOnce() -> T + Send + 'static) {
-        let (sender, cancelled) = (self.sender.clone(), self.cancelled.clone());
-        self.outstanding += 1;
-        pool().spawn_fifo(move || {
-            if !cancelled.load(Ordering::Relaxed) {
-                let result = catch_unwind(AssertUnwindSafe(|| {
-                    #[cfg(debug_assertions)]
-                    faults::strike();
-                    job()
-                }));
-                // The owner may have gone while the job ran.
-                let _ = sender.send(result.map_err(|_| key));
-            }
-        });
+    fn spawn_as(&mut self, class: Class, job: impl FnOnce() -> T + Send + 'static) {
+        let jobs = self.0.get_or_insert_with(|| stream::Jobs::new(&streamer()));
+        jobs.spawn((), class.ranked(0), job);
     }
 
     /// The next finished result. Never waits.
     pub fn take(&mut self) -> Option<T> {
-        loop {
-            match self.results.try_recv().ok()? {
-                Ok(result) => {
-                    self.outstanding -= 1;
-                    return Some(result);
-                }
-                Err(key) => {
-                    if self.failed.is_empty() {
-                        self.failed_at = Instant::now();
-                    }
-                    self.failed.push(key);
-                }
-            }
-        }
+        Some(self.0.as_mut()?.take()?.1)
     }
 
-    /// The jobs that [`Self::take`] has found to have failed, when it is time to ask for them again.
-    pub fn take_failed(&mut self) -> Vec<Key> {
-        if self.failed.is_empty() || self.failed_at.elapsed() < self.pause {
-            return Vec::new();
-        }
-        self.pause = LONGEST_PAUSE.min(2 * self.pause);
-        self.outstanding -= self.failed.len();
-        std::mem::take(&mut self.failed)
+    /// True once, when it is time to ask for a failed job again.
+    pub fn has_failed(&mut self) -> bool {
+        (self.0.as_mut()).is_some_and(|jobs| !jobs.take_failed().is_empty())
     }
 
     /// Jobs whose results have not been taken yet.
     pub fn outstanding(&self) -> usize {
-        self.outstanding
-    }
-}
-
-impl<T, Key> Drop for Jobs<T, Key> {
-    fn drop(&mut self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+        self.0.as_ref().map_or(0, |jobs| jobs.outstanding().len())
     }
 }
 

@@ -1,10 +1,10 @@
 //! The ground as input to Godot's navigation baker.
-//!
-//! The binding leaves out the navigation classes, which Godot marks as experimental, so they are
-//! called by name.
 
 use glam::{DAffine3, DVec3, I64Vec2, Vec3};
-use godot::classes::{ClassDb, Engine};
+use godot::classes::navigation_mesh::ParsedGeometryType;
+use godot::classes::{
+    Engine, NavigationMesh, NavigationMeshSourceGeometryData3D, NavigationServer3D,
+};
 use godot::prelude::*;
 use terrain_core::field::Field;
 use terrain_core::math::{Area, Span, in_reach};
@@ -12,15 +12,13 @@ use terrain_core::meshes::{self, MAX_MESH_SIDE, Triangles};
 
 use crate::binding::convert::precise;
 
-pub fn server() -> Option<Gd<Object>> {
+/// `None` in a game without navigation, and while the engine starts or ends.
+pub fn server() -> Option<Gd<NavigationServer3D>> {
     let (engine, name) = (Engine::singleton(), "NavigationServer3D");
-    engine
+    let server = engine
         .has_singleton(name)
-        .then(|| engine.get_singleton(name))?
-}
-
-pub fn instantiate<T: GodotClass>(class: &str) -> Gd<T> {
-    ClassDb::singleton().instantiate(class).to()
+        .then(|| engine.get_singleton(name));
+    server??.try_cast().ok()
 }
 
 /// The vertices of a field that a bake needs.
@@ -62,33 +60,34 @@ impl Coverage {
     }
 }
 
-/// A `NavigationMeshSourceGeometryData3D`. Its triangles are counter-clockwise.
-pub struct Source(pub Gd<Object>);
+/// What a bake is made from. Its triangles are counter-clockwise.
+pub struct Source(pub Gd<NavigationMeshSourceGeometryData3D>);
+
+// SAFETY: the engine locks its arrays and counts references atomically, and it emits no signal.
+unsafe impl Send for Source {}
 
 impl Source {
     pub fn append(&mut self, triangles: &Triangles) {
         let vertices = PackedFloat32Array::from(&triangles.coordinates()[..]);
         let indices = PackedInt32Array::from(&triangles.indices[..]);
-        self.0.call("append_arrays", vslice![vertices, indices]);
+        self.0.append_arrays(&vertices, &indices);
     }
 
     /// Removes the last `vertices` and `indices`, and gives those vertices.
     pub fn pop(&mut self, vertices: usize, indices: usize) -> Vec<DVec3> {
-        let mut kept_floats: PackedFloat32Array = self.0.call("get_vertices", &[]).to();
-        let mut kept_indices: PackedInt32Array = self.0.call("get_indices", &[]).to();
+        let mut kept_floats = self.0.get_vertices();
+        let mut kept_indices = self.0.get_indices();
         let first = kept_floats.len().saturating_sub(3 * vertices);
         let popped = kept_floats.as_slice()[first..]
             .chunks_exact(3)
             .map(|at| Vec3::from_slice(at).as_dvec3())
             .collect();
         // `set_indices` refuses more indices than coordinates, which any grid has.
-        self.0.call("set_indices", vslice![PackedInt32Array::new()]);
-        self.0
-            .call("set_vertices", vslice![PackedFloat32Array::new()]);
+        self.0.set_indices(&PackedInt32Array::new());
+        self.0.set_vertices(&PackedFloat32Array::new());
         kept_floats.resize(first);
         kept_indices.resize(kept_indices.len().saturating_sub(indices));
-        self.0
-            .call("append_arrays", vslice![kept_floats, kept_indices]);
+        self.0.append_arrays(&kept_floats, &kept_indices);
         popped
     }
 
@@ -98,8 +97,7 @@ impl Source {
         const FAR: f32 = 65536.0;
         let [x, y, z] = [Vector3::RIGHT, Vector3::UP, Vector3::BACK].map(|axis| axis * FAR);
         let probes = PackedVector3Array::from([Vector3::ZERO, x, y, z, z, z]);
-        self.0
-            .call("add_faces", vslice![probes, Transform3D::IDENTITY]);
+        self.0.add_faces(&probes, Transform3D::IDENTITY);
         let placed = self.pop(6, 6);
         let axis = |probe: usize| (placed[probe] - placed[0]) / f64::from(FAR);
         DAffine3::from_cols(axis(1), axis(2), axis(3), placed[0])
@@ -107,62 +105,50 @@ impl Source {
 }
 
 /// A `NavigationMesh`, as the settings of a bake.
-pub struct Settings(pub Gd<Object>);
+pub struct Settings(pub Gd<NavigationMesh>);
+
+// SAFETY: only a bake's own copy goes to a worker, and nothing else writes to it or shows it until
+// the worker has finished. The engine counts references atomically.
+unsafe impl Send for Settings {}
 
 impl Settings {
     /// Marks a bake that has its ground already.
     pub const HAS_GROUND: &str = "_has_terrain";
 
-    /// Values of `geometry_parsed_geometry_type`.
-    pub const MESHES: i32 = 0;
-    pub const COLLIDERS: i32 = 1;
-
-    /// Values of `geometry_source_geometry_mode`.
-    pub const ROOT_CHILDREN: i32 = 0;
-    pub const GROUP_WITH_CHILDREN: i32 = 1;
-    pub const GROUP_ONLY: i32 = 2;
-
-    pub fn parses(&self, kind: i32) -> bool {
-        let parsed: i32 = self.0.get("geometry_parsed_geometry_type").to();
-        parsed == kind || ![Self::MESHES, Self::COLLIDERS].contains(&parsed)
-    }
-
-    pub fn source_mode(&self) -> i32 {
-        self.0.get("geometry_source_geometry_mode").to()
+    pub fn parses(&self, kind: ParsedGeometryType) -> bool {
+        [kind, ParsedGeometryType::BOTH].contains(&self.0.get_parsed_geometry_type())
     }
 
     pub fn voxel(&self) -> f64 {
-        self.0.get("cell_size").to()
+        self.0.get_cell_size().into()
     }
 
     /// Removes slivers and overlaps from the baked mesh. With either, the server finds more than
     /// two triangles on an edge, warns, and may leave neighbours unconnected.
     pub fn repair(&mut self) {
-        let vertices: PackedVector3Array = self.0.get("vertices").to();
-        let polygons: VarArray = self.0.get("polygons").to();
+        let (vertices, polygons) = (self.0.get_vertices(), self.0.get_polygon_count());
         let mut triangles = Triangles::default();
         let places = vertices.as_slice().iter();
         (triangles.vertices).extend(places.map(|at| Vec3::from_array(at.to_array())));
-        for polygon in polygons.iter_shared() {
+        for polygon in 0..polygons {
             // The baker makes only triangles.
-            triangles
-                .indices
-                .extend(polygon.to::<PackedInt32Array>().as_slice());
+            (triangles.indices).extend(self.0.get_polygon(polygon).as_slice());
         }
-        let (width, height) = (self.voxel() as f32, self.0.get("cell_height").to());
+        let (width, height) = (self.0.get_cell_size(), self.0.get_cell_height());
         triangles.weld(Vec3::new(width, height, width) * 0.999);
         triangles.drop_overlaps();
-        if triangles.indices.len() < 3 * polygons.len() {
-            let polygon = |corners: &[i32]| PackedInt32Array::from(corners).to_variant();
-            let polygons: VarArray = triangles.indices.chunks(3).map(polygon).collect();
-            self.0.set("polygons", &polygons.to_variant());
+        if triangles.indices.len() < 3 * polygons as usize {
+            self.0.clear_polygons();
+            for corners in triangles.indices.chunks(3) {
+                self.0.add_polygon(&corners.into());
+            }
         }
     }
 
     /// Two opposite corners of the box to bake, if one is set.
     pub fn baking_box(&self) -> Option<[DVec3; 2]> {
-        let bounds: Aabb = self.0.get("filter_baking_aabb").to();
-        let offset = precise(self.0.get("filter_baking_aabb_offset").to());
+        let bounds = self.0.get_filter_baking_aabb();
+        let offset = precise(self.0.get_filter_baking_aabb_offset());
         let corners = [bounds.position, bounds.end()].map(|corner| precise(corner) + offset);
         bounds.has_volume().then_some(corners)
     }

@@ -3,15 +3,16 @@
 use std::cell::{Cell, RefCell};
 
 use glam::{BVec3, DAffine3, DVec3, Vec3Swizzles};
-use godot::classes::{ArrayMesh, Engine, Mesh, StaticBody3D};
+use godot::classes::navigation_mesh::{ParsedGeometryType, SourceGeometryMode};
+use godot::classes::{ArrayMesh, Engine, Mesh, MeshInstance3D, StaticBody3D};
 use godot::prelude::*;
 use terrain_core::math::Area;
 
-use crate::nodes::clipmap_terrain::ClipmapTerrain;
 use crate::platform::workers;
 use crate::resources::height_field::HeightField;
 use crate::servers::navigation::{Coverage, Settings, Source, server};
 use crate::state::ground::Ground;
+use crate::state::terrain::Terrain;
 
 /// Metres of ground on each side of the baked node, when the bake names no box.
 const DEFAULT_REACH: f64 = 128.0;
@@ -26,15 +27,12 @@ thread_local! {
 /// For a node that enters the tree. The server cannot be reached yet when the library loads.
 pub fn register() {
     if let Some(mut server) = server().filter(|_| PARSER.get().is_none()) {
-        let parser: Rid = server.call("source_geometry_parser_create", &[]).to();
+        let parser = server.source_geometry_parser_create();
         let callback = Callable::from_fn("parse_terrain", |arguments| {
             let (settings, source) = (Settings(arguments[0].to()), Source(arguments[1].to()));
             parse(&settings, source, arguments[2].to());
         });
-        server.call(
-            "source_geometry_parser_set_callback",
-            vslice![parser, callback],
-        );
+        server.source_geometry_parser_set_callback(parser, &callback);
         PARSER.set(Some(parser));
     }
 }
@@ -44,20 +42,20 @@ pub fn unregister() {
         && let Some(mut server) = server()
     {
         // The server frees later, when a reload has taken away the code that drops the callback.
-        let nothing = vslice![parser, Callable::invalid()];
-        server.call("source_geometry_parser_set_callback", nothing);
-        server.call("free_rid", vslice![parser]);
+        server.source_geometry_parser_set_callback(parser, &Callable::invalid());
+        server.free_rid(parser);
     }
 }
 
 /// Called for each node, after Godot's own parsers and before the node's children.
 fn parse(settings: &Settings, mut source: Source, node: Gd<Node>) {
-    let ground = match node.clone().try_cast::<ClipmapTerrain>() {
-        Ok(terrain) => {
-            forget_flat_mesh(settings, &mut source, terrain.clone());
-            Some(terrain.bind().ground())
+    let ground = match Terrain::of(node.instance_id()) {
+        Some(terrain) => {
+            forget_flat_mesh(settings, &mut source, terrain.node());
+            Some(terrain.ground())
         }
-        Err(other) => other
+        None => node
+            .clone()
             .try_cast()
             .ok()
             .filter(|body: &Gd<StaticBody3D>| body.is_class("HeightCollision"))
@@ -75,8 +73,9 @@ fn parse(settings: &Settings, mut source: Source, node: Gd<Node>) {
 /// The ground of a collision body that has no terrain to stand for it.
 fn own_ground(settings: &Settings, body: &Gd<StaticBody3D>) -> Option<Ground> {
     let field: Gd<HeightField> = body.get("height_field").try_to().ok()?;
-    let mask: u32 = settings.0.get("geometry_collision_mask").to();
-    let parsed = settings.parses(Settings::COLLIDERS) && body.get_collision_layer() & mask != 0;
+    let mask = settings.0.get_collision_mask();
+    let parsed = settings.parses(ParsedGeometryType::STATIC_COLLIDERS)
+        && body.get_collision_layer() & mask != 0;
     parsed.then(|| Ground::at(body, field.bind().snapshot()))
 }
 
@@ -109,13 +108,13 @@ fn add_ground(settings: &Settings, source: &mut Source, ground: &Ground) -> Resu
 /// stall to read them back from the GPU, and warn of it.
 fn lift_flat_meshes(settings: &Settings, parent: &Gd<Node>) {
     if parent.get_child_count() == 0
-        || settings.source_mode() == Settings::GROUP_ONLY
+        || settings.0.get_source_geometry_mode() == SourceGeometryMode::GROUPS_EXPLICIT
         || Engine::singleton().is_editor_hint()
     {
         return;
     }
     for child in parent.get_children().iter_shared() {
-        if let Ok(mut terrain) = child.try_cast::<ClipmapTerrain>()
+        if let Some(mut terrain) = Terrain::of(child.instance_id()).map(|it| it.node())
             && let Some(mesh) = terrain.get_mesh()
         {
             terrain.set_mesh(Gd::<Mesh>::null_arg());
@@ -125,13 +124,13 @@ fn lift_flat_meshes(settings: &Settings, parent: &Gd<Node>) {
 }
 
 /// Gives a lifted mesh back, or else takes back what Godot's mesh parser has just added.
-fn forget_flat_mesh(settings: &Settings, source: &mut Source, mut terrain: Gd<ClipmapTerrain>) {
+fn forget_flat_mesh(settings: &Settings, source: &mut Source, mut terrain: Gd<MeshInstance3D>) {
     let id = terrain.instance_id();
     let lifted = LIFTED.with_borrow_mut(|lifted| lifted.extract_if(.., |it| it.0 == id).last());
     if let Some((_, mesh)) = lifted {
         terrain.set_mesh(&mesh);
     } else if let Some(Ok(mesh)) = terrain.get_mesh().map(Gd::try_cast::<ArrayMesh>)
-        && settings.parses(Settings::MESHES)
+        && settings.parses(ParsedGeometryType::MESH_INSTANCES)
     {
         let indices = mesh.surface_get_array_index_len(0);
         source.pop(mesh.surface_get_array_len(0) as usize, indices as usize);

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
-use terrain_core::clipmap::{MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
+use terrain_core::clipmap::{CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
 use terrain_core::ground::mapped_area;
 use terrain_core::math::{Area, in_reach};
 use terrain_core::orthographic::Orthographic;
@@ -64,11 +64,7 @@ impl Live {
                 self.cover.survey_again();
             }
             if let Some(view) = &mut self.view {
-                let cell_size = ground.field.cell_size;
-                let cells = Area {
-                    min: area.min / cell_size,
-                    max: area.max / cell_size,
-                };
+                let cells = CellArea::from_metres(area, ground.field.cell_size);
                 view.invalidate(cells);
                 self.next_view
                     .iter_mut()
@@ -210,7 +206,7 @@ impl ClipmapTerrain {
         if let Some(view) = &live.view {
             let captures = &mut live.surroundings.captures;
             if has_new_look {
-                captures.change(Area::EVERYWHERE);
+                captures.change(CellArea::EVERYWHERE);
             }
             captures.update(
                 &node,

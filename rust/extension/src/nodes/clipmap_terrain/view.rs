@@ -1,30 +1,21 @@
 //! The drawn clipmap: its layout, the tiles on their way to the GPU, and the uniforms that tie them.
 
 use std::cmp::Reverse;
-use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, I64Vec2};
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{
-    HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Shape, TileKey, shading_tile,
-    spacing,
+    CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Shape,
+    shading_tile, spacing,
 };
-use terrain_core::math::Area;
 
 use super::rings::{Look, Rings};
 use super::shading::Shading;
-use crate::platform::workers::Jobs;
+use crate::platform::workers;
 use crate::servers::texture_array::{Texel, TextureArray};
 use crate::servers::uniforms::Uniforms;
 use crate::state::ground::Ground;
-
-/// Main-thread time for uploads in one frame: for each tile that is waiting, which spreads the few
-/// that travel needs over several frames, and in all after a load or a teleport.
-const TILE_BUDGET: Duration = Duration::from_micros(12);
-const LOADING_BUDGET: Duration = Duration::from_millis(4);
-/// More tiles on their way than this begin a load, which lasts until the last one has come.
-const LOADING_TILES: usize = 48;
 
 /// Ground textures repeat after this many metres, so the shader needs positions only modulo it.
 pub const TEXTURE_PERIOD: f64 = 4096.0;
@@ -34,12 +25,6 @@ pub struct Snapping {
     pub interval: f64,
     /// In metres.
     pub step: f64,
-}
-
-enum Tile {
-    Heights(HeightTile),
-    /// With so many groups of paint.
-    Shading(Vec<[u8; 4]>, usize),
 }
 
 /// What the uniforms other than the viewer's were made from.
@@ -55,14 +40,11 @@ struct Published {
 pub struct View {
     published: Option<Published>,
     layout: Layout,
-    /// In cells.
-    viewer: DVec2,
+    viewer: CellPoint,
     /// Seconds, or `None` when a snap is due at once.
     since_snap: Option<f64>,
-    loading: bool,
-    heights: Pyramid,
+    heights: Pyramid<HeightTile>,
     blocks: HeightBlocks,
-    jobs: Jobs<(TileKey, Tile), (TileKey, bool)>,
     // Before the textures, so that it is dropped first.
     rings: Rings,
     height_texture: TextureArray,
@@ -77,18 +59,16 @@ fn paint_groups(ground: &Ground) -> usize {
 
 impl View {
     pub fn new(shape: Shape, material: &Gd<Material>, ground: &Ground) -> Self {
-        let heights = Pyramid::new(shape.levels, shape.half());
+        let heights = Pyramid::new(&workers::streamer(), shape.levels, shape.half());
         Self {
             layout: Layout {
                 shape,
-                snapped_at: DVec2::ZERO,
+                snapped_at: CellPoint::default(),
             },
-            viewer: DVec2::ZERO,
+            viewer: CellPoint::default(),
             since_snap: None,
-            loading: false,
             published: None,
             blocks: HeightBlocks::new(heights.layers(), shape.half()),
-            jobs: Jobs::default(),
             rings: Rings::new(material),
             height_texture: TextureArray::empty(
                 Vector2i::splat(shape.half() as i32),
@@ -102,7 +82,7 @@ impl View {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.jobs.outstanding() == 0
+        self.heights.is_settled() && self.shading.tiles.is_settled()
     }
 
     /// Whether every level is drawn.
@@ -132,14 +112,14 @@ impl View {
         self.since_snap = None;
     }
 
-    pub fn invalidate(&mut self, cells: Area) {
-        self.heights.invalidate(cells, HeightTile::MARGIN as i64);
+    pub fn invalidate(&mut self, cells: CellArea) {
+        self.heights.invalidate(cells, HeightTile::MARGIN);
         self.shading.tiles.invalidate(cells, 2);
     }
 
     /// Moves on by `delta` seconds, with the viewer at a position in the field.
     pub fn follow(&mut self, ground: &Ground, viewer: DVec2, snapping: Snapping, delta: f64) {
-        self.viewer = viewer / ground.field.cell_size;
+        self.viewer = CellPoint::from_metres(viewer, ground.field.cell_size);
         let strayed = self.layout.strayed(self.viewer);
         self.since_snap = self.since_snap.map(|seconds| seconds + delta);
         let due = self.since_snap.is_none_or(|seconds| {
@@ -150,73 +130,40 @@ impl View {
             self.since_snap = Some(0.0);
         }
         self.make_room_for_paint(paint_groups(ground));
-        self.upload();
-        self.request(ground);
+        self.stream(ground);
     }
 
     fn make_room_for_paint(&mut self, groups: usize) {
         if groups > self.shading.groups {
             let wider = Shading::new(self.layout.shape, groups);
-            let old = std::mem::replace(&mut self.shading, wider);
+            let mut old = std::mem::replace(&mut self.shading, wider);
+            old.tiles.stop();
             self.outgrown.get_or_insert(old);
         }
     }
 
-    fn upload(&mut self) {
-        let waiting = self.jobs.outstanding();
-        self.loading = waiting > if self.loading { 0 } else { LOADING_TILES };
-        let deadline = Instant::now()
-            + if self.loading {
-                LOADING_BUDGET
-            } else {
-                TILE_BUDGET * waiting as u32
-            };
-        while let Some((key, tile)) = self.jobs.take() {
-            match tile {
-                Tile::Heights(tile) if self.heights.accept(key, self.viewer) => {
-                    self.height_texture
-                        .store(key.layer(), bytemuck::cast_slice(&tile.texels));
-                    self.blocks.store(key, &tile);
-                    self.rings.outdate(key.level);
-                }
-                Tile::Shading(texels, groups)
-                    if groups == self.shading.groups
-                        && self.shading.tiles.accept(key, self.viewer) =>
-                {
-                    (self.shading.texture).store(key.layer(), texels.as_flattened());
-                }
-                _ => {}
-            }
-            if Instant::now() > deadline {
-                break;
-            }
-        }
-    }
-
-    fn request(&mut self, ground: &Ground) {
-        for (key, heights) in self.jobs.take_failed() {
-            match heights {
-                true => self.heights.abandon(key),
-                false => self.shading.tiles.abandon(key),
-            }
-        }
-        let mut wanted = Vec::new();
-        self.heights
-            .request(self.viewer, |key| wanted.push((key, true)));
-        (self.shading.tiles).request(self.viewer, |key| wanted.push((key, false)));
-        // Coarse first, so that there is soon something to show everywhere.
-        wanted.sort_by_key(|&(key, heights)| Reverse(key.level + usize::from(!heights)));
+    fn stream(&mut self, ground: &Ground) {
         let (cells, groups) = (self.layout.shape.resolution as usize, self.shading.groups);
-        for (key, heights) in wanted {
-            let field = ground.field.clone();
-            self.jobs.spawn_for((key, heights), move || match heights {
-                true => (key, Tile::Heights(HeightTile::new(&field, key, cells / 2))),
-                false => (
-                    key,
-                    Tile::Shading(shading_tile(&field, key, cells, groups), groups),
-                ),
-            });
-        }
+        self.heights.follow(
+            self.viewer,
+            |key, tile| {
+                (self.height_texture).store(key.layer(), bytemuck::cast_slice(&tile.texels));
+                self.blocks.store(key, &tile);
+                self.rings.outdate(key.level);
+            },
+            |key| {
+                let field = ground.field.clone();
+                move || HeightTile::new(&field, key, cells / 2)
+            },
+        );
+        self.shading.tiles.follow(
+            self.viewer,
+            |key, texels| (self.shading.texture).store(key.layer(), texels.as_flattened()),
+            |key| {
+                let field = ground.field.clone();
+                move || shading_tile(&field, key, cells, groups)
+            },
+        );
     }
 
     /// Hands the renderer what has arrived.
@@ -239,7 +186,7 @@ impl View {
 
         // The shader counts from here, so that its numbers stay small however far the field goes.
         let anchor = layout.center(0);
-        let viewer = (self.viewer - anchor.as_dvec2()).as_vec2();
+        let viewer = (self.viewer.0 - anchor.as_dvec2()).as_vec2();
         uniforms.set("_viewer", Vector2::new(viewer.x, viewer.y));
         let state = Some(Published {
             layout,

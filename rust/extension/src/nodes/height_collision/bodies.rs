@@ -10,7 +10,7 @@ use terrain_core::math::{Area, Span, in_reach};
 use super::rides::{Destination, Rides};
 use super::sensors::Sensors;
 use super::solid::Solid;
-use super::static_body::{Neighbours, StaticBody};
+use super::static_body::Neighbours;
 use crate::binding::convert::precise;
 use crate::binding::node_watch::{NodeWatch, WorldFilter};
 use crate::servers::physics::{Kind, Motion, MovingBodies, Tracked};
@@ -25,7 +25,6 @@ const MAX_SPAN_CELLS: f64 = 480.0;
 /// One round of claims.
 pub struct Coverage<'a> {
     pub solid: &'a mut Solid,
-    pub body: &'a StaticBody,
     pub world: WorldFilter,
     pub layer: u32,
     pub radius: f64,
@@ -48,11 +47,11 @@ impl Coverage<'_> {
         let ahead = LOOK_AHEAD.max(2.0 * self.tick);
         let wanted = motions.map(|it| self.swept(it, ahead, size + self.radius.max(MARGIN)));
         let distinct = 1 + usize::from(wanted[0] != wanted[1]);
-        self.solid.claim(id, &wanted[..distinct]);
+        self.solid.tiles.claim(id, &wanted[..distinct]);
         let [first, second] = motions.map(|it| self.swept(it, 2.0 * self.tick, size + MARGIN));
-        self.solid.hurry(first, self.body);
+        self.solid.tiles.hurry(first);
         if second != first {
-            self.solid.hurry(second, self.body);
+            self.solid.tiles.hurry(second);
         }
     }
 
@@ -64,7 +63,7 @@ impl Coverage<'_> {
         let travel = Some(precise(motion.velocity).xz() * seconds);
         let travel = travel.filter(|it| it.is_finite()).unwrap_or(DVec2::ZERO);
         let end = start + travel.clamp_length_max(self.longest());
-        (self.solid).tiles_under(Area::around(start, reach).union(Area::around(end, reach)))
+        (self.solid.tiles).tiles_under(Area::around(start, reach).union(Area::around(end, reach)))
     }
 }
 

@@ -114,8 +114,7 @@ impl HeightCollision {
     fn is_settled(this: Gd<Self>) -> bool {
         Self::force_update(this.clone());
         let this = this.bind();
-        let parts = this.solid.as_ref().zip(this.body.as_ref());
-        parts.is_some_and(|(solid, body)| solid.is_settled(body))
+        this.solid.as_ref().is_some_and(|it| it.tiles.is_settled())
     }
 
     /// Makes the ground under every body and cast now, instead of before the next physics step.

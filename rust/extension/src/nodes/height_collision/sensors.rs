@@ -99,14 +99,14 @@ impl Sensor {
                 (self.contacts(cast, &coverage.solid.ground().field), ahead)
             }
         };
-        let solid = &mut *coverage.solid;
+        let tiles = &mut coverage.solid.tiles;
         let mut wanted: Vec<Span> =
-            (areas.iter().map(|it| solid.tiles_under(it.grown(ahead)))).collect();
+            (areas.iter().map(|it| tiles.tiles_under(it.grown(ahead)))).collect();
         wanted.dedup();
-        solid.claim(id, &wanted);
+        tiles.claim(id, &wanted);
         let mut missing = false;
         for &area in areas {
-            missing |= solid.hurry(solid.tiles_under(area), coverage.body);
+            missing |= tiles.hurry(tiles.tiles_under(area));
         }
         missing
     }

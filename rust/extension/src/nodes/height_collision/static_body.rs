@@ -10,7 +10,7 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{BoxShape3D, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use terrain_core::collision::{Geometry, TileFormat, TileShape};
+use terrain_core::collision::{Batch, Geometry, TileFormat, TileShape};
 
 use crate::binding::convert::precise;
 use crate::state::ground::Ground;
@@ -52,13 +52,6 @@ impl Placement {
 pub trait Neighbours {
     fn sleeping_bodies(&self) -> Vec<Rid>;
     fn is_in_an_area(&self, ground: &Gd<StaticBody3D>) -> bool;
-}
-
-#[derive(Default)]
-pub struct Batch {
-    /// New tiles, and new shapes for old ones.
-    pub set: Vec<(I64Vec2, TileShape)>,
-    pub remove: Vec<I64Vec2>,
 }
 
 #[derive(Clone, Copy)]
@@ -107,10 +100,6 @@ impl StaticBody {
 
     pub fn tile_count(&self) -> usize {
         self.tiles.len()
-    }
-
-    pub fn has(&self, tile: I64Vec2) -> bool {
-        self.tiles.contains_key(&tile)
     }
 
     pub fn tiles(&self) -> impl Iterator<Item = I64Vec2> {

@@ -4,6 +4,7 @@ use glam::DVec2;
 use godot::builtin::math::ApproxEq;
 use godot::classes::StaticBody3D;
 use godot::prelude::*;
+use terrain_core::collision::{Batch, MAX_SIDE};
 use terrain_core::math::{Area, Span, in_reach};
 
 use super::HeightCollision;
@@ -11,8 +12,8 @@ use super::bodies::Coverage;
 use super::riders::{Change, Whom};
 use super::rides::Rides;
 use super::sensors;
-use super::solid::{MAX_SIDE, Solid};
-use super::static_body::{Batch, Placement};
+use super::solid::Solid;
+use super::static_body::Placement;
 use crate::binding::convert::precise_xz;
 use crate::binding::node_watch::WorldFilter;
 use crate::binding::problems::Problems;
@@ -119,7 +120,6 @@ impl HeightCollision {
 
         let mut coverage = Coverage {
             solid,
-            body,
             world: WorldFilter::of(node),
             layer: node.get_collision_layer(),
             radius,
@@ -128,14 +128,15 @@ impl HeightCollision {
         match step {
             Step::Arrival(id) => {
                 self.bodies.cover_one(id, &mut coverage);
-                self.arrival_batches += usize::from(solid.has_urgent_tiles());
+                self.arrival_batches += usize::from(solid.tiles.has_urgent_tiles());
             }
             _ => {
                 if tracks {
                     self.bodies.cover_tracked(&mut coverage);
                 }
                 self.bodies.cover_targets(targets, tracks, &mut coverage);
-                solid.end_round(fixed.map_or(Span::EMPTY, |area| solid.tiles_under(area)));
+                let fixed = fixed.map_or(Span::EMPTY, |area| solid.tiles.tiles_under(area));
+                solid.tiles.end_round(fixed);
             }
         }
         solid.commit(body, position, step == Step::EndOfTick, &self.bodies);
@@ -143,7 +144,7 @@ impl HeightCollision {
             self.arrival_batches = 0;
             self.bodies.note_positions(tracks, &rides);
         }
-        if solid.is_full(body) {
+        if solid.tiles.is_full() {
             problems.add(format!(
                 "radius asks for more than {MAX_SIDE} by {MAX_SIDE} cells in all, so some ground away from bodies is not solid. Lower it."
             ));
@@ -179,9 +180,9 @@ impl HeightCollision {
         if step == Step::EndOfTick {
             *last = new.clone();
         }
-        solid.follow(new, &areas, body);
+        solid.follow(new, &areas);
         for &area in &rides.areas {
-            solid.hurry_outdated(area);
+            solid.tiles.hurry_outdated(area);
         }
         rides
     }

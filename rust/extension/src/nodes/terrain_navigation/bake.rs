@@ -1,25 +1,31 @@
-//! One navigation mesh on its way: sampled on a worker, then baked on one of Godot's threads.
+//! Navigation meshes on their way: sampled on a worker, baked on one of Godot's threads, and
+//! repaired on a worker. The main thread only finds the obstacles.
 
 use glam::{DVec2, DVec3, I64Vec2};
+use godot::classes::navigation_mesh::{ParsedGeometryType, SourceGeometryMode};
+use godot::classes::{NavigationMesh, NavigationMeshSourceGeometryData3D, NavigationServer3D};
 use godot::prelude::*;
 use terrain_core::math::{Area, Bounds};
-use terrain_core::meshes::Triangles;
+use terrain_core::stream::{Class, Client, Priority};
 
-use crate::platform::workers::Jobs;
-use crate::servers::navigation::{Coverage, Settings, Source, instantiate};
+use crate::platform::workers;
+use crate::servers::navigation::{Coverage, Settings, Source};
 use crate::state::ground::Ground;
 
 /// Metres below the lowest and above the highest ground in which floors and bridges are baked.
 const HEADROOM: f32 = 64.0;
+/// The part of the radius that the target may stray before the next bake.
+const STRAY: f64 = 0.25;
+const PRIORITY: Priority = Class::Navigation.ranked(0);
 
 /// The square of ground that a mesh is for.
 #[derive(Clone)]
 pub struct Plot {
-    pub ground: Ground,
+    ground: Ground,
     /// The vertex in its middle, which is the mesh's origin.
     anchor: I64Vec2,
-    pub center: DVec2,
-    pub radius: f64,
+    center: DVec2,
+    radius: f64,
 }
 
 impl Plot {
@@ -33,7 +39,7 @@ impl Plot {
         }
     }
 
-    pub fn area(&self) -> Area {
+    fn area(&self) -> Area {
         Area::around(self.center, self.radius)
     }
 
@@ -41,88 +47,151 @@ impl Plot {
     pub fn position(&self, ground: &Ground) -> Vector3 {
         ground.to_world(DVec3::new(self.center.x, 0.0, self.center.y))
     }
-}
 
-pub struct Bake {
-    pub plot: Plot,
-    pub mesh: Settings,
-    sampling: Jobs<(Triangles, Bounds)>,
-}
-
-impl Bake {
-    /// `mesh` holds the settings, and gets the result.
-    pub fn start(plot: Plot, mesh: Settings) -> Result<Self, String> {
-        let (field, anchor) = (plot.ground.field.clone(), plot.anchor);
-        let coverage = Coverage::of(&field, plot.area(), mesh.voxel())?;
-        let mut sampling = Jobs::default();
-        sampling.spawn(move || {
-            let triangles = coverage.triangles(&field, anchor);
-            let heights = Bounds::of(triangles.vertices.iter().map(|vertex| vertex.y));
-            (triangles, heights)
-        });
-        Ok(Self {
-            plot,
-            mesh,
-            sampling,
-        })
-    }
-
-    /// Moves on, and tells whether the mesh is done. Obstacles are the nodes in `own_group` unless
-    /// the settings name a group; `root` is a node that this may move for a moment.
-    pub fn poll(
-        &mut self,
-        server: &mut Gd<Object>,
-        ground: &Ground,
-        root: &mut Gd<Node3D>,
-        own_group: &str,
-    ) -> bool {
-        if let Some((triangles, heights)) = self.sampling.take() {
-            self.confine(heights);
-            let mesh = &mut self.mesh;
-            if mesh.source_mode() == Settings::ROOT_CHILDREN {
-                let mode = Settings::GROUP_WITH_CHILDREN.to_variant();
-                mesh.0.set("geometry_source_geometry_mode", &mode);
-                mesh.0
-                    .set("geometry_source_group_name", &own_group.to_variant());
-            }
-            mesh.0.set_meta(Settings::HAS_GROUND, &true.to_variant());
-            let mut source = Source(instantiate("NavigationMeshSourceGeometryData3D"));
-            // Godot gives obstacles in the root's space, which must be that of the new mesh.
-            let before = root.get_position();
-            root.set_position(self.plot.position(ground));
-            server.call(
-                "parse_source_geometry_data",
-                vslice![mesh.0, source.0, *root],
-            );
-            root.set_position(before);
-            source.append(&triangles);
-            server.call(
-                "bake_from_source_geometry_data_async",
-                vslice![mesh.0, source.0],
-            );
-        }
-        self.sampling.outstanding() == 0
-            && !server
-                .call("is_baking_navigation_mesh", vslice![self.mesh.0])
-                .to::<bool>()
-    }
-
-    pub fn has_failed(&mut self) -> bool {
-        self.sampling.has_failed()
-    }
-
-    fn confine(&mut self, heights: Bounds) {
+    /// The box to bake, around ground that has these heights.
+    fn bounds(&self, heights: Bounds) -> Aabb {
         // Ground that is all hole has no heights.
         let (low, high) = match heights.low <= heights.high {
             true => (heights.low.floor() - HEADROOM, heights.high + HEADROOM),
             false => (-HEADROOM, HEADROOM),
         };
-        let reach = self.plot.radius as f32;
+        let reach = self.radius as f32;
         let corner = Vector3::new(-reach, low, -reach);
-        let bounds = Aabb::new(corner, Vector3::new(reach, high, reach) - corner);
-        self.mesh.0.set("filter_baking_aabb", &bounds.to_variant());
-        self.mesh
-            .0
-            .set("filter_baking_aabb_offset", &Vector3::ZERO.to_variant());
+        Aabb::new(corner, Vector3::new(reach, high, reach) - corner)
     }
+}
+
+/// Where obstacles come from.
+pub struct Scene<'a> {
+    /// A node that may be moved for a moment.
+    pub root: Gd<Node3D>,
+    /// The obstacles' group, unless the settings name one.
+    pub group: &'a StringName,
+}
+
+pub struct Baker {
+    server: Gd<NavigationServer3D>,
+    sampling: Client<(), (Plot, Settings, Source)>,
+    /// With Godot's baker, and then being repaired.
+    baking: Option<(Plot, Settings)>,
+    repairing: Client<(), ()>,
+    /// The newest bake's plot, with the ground as it was last seen.
+    latest: Option<Plot>,
+}
+
+impl Baker {
+    pub fn new(server: Gd<NavigationServer3D>) -> Self {
+        let streamer = workers::streamer();
+        let mut sampling = Client::new(&streamer, 1);
+        sampling.want((), PRIORITY);
+        Self {
+            server,
+            sampling,
+            baking: None,
+            repairing: Client::new(&streamer, 1),
+            latest: None,
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.sampling.is_settled() && self.baking.is_none()
+    }
+
+    pub fn outdate(&mut self) {
+        self.sampling.outdate(());
+    }
+
+    /// Starts a bake of `wanted`, unless the newest will do or has yet to finish.
+    pub fn follow(
+        &mut self,
+        wanted: Plot,
+        settings: Option<Gd<NavigationMesh>>,
+        scene: Scene,
+    ) -> Result<(), String> {
+        let field = &wanted.ground.field;
+        if let Some(plot) = &mut self.latest {
+            for change in wanted.ground.shape_changes_since(&plot.ground) {
+                // A vertex moves the triangles around it.
+                (self.sampling).invalidate(change, field.cell_size, |()| Some(plot.area()));
+            }
+            plot.ground = wanted.ground.clone();
+            let strayed = (plot.center - wanted.center).abs().max_element();
+            if plot.radius != wanted.radius || strayed > STRAY * plot.radius {
+                self.sampling.outdate(());
+            }
+        }
+        if self.baking.is_some() || !self.sampling.can_dispatch() {
+            return Ok(());
+        }
+        let mut mesh =
+            Settings(settings.map_or_else(default_settings, |it| it.duplicate_resource()));
+        let coverage = Coverage::of(field, wanted.area(), mesh.voxel())?;
+        if !self.sampling.has_time() {
+            return Ok(());
+        }
+        let _timer = self.sampling.timer();
+        let mut source = self.find_obstacles(&mut mesh, wanted.position(&wanted.ground), scene);
+        self.latest = Some(wanted.clone());
+        self.sampling.dispatch_one(move || {
+            let triangles = coverage.triangles(&wanted.ground.field, wanted.anchor);
+            let heights = Bounds::of(triangles.vertices.iter().map(|vertex| vertex.y));
+            source.append(&triangles);
+            mesh.0.set_filter_baking_aabb(wanted.bounds(heights));
+            mesh.0.set_filter_baking_aabb_offset(Vector3::ZERO);
+            (wanted, mesh, source)
+        });
+        Ok(())
+    }
+
+    fn find_obstacles(&mut self, mesh: &mut Settings, origin: Vector3, scene: Scene) -> Source {
+        let (Settings(mesh), Scene { mut root, group }) = (mesh, scene);
+        if mesh.get_source_geometry_mode() == SourceGeometryMode::ROOT_NODE_CHILDREN {
+            mesh.set_source_geometry_mode(SourceGeometryMode::GROUPS_WITH_CHILDREN);
+            mesh.set_source_group_name(group);
+        }
+        mesh.set_meta(Settings::HAS_GROUND, &true.to_variant());
+        let source = NavigationMeshSourceGeometryData3D::new_gd();
+        // Godot gives obstacles in the root's space, which must be that of the new mesh.
+        let before = root.get_position();
+        root.set_position(origin);
+        (self.server).parse_source_geometry_data(&*mesh, &source, &root);
+        root.set_position(before);
+        Source(source)
+    }
+
+    /// Moves the bake on, and hands `show` its mesh when that is done.
+    pub fn advance(&mut self, mut show: impl FnMut(Plot, Gd<NavigationMesh>)) {
+        self.sampling.receive(|sampled| {
+            let (plot, mesh, source) = sampled.value;
+            (self.server).bake_from_source_geometry_data_async(&mesh.0, &source.0);
+            self.baking = Some((plot, mesh));
+        });
+        let Some((_, mesh)) = &self.baking else {
+            return;
+        };
+        if !self.server.is_baking_navigation_mesh(&mesh.0) {
+            self.repairing.want((), PRIORITY);
+            self.repairing.dispatch(|()| {
+                let mut mesh = Settings(mesh.0.clone());
+                move || mesh.repair()
+            });
+        }
+        self.repairing.receive(|_| {
+            if let Some((plot, mesh)) = self.baking.take() {
+                show(plot, mesh.0);
+            }
+        });
+        if self.baking.is_none() {
+            self.repairing.release(());
+        }
+    }
+}
+
+fn default_settings() -> Gd<NavigationMesh> {
+    let mut mesh = NavigationMesh::new_gd();
+    // Meshes would have to be read back from the GPU.
+    mesh.set_parsed_geometry_type(ParsedGeometryType::STATIC_COLLIDERS);
+    // With Godot's one voxel, rounding breaks up slopes that are well under `agent_max_slope`.
+    mesh.set_agent_max_climb(0.5);
+    mesh
 }

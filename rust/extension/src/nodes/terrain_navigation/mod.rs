@@ -5,22 +5,21 @@ mod region;
 
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
+use godot::classes::{NavigationMesh, NavigationServer3D};
 use godot::prelude::*;
 use terrain_core::math::in_reach;
 
 use crate::binding::problems::Problems;
 use crate::binding::settings::NodeRef;
 use crate::binding::signals;
-use crate::servers::navigation::{self as source, Settings};
+use crate::servers::navigation;
 use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
 use crate::state::viewer;
-use bake::{Bake, Plot};
+use bake::{Baker, Plot, Scene};
 use region::Region;
 
-/// The part of `radius` that the target may stray before the next bake.
-const STRAY: f64 = 0.25;
 const MAX_RADIUS: f64 = 512.0;
 
 /// Keeps a navigation mesh baked around a moving target, off the main thread, on endless ground.
@@ -61,15 +60,19 @@ pub struct TerrainNavigation {
     navigation_layers: u32,
 
     link: TerrainLink,
-    region: Option<Region>,
-    shown: Option<Plot>,
-    baking: Option<Bake>,
-    /// The newest bake's plot, with the ground as it was last seen. `None` asks for a bake.
-    latest: Option<Plot>,
+    live: Option<Live>,
     /// Whether `map_updated` is due.
     has_news: bool,
     problems: Problems,
     base: Base<Node3D>,
+}
+
+struct Live {
+    baker: Baker,
+    region: Region,
+    shown: Option<Plot>,
+    /// Holds this node, so that what is below it is in the way.
+    group: StringName,
 }
 
 #[godot_api]
@@ -104,31 +107,28 @@ impl TerrainNavigation {
     #[func]
     fn is_usable(&mut self) -> bool {
         self.step();
-        self.region.as_ref().is_some_and(Region::is_in_place)
+        self.live.as_ref().is_some_and(|it| it.region.is_in_place())
     }
 
     /// Whether path queries find a mesh of the current ground around the target, with none to come.
     #[func]
     fn is_settled(&mut self) -> bool {
-        self.is_usable()
-            && self.baking.is_none()
-            && self.latest.is_some()
-            && self.region.as_ref().is_some_and(Region::is_settled)
+        let is_settled = |it: &Live| it.baker.is_settled() && it.region.is_settled();
+        self.is_usable() && self.live.as_ref().is_some_and(is_settled)
     }
 
     /// Bakes again soon. Call it when obstacles or [member bake_settings] have changed.
     #[func]
     fn rebake(&mut self) {
-        self.latest = None;
+        self.live.iter_mut().for_each(|it| it.baker.outdate());
     }
 }
 
 impl TerrainNavigation {
     fn stop(&mut self) {
-        if let Some(mut region) = self.region.take() {
-            region.node.queue_free();
+        if let Some(mut live) = self.live.take() {
+            live.region.node.queue_free();
         }
-        (self.shown, self.baking, self.latest) = (None, None, None);
         self.link = TerrainLink::default();
     }
 
@@ -158,15 +158,21 @@ impl TerrainNavigation {
         let ground = terrain.ground();
         let radius = problems.capped("radius", self.radius, 4.0..=MAX_RADIUS, 64.0);
         let settings = self.bake_settings.clone();
-        let settings = settings.filter(|settings| settings.is_class("NavigationMesh"));
-        if settings != self.bake_settings {
+        let settings = settings.and_then(|it| it.try_cast::<NavigationMesh>().ok());
+        if settings.is_none() && self.bake_settings.is_some() {
             problems.add("bake_settings is not a NavigationMesh. Using the default settings.");
         }
         let editing = viewer::is_edited(&node);
-        let Some(server) = source::server().filter(|_| !editing) else {
+        let Some(server) = navigation::server().filter(|_| !editing) else {
             return problems;
         };
-        self.advance(server, &ground);
+        let mut live = self.live.take().unwrap_or_else(|| self.start(server));
+        self.has_news |= live.advance(&ground, self.navigation_layers);
+        let live = self.live.insert(live);
+        let scene = Scene {
+            root: live.region.node.clone().upcast(),
+            group: &live.group,
+        };
 
         let viewer = viewer::Viewer::of(
             &node,
@@ -177,68 +183,43 @@ impl TerrainNavigation {
         let target = ground.to_field_xz(viewer.position);
         if !in_reach(target) {
             problems.add("target is NaN or beyond the field, so the mesh stays as it was.");
-        } else if let Err(problem) = self.keep_up(Plot::around(ground, target, radius), settings) {
+        } else if let Err(problem) =
+            live.baker
+                .follow(Plot::around(ground, target, radius), settings, scene)
+        {
             problems.add(format!("radius {problem}"));
         }
         problems
     }
 
-    /// Starts a bake of `wanted`, unless the newest will do or has yet to finish.
-    fn keep_up(&mut self, wanted: Plot, settings: Option<Gd<Resource>>) -> Result<(), String> {
-        self.latest.take_if(|plot| {
-            let changes = wanted.ground.shape_changes_since(&plot.ground);
-            plot.ground = wanted.ground.clone();
-            plot.radius != wanted.radius
-                || (plot.center - wanted.center).abs().max_element() > STRAY * plot.radius
-                || changes.iter().any(|change| change.overlaps(plot.area()))
-        });
-        if self.baking.take_if(Bake::has_failed).is_some() {
-            self.latest = None;
+    fn start(&mut self, server: Gd<NavigationServer3D>) -> Live {
+        let mut node = self.base_mut();
+        let group = StringName::from(&format!("_terrain_navigation_{}", node.instance_id()));
+        let region = Region::new(server.clone());
+        node.add_to_group(&group);
+        node.add_child_ex(&region.node)
+            .internal(InternalMode::BACK)
+            .done();
+        Live {
+            baker: Baker::new(server),
+            region,
+            shown: None,
+            group,
         }
-        if self.latest.is_none() && self.baking.is_none() {
-            let mesh =
-                settings.map_or_else(default_settings, |it| it.duplicate_resource().upcast());
-            self.baking = Some(Bake::start(wanted.clone(), Settings(mesh))?);
-            self.latest = Some(wanted);
-        }
-        Ok(())
-    }
-
-    /// Takes in a finished bake, and keeps the region on the ground.
-    fn advance(&mut self, mut server: Gd<Object>, ground: &Ground) {
-        let group = format!("_terrain_navigation_{}", self.base().instance_id());
-        let mut region = self.region.take().unwrap_or_else(|| {
-            let region = Region::new(server.clone());
-            let mut node = self.base_mut();
-            node.add_to_group(&group);
-            node.add_child_ex(&region.node)
-                .internal(InternalMode::BACK)
-                .done();
-            region
-        });
-        let is_done = |bake: &mut Bake| bake.poll(&mut server, ground, &mut region.node, &group);
-        let new_mesh = self.baking.take_if(is_done).map(|mut bake| {
-            bake.mesh.repair();
-            self.shown = Some(bake.plot);
-            bake.mesh.0
-        });
-        self.has_news |= region.has_just_arrived();
-        if let Some(plot) = &self.shown {
-            let position = plot.position(ground);
-            region.show(new_mesh, position, ground.origin, self.navigation_layers);
-        }
-        self.region = Some(region);
     }
 }
 
-fn default_settings() -> Gd<Object> {
-    let mut mesh: Gd<Object> = source::instantiate("NavigationMesh");
-    // Meshes would have to be read back from the GPU.
-    mesh.set(
-        "geometry_parsed_geometry_type",
-        &Settings::COLLIDERS.to_variant(),
-    );
-    // With Godot's one voxel, rounding breaks up slopes that are well under `agent_max_slope`.
-    mesh.set("agent_max_climb", &0.5.to_variant());
-    mesh
+impl Live {
+    /// Takes in a finished bake, and keeps the region on the ground. True if queries see a change.
+    fn advance(&mut self, ground: &Ground, layers: u32) -> bool {
+        let has_arrived = self.region.has_just_arrived();
+        self.baker.advance(|plot, mesh| {
+            let position = self.shown.insert(plot).position(ground);
+            (self.region).show(Some(mesh), position, ground.origin, layers);
+        });
+        if let Some(plot) = &self.shown {
+            (self.region).show(None, plot.position(ground), ground.origin, layers);
+        }
+        has_arrived
+    }
 }

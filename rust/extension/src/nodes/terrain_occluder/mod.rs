@@ -6,9 +6,10 @@ use godot::classes::{ArrayOccluder3D, Engine, ProjectSettings, RenderingServer};
 use godot::prelude::*;
 use terrain_core::math::{Area, Span, in_reach};
 use terrain_core::meshes::{self, Triangles};
+use terrain_core::stream::{Class, Client};
 
 use crate::binding::problems::Problems;
-use crate::platform::workers::Jobs;
+use crate::platform::workers;
 use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
@@ -53,13 +54,13 @@ pub struct TerrainOccluder {
 
     link: TerrainLink,
     shown: Option<(Plan, Instance)>,
-    coming: Option<Plan>,
-    /// Whether the ground has changed under `coming`.
-    is_outdated: bool,
-    jobs: Jobs<Triangles>,
+    /// What was wanted at the last look, and the work toward it.
+    wanted: Option<(Plan, Client<(), Made>)>,
     problems: Problems,
     base: Base<Node3D>,
 }
+
+type Made = (Plan, Triangles);
 
 #[derive(Clone)]
 struct Plan {
@@ -164,7 +165,9 @@ impl TerrainOccluder {
     #[func]
     fn is_settled(&mut self) -> bool {
         self.step();
-        self.coming.is_none()
+        self.wanted
+            .as_ref()
+            .is_none_or(|(_, client)| client.is_settled())
     }
 
     /// The occluder's triangles, as three global positions each. Empty while there is none.
@@ -183,7 +186,7 @@ impl TerrainOccluder {
 
 impl TerrainOccluder {
     fn clear(&mut self) {
-        (self.shown, self.coming, self.jobs) = (None, None, Jobs::default());
+        (self.shown, self.wanted) = (None, None);
     }
 
     fn end_frame(&mut self) {
@@ -211,26 +214,28 @@ impl TerrainOccluder {
         let (node, ground) = (self.base().clone(), wanted.ground.clone());
         // An occluder of older ground might hide what can now be seen.
         self.shown.take_if(|(plan, _)| !plan.follow(&ground));
-        self.is_outdated |= self
-            .coming
-            .as_mut()
-            .is_some_and(|plan| !plan.follow(&ground));
-        if let Some(triangles) = self.jobs.take()
-            && let Some(plan) = self.coming.take().filter(|_| !self.is_outdated)
-            && let Some(world) = node.get_world_3d()
-        {
-            self.shown = Some((plan, Instance::new(&triangles, world.get_scenario())));
+        let (last, client) = self.wanted.get_or_insert_with(|| {
+            let mut client = Client::new(&workers::streamer(), 1);
+            client.want((), Class::Occluder.ranked(0));
+            (wanted.clone(), client)
+        });
+        if (last.squares, last.stride) != (wanted.squares, wanted.stride) || !last.follow(&ground) {
+            client.outdate(());
         }
-        if self.jobs.has_failed() {
-            self.coming = None;
-        }
-        let fits = |plan: &Plan| (plan.squares, plan.stride) == (wanted.squares, wanted.stride);
-        if self.coming.is_none() && !self.shown.as_ref().is_some_and(|(plan, _)| fits(plan)) {
-            let (field, squares, stride) = (ground.field.clone(), wanted.squares, wanted.stride);
-            self.jobs
-                .spawn(move || meshes::occluder(&field, squares, stride));
-            (self.coming, self.is_outdated) = (Some(wanted), false);
-        }
+        *last = wanted;
+        client.receive(|finished| {
+            let (mut plan, triangles) = finished.value;
+            if let Some(world) = node.get_world_3d().filter(|_| plan.follow(&ground)) {
+                self.shown = Some((plan, Instance::new(&triangles, world.get_scenario())));
+            }
+        });
+        client.dispatch(|()| {
+            let plan = last.clone();
+            move || {
+                let triangles = meshes::occluder(&plan.ground.field, plan.squares, plan.stride);
+                (plan, triangles)
+            }
+        });
         if let Some((plan, instance)) = &mut self.shown {
             // The ground cannot be seen from below, as in a cave, so from there it hides nothing.
             let terrain = self.link.resolve(&node, &self.terrain);

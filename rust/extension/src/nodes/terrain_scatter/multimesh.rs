@@ -12,7 +12,7 @@ use crate::servers::rid::rid_of;
 use crate::state::ground::Ground;
 
 /// Spare MultiMeshes that are kept.
-pub const MAX_SPARES: usize = 192;
+const MAX_SPARES: usize = 192;
 
 /// A batch whose buffer a worker has moved into the engine's form, which spares the main thread a copy.
 pub struct Packed {
@@ -51,8 +51,10 @@ impl Drop for Slot {
 }
 
 impl Slot {
+    /// Up to twice the size, as padding a buffer is far quicker than making a MultiMesh.
     fn fits(&self, packed: &Packed) -> bool {
-        self.format == packed.format && self.floats == packed.buffer.len()
+        let floats = packed.buffer.len();
+        self.format == packed.format && (floats..=2 * floats).contains(&self.floats)
     }
 
     fn new(packed: &Packed, scenario: Rid) -> Self {
@@ -88,22 +90,39 @@ impl Slot {
 }
 
 #[derive(Default)]
-pub struct Pool(Vec<Slot>);
+pub struct Pool {
+    spares: Vec<Slot>,
+    /// Batches that spares have been made for.
+    stocked: usize,
+}
 
 impl Pool {
-    pub fn has_spare(&self, packed: &Packed) -> bool {
-        self.0.iter().any(|slot| slot.fits(packed))
+    /// Makes spares during the first load. Travel needs nearly twice the MultiMeshes, and making
+    /// one can take 1 ms.
+    pub fn stock(&mut self, packed: &Packed, look: &Look, scenario: Rid) {
+        if self.stocked < MAX_SPARES {
+            self.stocked += 1;
+            for _ in 0..2 {
+                let slot = Slot::new(packed, scenario);
+                slot.set_mesh(look, 0);
+                self.keep(slot);
+            }
+        }
     }
 
-    pub fn add_spare(&mut self, packed: &Packed, look: &Look, scenario: Rid) {
-        let slot = Slot::new(packed, scenario);
-        slot.set_mesh(look, 0);
-        self.keep(slot);
+    pub fn end_stocking(&mut self) {
+        self.stocked = MAX_SPARES;
+    }
+
+    pub fn clear(&mut self) {
+        self.spares.clear();
     }
 
     fn take(&mut self, packed: &Packed, scenario: Rid) -> Slot {
-        match self.0.iter().rposition(|slot| slot.fits(packed)) {
-            Some(index) => self.0.remove(index),
+        let spares = self.spares.iter().enumerate().rev();
+        let fitting = spares.filter(|(_, slot)| slot.fits(packed));
+        match fitting.min_by_key(|(_, slot)| slot.floats) {
+            Some((index, _)) => self.spares.remove(index),
             None => Slot::new(packed, scenario),
         }
     }
@@ -114,10 +133,10 @@ impl Pool {
     }
 
     fn keep(&mut self, slot: Slot) {
-        if self.0.len() == MAX_SPARES {
-            self.0.remove(0);
+        if self.spares.len() == MAX_SPARES {
+            self.spares.remove(0);
         }
-        self.0.push(slot);
+        self.spares.push(slot);
     }
 }
 
@@ -144,9 +163,15 @@ pub struct Drawn {
 }
 
 impl Drawn {
-    pub fn new(packed: Packed, scenario: Rid, pool: &mut Pool) -> Self {
+    pub fn new(mut packed: Packed, scenario: Rid, pool: &mut Pool) -> Self {
+        let slot = pool.take(&packed, scenario);
+        let floats = packed.buffer.len();
+        if floats < slot.floats {
+            packed.buffer.resize(slot.floats);
+            packed.buffer.as_mut_slice()[floats..].fill(0.0);
+        }
         let mut drawn = Self {
-            slot: pool.take(&packed, scenario),
+            slot,
             batch: packed.batch,
             buffer: packed.buffer,
             shown: Shown::default(),

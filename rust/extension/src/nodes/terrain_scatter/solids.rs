@@ -2,12 +2,14 @@
 //!
 //! Jolt has a fixed number of bodies for the whole game, so the copies of a region share one.
 
+use std::sync::Arc;
+
 use glam::{DVec2, I64Vec2, Vec3Swizzles};
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{Engine, Mesh, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use terrain_core::collision::{Demand, region_level};
+use rustc_hash::FxHashMap;
+use terrain_core::collision::{PropTiles, region_level};
 use terrain_core::math::{Area, Span, in_reach};
 use terrain_core::scatter::{Format, Plant, RANKS, Rules};
 
@@ -15,6 +17,7 @@ use super::templates::{self, Template};
 use super::world_transform;
 use crate::binding::convert::precise;
 use crate::binding::node_watch::{NodeWatch, WorldFilter};
+use crate::platform::workers;
 use crate::servers::physics::{self, MovingBodies};
 use crate::state::ground::Ground;
 
@@ -25,6 +28,8 @@ const JOLT_BODIES: usize = 24;
 /// Copies are solid for this many seconds of travel, up to a distance.
 const LOOK_AHEAD: f64 = 0.25;
 const MAX_REACH: f64 = 200.0;
+/// Those within this many ticks of travel are made at once, as a body must not outrun them.
+const URGENT_TICKS: f64 = 2.0;
 
 struct Body(Rid);
 
@@ -37,7 +42,8 @@ impl Drop for Body {
 struct Need {
     body: InstanceId,
     places: [DVec2; 2],
-    reach: f64,
+    /// How far from those it could touch a copy: in this tick, and soon.
+    reach: [f64; 2],
 }
 
 /// What every body was made from.
@@ -60,10 +66,7 @@ pub struct Solids {
     /// Replaced in this tick. They stay for one step, so that contacts and overlaps go on unbroken.
     retired: Vec<(u64, Body)>,
     level: u32,
-    demand: Demand<InstanceId>,
-    tiles: FxHashMap<I64Vec2, Vec<Plant>>,
-    /// Tiles to make again.
-    stale: FxHashSet<I64Vec2>,
+    tiles: Option<PropTiles<InstanceId, Plant>>,
     recipe: Option<Recipe>,
     hulls: FxHashMap<InstanceId, (Aabb, Option<Gd<Shape3D>>)>,
     watch: NodeWatch,
@@ -73,19 +76,13 @@ pub struct Solids {
 
 impl Solids {
     pub fn invalidate(&mut self, area: Area) {
-        if let Some(recipe) = &self.recipe {
-            let touched = area.squares(recipe.side);
-            let held = self.tiles.keys().copied();
-            self.stale
-                .extend(held.filter(|&index| touched.contains(index)));
-        }
+        self.tiles.iter_mut().for_each(|it| it.invalidate(area));
     }
 
-    /// Makes what is missing at once: a tile is a few plants, and a body must not outrun them.
     pub fn follow(
         &mut self,
         node: &Gd<Node3D>,
-        (rules, ground): (&Rules, &Ground),
+        (rules, ground): (&Arc<Rules>, &Ground),
         templates: &[Template],
         (radius, layer): (f64, u32),
     ) {
@@ -99,31 +96,29 @@ impl Solids {
             side: (8.0 / rules.density).sqrt().clamp(2.0, 32.0),
         };
         if self.recipe.as_ref() != Some(&recipe) {
-            (
-                self.regions,
-                self.retired,
-                self.demand,
-                self.tiles,
-                self.stale,
-            ) = Default::default();
+            (self.regions, self.retired, self.tiles) = Default::default();
         }
         let widest = templates
             .iter()
             .map(|it| templates::girth(it.node()))
             .fold(0.0, f32::max);
         let needs = self.needs(node, ground, f64::from(widest * rules.scale[1]));
+        let new = || PropTiles::new(&workers::streamer(), recipe.side);
+        let mut tiles = self.tiles.take().unwrap_or_else(new);
         if recipe.shapes.iter().any(|shapes| !shapes.is_empty()) {
-            self.claim(&needs, radius, recipe.side, rules.density);
+            self.is_full = claim(&mut tiles, &needs, radius, recipe.side, rules.density);
         }
-        self.demand.end_round();
-        let changed = self.place_tiles(recipe.side, rules, ground);
+        let _timer = tiles.timer();
+        let changed = tiles.update(|area| {
+            let (rules, field) = (rules.clone(), ground.field.clone());
+            move || rules.place(&field, area, RANKS)
+        });
         if !changed.is_empty() {
-            self.rebuild(&changed, &recipe, node.instance_id(), ground);
+            self.rebuild(tiles.tiles(), &changed, &recipe, node.instance_id(), ground);
         }
-        self.recipe = Some(recipe);
+        (self.tiles, self.recipe) = (Some(tiles), Some(recipe));
     }
 
-    /// For each moving body, its two places and how far from them it could soon touch a copy.
     fn needs(&mut self, node: &Gd<Node3D>, ground: &Ground, girth: f64) -> Vec<Need> {
         for arrival in self.watch.arrivals_3d(node) {
             self.moving.admit(arrival);
@@ -131,87 +126,35 @@ impl Solids {
         self.moving.forget_absent();
         let mut world = WorldFilter::of(node);
         let bodies = (self.moving.0.iter_mut()).filter(|(_, body)| world.has(body.viewport));
+        let urgent = LOOK_AHEAD.min(URGENT_TICKS * node.get_physics_process_delta_time());
         let need = |(&body, tracked): (_, &mut physics::Tracked)| {
             let motions = tracked.look();
-            let travel = precise(motions[0].velocity).xz().length() * LOOK_AHEAD;
+            let speed = precise(motions[0].velocity).xz().length();
             Need {
                 body,
                 places: motions.map(|motion| ground.to_field_xz(motion.position)),
-                reach: girth + tracked.size + travel,
+                reach: [urgent, LOOK_AHEAD].map(|seconds| girth + tracked.size + speed * seconds),
             }
         };
         bodies.map(need).collect()
     }
 
-    fn claim(&mut self, needs: &[Need], wanted: f64, side: f64, density: f64) {
-        let reach = |need: &Need, radius: f64| (need.reach + radius).min(MAX_REACH);
-        let copies = |radius| {
-            let area = |need| (2.0 * reach(need, radius) + side).powi(2);
-            needs.iter().map(area).sum::<f64>() * density
-        };
-        // In few steps, so that the radius seldom changes.
-        let radii = [wanted, wanted / 2.0, wanted / 4.0].into_iter();
-        let radius = { radii }
-            .find(|&it| copies(it) <= MAX_COPIES as f64)
-            .unwrap_or(0.0);
-        self.is_full = radius < wanted;
-        for need in needs {
-            let tiles = need.places.map(|at| match in_reach(at) {
-                true => Area::around(at, reach(need, radius)).squares(side),
-                false => Span::EMPTY,
-            });
-            self.demand.claim(need.body, &tiles);
-        }
-    }
-
-    /// Gives the tiles whose copies have come, gone or changed.
-    fn place_tiles(&mut self, side: f64, rules: &Rules, ground: &Ground) -> Vec<I64Vec2> {
-        let mut changed = Vec::new();
-        let gained = std::mem::take(&mut self.demand.gained);
-        // Tiles go only when others come, so a body that sways over a border makes no work.
-        if !gained.iter().all(|tile| self.tiles.contains_key(tile))
-            || self.demand.owner_count() == 0
-        {
-            for tile in std::mem::take(&mut self.demand.lost) {
-                if !self.demand.needs(tile) {
-                    let plants = self.tiles.remove(&tile);
-                    changed.extend(plants.filter(|it| !it.is_empty()).map(|_| tile));
-                }
-            }
-        }
-        let stale = self
-            .stale
-            .drain()
-            .filter(|tile| self.tiles.contains_key(tile));
-        let missing = gained
-            .into_iter()
-            .filter(|tile| !self.tiles.contains_key(tile));
-        for tile in stale.chain(missing).collect::<Vec<_>>() {
-            let [min, max] = [tile, tile + 1].map(|corner| corner.as_dvec2() * side);
-            let plants = rules.place(&ground.field, Area { min, max }, RANKS);
-            let is_bare = plants.is_empty();
-            let old = self.tiles.insert(tile, plants);
-            changed.extend((!is_bare || old.is_some_and(|it| !it.is_empty())).then_some(tile));
-        }
-        changed
-    }
-
     fn rebuild(
         &mut self,
+        tiles: &FxHashMap<I64Vec2, Vec<Plant>>,
         changed: &[I64Vec2],
         recipe: &Recipe,
         owner: InstanceId,
         ground: &Ground,
     ) {
-        let planted = || self.tiles.iter().filter(|(_, plants)| !plants.is_empty());
         let level = match physics::is_jolt() {
-            true => region_level(planted().map(|it| *it.0), self.level, JOLT_BODIES),
+            true => region_level(tiles.keys().copied(), self.level, JOLT_BODIES),
             false => 0,
         };
         let regrouped = std::mem::replace(&mut self.level, level) != level;
         let mut regions = FxHashMap::<I64Vec2, Vec<&Plant>>::default();
         regions.extend(changed.iter().map(|&tile| (tile >> level, Vec::new())));
-        for (&tile, plants) in planted() {
+        for (&tile, plants) in tiles {
             if regrouped || regions.contains_key(&(tile >> level)) {
                 regions.entry(tile >> level).or_default().extend(plants);
             }
@@ -252,6 +195,36 @@ impl Solids {
         let make = || (bounds, mesh.create_convex_shape().map(Gd::upcast));
         self.hulls.entry(id).or_insert_with(make).1.clone()
     }
+}
+
+/// True if the radius had to be cut.
+fn claim(
+    tiles: &mut PropTiles<InstanceId, Plant>,
+    needs: &[Need],
+    wanted: f64,
+    side: f64,
+    density: f64,
+) -> bool {
+    let reach = |need: &Need, radius: f64| need.reach.map(|it| (it + radius).min(MAX_REACH));
+    let copies = |radius| {
+        let area = |need| (2.0 * reach(need, radius)[1] + side).powi(2);
+        needs.iter().map(area).sum::<f64>() * density
+    };
+    // In few steps, so that the radius seldom changes.
+    let radii = [wanted, wanted / 2.0, wanted / 4.0].into_iter();
+    let radius = { radii }
+        .find(|&it| copies(it) <= MAX_COPIES as f64)
+        .unwrap_or(0.0);
+    for need in needs {
+        let [now, soon] = reach(need, radius).map(|reach| {
+            need.places.map(|at| match in_reach(at) {
+                true => Area::around(at, reach).squares(side),
+                false => Span::EMPTY,
+            })
+        });
+        tiles.claim(need.body, &now, &soon);
+    }
+    radius < wanted
 }
 
 impl Recipe {

@@ -11,8 +11,7 @@ use godot::classes::{
     VisualInstance3D, reflection_probe, sub_viewport,
 };
 use godot::prelude::*;
-use terrain_core::clipmap::{Layout, Recapture};
-use terrain_core::math::Area;
+use terrain_core::clipmap::{CellArea, Layout, Recapture};
 
 use super::{cells, is_beside};
 use crate::servers::renderer::Renderer;
@@ -39,7 +38,7 @@ struct Volume {
     timing: Recapture,
     is_probe: bool,
     /// The cells that it captured, and the levels that drew the nearest and the farthest of them.
-    captured: Option<(Area, [usize; 2])>,
+    captured: Option<(CellArea, [usize; 2])>,
     /// The frame in which to ask again.
     repeat_at: Option<u64>,
 }
@@ -50,8 +49,8 @@ pub struct Captures {
     sdfgi: Recapture,
     /// Viewports that have come since the ground was last whole and settled.
     early_viewports: Vec<InstanceId>,
-    /// In cells, since the last update.
-    changes: Vec<Area>,
+    /// Since the last update.
+    changes: Vec<CellArea>,
     /// Of the last update.
     layout: Option<Layout>,
     was_whole: bool,
@@ -76,7 +75,7 @@ impl Captures {
     }
 
     /// The shape or the look of the ground has changed in `cells`.
-    pub fn change(&mut self, cells: Area) {
+    pub fn change(&mut self, cells: CellArea) {
         self.changes.push(cells);
     }
 
@@ -99,7 +98,7 @@ impl Captures {
     ) {
         // After a teleport, any of them may have captured coarse ground.
         if std::mem::replace(&mut self.was_whole, is_whole) && !is_whole {
-            self.changes.push(Area::EVERYWHERE);
+            self.changes.push(CellArea::EVERYWHERE);
         }
         let changes = std::mem::take(&mut self.changes);
         let changes = if self.has_loaded { &changes[..] } else { &[] };
@@ -155,7 +154,7 @@ impl Captures {
 }
 
 impl Volume {
-    fn follow(&mut self, reach: Area, layout: Layout, changes: &[Area], is_settled: bool) {
+    fn follow(&mut self, reach: CellArea, layout: Layout, changes: &[CellArea], is_settled: bool) {
         let levels = layout.levels_in(reach);
         match self.captured {
             // A viewer who leaves takes nothing from the finer capture.
@@ -178,7 +177,7 @@ impl Volume {
 }
 
 /// The cells that a volume sees.
-fn reach(node: &Gd<Node3D>, ground: &Ground) -> Area {
+fn reach(node: &Gd<Node3D>, ground: &Ground) -> CellArea {
     let probe = node.clone().try_cast::<ReflectionProbe>();
     // Each face of a probe sees as far as the farthest side before it.
     let sight = probe.map_or(0.0, |it| {

@@ -5,7 +5,7 @@ mod lamps;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use terrain_core::clipmap::Lamps;
+use terrain_core::clipmap::{CellArea, Lamps};
 use terrain_core::math::Area;
 
 use crate::binding::node_watch::NodeWatch;
@@ -72,9 +72,8 @@ fn is_beside(other: &Node3D, terrain: &Node3D) -> bool {
     other.is_inside_tree() && other.get_world_3d() == terrain.get_world_3d()
 }
 
-/// What a box in the world covers of the field, in cells.
-fn cells(bounds: Aabb, ground: &Ground) -> Area {
-    let [min, max] = [bounds.position, bounds.end()]
-        .map(|corner| ground.to_field_xz(corner) / ground.field.cell_size);
-    Area { min, max }
+/// What a box in the world covers of the field.
+fn cells(bounds: Aabb, ground: &Ground) -> CellArea {
+    let [min, max] = [bounds.position, bounds.end()].map(|corner| ground.to_field_xz(corner));
+    CellArea::from_metres(Area { min, max }, ground.field.cell_size)
 }
