@@ -12,3 +12,4 @@ mod rays;
 mod saves;
 mod scenery;
 mod stages;
+mod stream;
