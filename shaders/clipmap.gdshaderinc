@@ -7,9 +7,9 @@
 group_uniforms set_by_the_terrain;
 // Sixteen tiles for each level. A texel holds its level's value and then the next level's.
 uniform highp sampler2DArray _heights : filter_nearest, repeat_disable;
-// Each layer is a square of normals, then one of paint for each four ground layers.
+// Each layer is a row of squares: normals, then the masks and paint of ground layers.
 uniform sampler2DArray _normals : filter_linear, repeat_disable;
-uniform int _paint_groups;
+uniform int _shading_squares = 1;
 uniform float _cell_size = 1.0;
 uniform float _resolution = 128.0;
 // The finest and coarsest level of heights, then of normals. Negative while there is no ground.
@@ -137,20 +137,27 @@ float _normal_level(vec2 cells, float footprint) {
 	return clamp(level, _shown.z, _shown.w + 0.999);
 }
 
-// A place in `_normals`, in the square of normals.
-vec3 _shading_address(vec2 cells, float level) {
-	vec3 address = _tile_address(cells * exp2(-level) + _level_window(level).xy, _resolution, level);
-	return vec3((address.xy + 0.5) / ((_resolution + 1.0) * vec2(float(_paint_groups + 1), 1.0)), address.z);
+// A place in the square of normals: in texels from the first, then the tile's layer.
+vec3 _shading_texel(vec2 cells, float level) {
+	return _tile_address(cells * exp2(-level) + _level_window(level).xy, _resolution, level);
+}
+
+vec3 _shading_uv(vec3 texel) {
+	return vec3((texel.xy + 0.5) / ((_resolution + 1.0) * vec2(float(_shading_squares), 1.0)), texel.z);
+}
+
+// Metres across a pixel: between its width and its length on the ground, as the one shimmers and
+// the other blurs.
+float _footprint(vec3 dx, vec3 dy) {
+	return sqrt(abs(dx.x * dy.z - dx.z * dy.x));
 }
 
 // The ground's smooth world normal. Pass dFdx(world) and dFdy(world). One look-up.
 vec3 terrain_smooth_normal(vec3 world, vec3 dx, vec3 dy) {
-	// Between a pixel's width and its length on the ground: the one shimmers, the other blurs.
-	float footprint = 1.5 * sqrt(abs(dx.x * dy.z - dx.z * dy.x));
 	vec2 cells = (world.xz - _anchor.xz) / _cell_size;
-	float detail = _normal_level(cells, footprint);
+	float detail = _normal_level(cells, 1.5 * _footprint(dx, dy));
 	float level = floor(detail);
-	vec4 both = textureLod(_normals, _shading_address(cells, level), 0.0);
+	vec4 both = textureLod(_normals, _shading_uv(_shading_texel(cells, level)), 0.0);
 	vec2 xz = mix(both.xy, both.zw, smoothstep(0.3, 1.0, detail - level)) * (255.0 / 127.0) - 1.0;
 	return normalize(vec3(xz.x, 1.0 - abs(xz.x) - abs(xz.y), xz.y));
 }

@@ -3,7 +3,8 @@
 // Look-ups on ordinary ground, with the terrain's normal: 5. They are that normal, two of noise,
 // and two for the one layer that shows, however many are defined. Those last two double on each
 // kind of seam: between two layers, two projections, two patches or two sizes of a texture.
-// Paint adds one for each four layers, and the splat and colour maps one each.
+// The splat and colour maps add one each. Masks and paint add one for up to four channels. With more
+// they add one, and one for each layer that has any in this cell. Those double between two levels.
 //
 // Under Compatibility it declares 6 samplers, of the 7 that a shader may have on every GPU.
 // Define WITHOUT_SPLAT_MAP or WITHOUT_COLOR_MAP before the include to free one.
@@ -31,10 +32,10 @@ uniform sampler2D _ground_noise : filter_linear_mipmap, repeat_enable;
 uniform sampler2D _color_map : source_color, filter_linear_mipmap, repeat_disable;
 #endif
 // Colour, then roughness.
-uniform vec4 _layer_colors[16] : source_color;
+uniform vec4 _layer_colors[32] : source_color;
 // The layer in the arrays or -1, repeats a metre (negative to keep its tiling), normal strength,
 // colour variation.
-uniform vec4 _layer_textures[16];
+uniform vec4 _layer_textures[32];
 group_uniforms;
 
 // Beyond this many tiles from the camera a texture grows, by this factor each time.
@@ -130,8 +131,8 @@ vec3 _varied(vec3 albedo, float amount, vec4 near, vec4 far) {
 }
 
 _Texel _layer_texel(int index, _Spot spot) {
-	vec4 layer = _layer_textures[index & 15];
-	vec4 color = _layer_colors[index & 15];
+	vec4 layer = _layer_textures[index & 31];
+	vec4 color = _layer_colors[index & 31];
 	if (layer.x < 0.0) {
 		return _Texel(vec4(color.rgb, 0.5), vec3(0.0), vec2(color.a, 1.0));
 	}

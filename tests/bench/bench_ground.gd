@@ -1,12 +1,13 @@
 extends "support/rendered_case.gd"
-## What ground layers that are out of view, and blending objects into the ground, add to a frame.
+## What many ground layers, their masks, and blending objects into the ground add to a frame.
 
 const RUNS = ["gl_compatibility", "forward_plus"]
+const Fields = preload("res://tests/support/fields.gd")
 const ROCKS = 500
 
 
-func bench_sixteen_layers():
-	for count in [2, 16]:
+func bench_many_layers():
+	for count in [2, 16, 32]:
 		var terrain = Products.ours(scene, Scene.endless_field())
 		for extra in count - 2:
 			# Placed by rules like the others, but above the highest ground: the view stays the same.
@@ -15,8 +16,22 @@ func bench_sixteen_layers():
 			layer.max_height = layer.min_height + 100.0
 			terrain.add_ground_layer(layer)
 		add_rig("%d layers" % count, scene.view("walking"), terrain)
+	add_rig("32 masked layers", scene.view("walking"), masked_terrain())
 	await time_rigs("layers")
-	report_ratio("layers", "16 layers", "2 layers", "<= 1.25")
+	for title in ["16 layers", "32 layers", "32 masked layers"]:
+		report_ratio("layers", title, "2 layers", "<= 1.25")
+
+
+## Each of 30 layers has a mask of its own. Their patches cover about half of the view.
+func masked_terrain():
+	var terrain = Products.ours(scene, Scene.endless_field())
+	for extra in 30:
+		var layer = Products.ground_layer(scene.rock if extra % 2 else scene.grass)
+		layer.mask = Fields.noise_layer(30.0, 0.004)
+		layer.mask.noise.seed = 10 * extra + 10
+		layer.mask.height_offset = -15.0
+		terrain.add_ground_layer(layer)
+	return terrain
 
 
 func bench_blended_rocks():

@@ -259,7 +259,7 @@ func test_the_ground_stays_sharp_while_room_is_made_for_paint():
 	for frame in 3:
 		check_eq(Stage.changed_pixels(before, await picture()), 0, "frame %d" % frame)
 	check_eq(Stage.changed_pixels(before, await settled_picture()), 0, "once settled")
-	check_eq(RenderingServer.material_get_param(material_rid(), "_paint_groups"), 2, "groups")
+	check_eq(RenderingServer.material_get_param(material_rid(), "_shading_squares"), 2, "squares")
 
 
 ## Compatibility makes an OpenGL error of an invalid RID in every frame, seen only with --verbose.

@@ -13,8 +13,7 @@ fn main() {
     let field = Field::hills();
     let cover = std::sync::Arc::new(Cover {
         rules: vec![Rule::new([30.0, 90.0], 5.0, [-1e4, 1e4], 5.0); 4],
-        masks: Vec::new(),
-        splat: None,
+        ..Cover::default()
     });
     for (name, density) in [("grass", 10.0), ("ferns", 0.5), ("trees", 0.01_f64)] {
         let rules = Rules {

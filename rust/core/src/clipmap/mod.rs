@@ -5,6 +5,7 @@
 //! the viewer is between two snaps. Distances here are in cells of the finest level.
 
 mod cells;
+mod channels;
 mod lamps;
 mod mesh;
 mod pyramid;
@@ -14,11 +15,12 @@ mod tiles;
 use glam::I64Vec2;
 
 pub use cells::{CellArea, CellPoint};
+pub use channels::{ChannelChange, Channels};
 pub use lamps::{Lamps, MAX_CUTS};
 pub use mesh::{Piece, PieceMesh};
 pub use pyramid::{Pyramid, TileKey};
 pub use recapture::Recapture;
-pub use tiles::{HOLE, HeightBlocks, HeightTile, shading_tile};
+pub use tiles::{HOLE, HeightBlocks, HeightTile};
 
 use crate::math::Span;
 

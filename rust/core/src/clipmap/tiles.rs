@@ -22,7 +22,7 @@ pub struct HeightTile {
 }
 
 /// A tile's vertices, and `margin` more on every side.
-fn grid(key: TileKey, cells: usize, margin: usize) -> Grid {
+pub(super) fn grid(key: TileKey, cells: usize, margin: usize) -> Grid {
     let stride = 1 << key.level;
     let first = (key.index * cells as i64 - margin as i64) * stride;
     Grid::square(first, stride, cells + 1 + 2 * margin)
@@ -180,7 +180,7 @@ impl HeightBlocks {
 
 /// `cells + 1` texels a side, so that filtering never leaves the tile: the level's normal and the
 /// next level's. A normal is stored as x and z over |x| + |y| + |z|, which spends its bits evenly.
-fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
+pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
     let heights = field.sample_grid(grid(key, cells, 2));
     let (side, row) = (cells + 1, cells + 5);
     let spacing = field.cell_size as f32 * (1 << key.level) as f32;
@@ -212,29 +212,6 @@ fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
         let both = zip(normals(z, 1), next);
         texels
             .extend(both.map(|(own, next)| [byte(own.x), byte(own.y), byte(next.x), byte(next.y)]));
-    }
-    texels
-}
-
-/// Squares side by side: the normals, then `groups` that each hold the painted weights of four
-/// ground layers.
-pub fn shading_tile(field: &Field, key: TileKey, cells: usize, groups: usize) -> Vec<[u8; 4]> {
-    let normals = normal_tile(field, key, cells);
-    if groups == 0 {
-        return normals;
-    }
-    let (paint, side) = (field.paint_grid(grid(key, cells, 0)), cells + 1);
-    let mut texels = vec![[0; 4]; normals.len() * (groups + 1)];
-    for (z, row) in texels.chunks_mut(side * (groups + 1)).enumerate() {
-        row[..side].copy_from_slice(&normals[z * side..][..side]);
-        let Some(paint) = &paint else {
-            continue;
-        };
-        for (group, square) in row.chunks_mut(side).skip(1).enumerate() {
-            for (texel, weights) in zip(square, &paint[z * side..]) {
-                *texel = weights.as_chunks().0[group];
-            }
-        }
     }
     texels
 }

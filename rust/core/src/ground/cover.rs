@@ -1,15 +1,19 @@
-//! Which ground layer shows where. `ground.gdshaderinc` makes the same choice for each pixel, and
-//! roughens the borders with noise.
+//! Which ground layer shows where. `ground_layers.gdshaderinc` makes the same choice for each pixel,
+//! and roughens the borders with noise.
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{DVec2, Vec3, Vec4};
+use glam::{DVec2, Vec4};
 
+use super::Filter;
 use crate::field::{Field, Layer, Mask, PAINT_LAYERS};
 use crate::ground::textures::Picture;
 use crate::math::{Area, Bounds};
 
 pub const MAX_GROUND_LAYERS: usize = PAINT_LAYERS;
+
+/// The share of each layer at a place. They sum to 1.
+pub type Weights = [f32; MAX_GROUND_LAYERS];
 
 /// Four borders: the least and greatest slope, then the least and greatest height. A value times
 /// `scale` plus `bias` runs from 0 outside a border to 1 inside it.
@@ -56,7 +60,7 @@ impl Rule {
 pub type LazyPicture = LazyLock<Option<Picture>, Box<dyn FnOnce() -> Option<Picture> + Send>>;
 
 /// A picture whose channels place layers.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Splat {
     pub picture: Arc<LazyPicture>,
     pub area: Area,
@@ -64,42 +68,72 @@ pub struct Splat {
     pub layers: [Option<usize>; 4],
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cover {
     /// One for each layer. Later layers lie on top, and the first shows where no rule holds.
     pub rules: Vec<Rule>,
-    /// One for each layer, too.
+    /// One for each layer, too. It multiplies with the layer's rule.
     pub masks: Vec<Option<Mask>>,
     pub splat: Option<Splat>,
+    /// Whether rules read the slope of each triangle, and not that of the smooth ground.
+    pub is_flat_shaded: bool,
 }
 
 impl Cover {
-    /// The share of each layer at a place, summing to 1. `paint` is the field's paint there.
+    /// The layers whose masks can hide them, in order. The first layer shows under any mask.
+    pub fn masked_layers(&self) -> impl Iterator<Item = (usize, &Mask)> {
+        let layers = self.rules.iter().zip(&self.masks).enumerate().skip(1);
+        layers.filter_map(|(layer, (rule, mask))| {
+            Some((layer, mask.as_ref().filter(|_| *rule != Rule::NOWHERE)?))
+        })
+    }
+
+    /// How far from a point the ground can change one of its masks, in metres.
+    pub fn mask_reach(&self, cell_size: f64) -> f64 {
+        let reaches = self.masked_layers().map(|(_, mask)| mask.reach(cell_size));
+        reaches.fold(0.0, f64::max)
+    }
+
+    /// The layer that has the greatest share, or the first of those that have.
     #[inline]
-    pub fn weights(
+    pub fn strongest(&self, weights: &Weights) -> usize {
+        let stronger = |best: usize, layer: usize| match weights[layer] > weights[best] {
+            true => layer,
+            false => best,
+        };
+        (1..self.rules.len()).fold(0, stronger)
+    }
+
+    /// Paint comes first, the splat map takes from what that leaves, and rules fill the rest from the
+    /// last layer down. `up` is the normal's y, and `mask` is asked only for layers that could show.
+    #[inline]
+    pub(super) fn weigh(
         &self,
-        position: DVec2,
-        height: f32,
-        normal: Vec3,
-        paint: [u8; MAX_GROUND_LAYERS],
-    ) -> [f32; MAX_GROUND_LAYERS] {
+        paint: Option<Weights>,
+        splat: Vec4,
+        (height, up): (f32, f32),
+        mask: impl Fn(usize) -> f32,
+    ) -> Weights {
         let (mut weights, mut left) = ([0.0; MAX_GROUND_LAYERS], 1.0);
-        if paint != [0; MAX_GROUND_LAYERS] {
-            weights = paint.map(|weight| f32::from(weight) / 255.0);
-            weights[self.rules.len()..].fill(0.0);
-            left = (1.0 - weights.iter().sum::<f32>()).max(0.0);
+        if let Some(paint) = paint {
+            let paint = &paint[..self.rules.len()];
+            weights[..paint.len()].copy_from_slice(paint);
+            left = (1.0 - paint.iter().sum::<f32>()).max(0.0);
         }
-        if let Some(splat) = &self.splat {
-            let channels = splat.channels(position);
-            let scale = left / channels.element_sum().max(1.0);
-            for (layer, share) in splat.layers.iter().zip((channels * scale).to_array()) {
+        if let Some(Splat { layers, .. }) = &self.splat {
+            let scale = left / splat.element_sum().max(1.0);
+            for (layer, share) in layers.iter().zip((splat * scale).to_array()) {
                 weights[layer.unwrap_or_default()] += share;
                 left -= share;
             }
         }
-        let slope = slope_degrees(normal.y);
-        for (weight, rule) in weights.iter_mut().zip(&self.rules).rev() {
-            let share = rule.weight(slope, height).min(left);
+        let slope = slope_degrees(up);
+        for (layer, (weight, rule)) in weights.iter_mut().zip(&self.rules).enumerate().rev() {
+            let mut share = rule.weight(slope, height);
+            if share > 0.0 && left > 0.0 {
+                share *= mask(layer);
+            }
+            share = share.min(left);
             *weight += share;
             left -= share;
         }
@@ -109,21 +143,28 @@ impl Cover {
 }
 
 impl Splat {
-    fn channels(&self, position: DVec2) -> Vec4 {
-        let uv = (position - self.area.min) / (self.area.max - self.area.min);
-        if uv.min_element() < 0.0 || uv.max_element() > 1.0 {
+    /// Zero outside the map, and in the channels that place no layer.
+    pub(super) fn channels(&self, position: DVec2, filter: Filter) -> Vec4 {
+        let Some(uv) = map_uv(self.area, position) else {
             return Vec4::ZERO;
-        }
+        };
         let Some(picture) = &**self.picture else {
             return Vec4::ZERO;
         };
-        let size = DVec2::new(picture.width as f64, picture.height as f64);
-        let at = (uv * size).min(size - 1.0).as_usizevec2();
-        let pixel = picture.pixels[at.y * picture.width + at.x];
+        let pixel = match filter {
+            Filter::Nearest => picture.nearest(uv),
+            Filter::Linear => picture.linear(uv),
+        };
         Vec4::from(std::array::from_fn(|channel| {
-            self.layers[channel].map_or(0.0, |_| f32::from(pixel[channel]) / 255.0)
+            self.layers[channel].map_or(0.0, |_| pixel[channel] / 255.0)
         }))
     }
+}
+
+/// From 0 to 1 across a map that covers `area`. `None` outside it.
+pub(super) fn map_uv(area: Area, position: DVec2) -> Option<DVec2> {
+    let uv = (position - area.min) / (area.max - area.min);
+    (uv.min_element() >= 0.0 && uv.max_element() <= 1.0).then_some(uv)
 }
 
 /// The arc cosine within 0.01 degrees, by arithmetic alone so that every machine places the same

@@ -19,7 +19,7 @@ pub use footprint_set::Footprints;
 pub use pattern::RANKS;
 
 use crate::field::{Field, Mask};
-use crate::ground::{Cover, MAX_GROUND_LAYERS};
+use crate::ground::{Cover, Filter, Placement};
 use crate::math::{Area, smoothstep, unit};
 use crate::noise::{Noise, NoiseSettings};
 use pattern::Point;
@@ -145,12 +145,8 @@ impl Rules {
         let chances = self.thin(field, &mut points);
         let mut ground = vec![(0.0, Vec3::Y); points.len()];
         field.heights_and_normals(|index| points[index].position, &mut ground);
-        let mut paint = Vec::new();
-        if field.painted_layers() > 0 {
-            let (xs, zs) = coordinates(&points);
-            paint.resize(points.len(), [0; MAX_GROUND_LAYERS]);
-            field.sample_paint(&xs, &zs, &mut paint);
-        }
+        let (cover, (xs, zs)) = (&*self.cover.0, coordinates(&points));
+        let placement = Placement::new(cover, field, &xs, &zs, self.filter());
 
         // Rounding to f32 hides the last digit, in which systems' cosines differ.
         let [flattest, steepest] = self.slopes.map(|slope| slope.to_radians().cos() as f32);
@@ -162,24 +158,24 @@ impl Rules {
             {
                 continue;
             }
-            let paint = paint.get(index).copied().unwrap_or([0; MAX_GROUND_LAYERS]);
-            let shares = self.cover.0.weights(point.position, height, normal, paint);
+            let shares = placement.weights(index, height, normal);
             let chance = chances[index] * self.ground_layer.map_or(1.0, |layer| shares[layer]);
             if unit(point.bits, 0) < chance {
-                let most = |best: usize, layer: usize| {
-                    if shares[layer] > shares[best] {
-                        layer
-                    } else {
-                        best
-                    }
-                };
                 plants.push(Plant {
-                    layer: (1..self.cover.0.rules.len()).fold(0, most) as u8,
+                    layer: cover.strongest(&shares) as u8,
                     ..self.plant(point, chance, height, normal, total_weight)
                 });
             }
         }
         plants
+    }
+
+    /// Scenes without masks were planted with the coarser filter, and their plants must stay.
+    fn filter(&self) -> Filter {
+        match self.cover.0.masked_layers().next() {
+            Some(_) => Filter::Linear,
+            None => Filter::Nearest,
+        }
     }
 
     /// About how many points [`Self::place`] would look at, to refuse an absurd area.
@@ -270,8 +266,8 @@ impl Rules {
     }
 
     /// Where the plants differ from those of `older`, given where the ground has changed.
-    pub fn changes_since(&self, older: &Self, ground: &[Area]) -> Vec<Area> {
-        let reach = self.avoidance_reach();
+    pub fn changes_since(&self, older: &Self, ground: &[Area], cell_size: f64) -> Vec<Area> {
+        let reach = self.reach(cell_size);
         let mut changes: Vec<Area> = ground.iter().map(|area| area.grown(reach)).collect();
         if self == older {
             return changes;
@@ -302,10 +298,12 @@ impl Rules {
         changes
     }
 
-    /// How far a change of the ground can act through the plants of other scatters.
-    fn avoidance_reach(&self) -> f64 {
-        let reach = |scatter: &AvoidedScatter| scatter.reach() + scatter.rules.avoidance_reach();
-        self.avoided.iter().map(reach).fold(0.0, f64::max)
+    /// How far a change of the ground can act, through masks and the plants of other scatters.
+    fn reach(&self, cell_size: f64) -> f64 {
+        let mask = self.mask.as_ref().map_or(0.0, |mask| mask.reach(cell_size));
+        let cover = self.cover.0.reach(cell_size, self.filter());
+        let avoided = (self.avoided.iter()).map(|it| it.reach() + it.rules.reach(cell_size));
+        avoided.fold(mask.max(cover), f64::max)
     }
 }
 

@@ -63,14 +63,14 @@ proptest! {
         let mut thinned = forest.clone();
         thinned.exclusions.insert(stump);
         prop_assert_eq!(thinned.place(&field, area, RANKS).len(), trees.len() - 1);
-        prop_assert_eq!(thinned.changes_since(&forest, &[]), [stump.area()]);
+        prop_assert_eq!(thinned.changes_since(&forest, &[], 1.0), [stump.area()]);
 
         let [before, after] = [forest, thinned].map(|trees| Rules {
             avoided: vec![AvoidedScatter { rules: Arc::new(trees), radii: vec![1.5], margin: 0.5 }],
             ..rules(1, 2.0)
         });
         let changed = stump.area().grown(2.0);
-        prop_assert_eq!(after.changes_since(&before, &[]), [changed]);
+        prop_assert_eq!(after.changes_since(&before, &[], 1.0), [changed]);
         let elsewhere = |grass: &Rules| {
             let mut plants = grass.place(&field, area, RANKS);
             plants.retain(|it| !changed.overlaps(Area::around(it.position.xz(), 0.0)));

@@ -2,6 +2,7 @@
 
 mod clipmap;
 mod collision;
+mod cover;
 mod edits;
 mod field;
 mod masks;
@@ -11,5 +12,6 @@ mod packing;
 mod rays;
 mod saves;
 mod scenery;
+mod shaders;
 mod stages;
 mod stream;

@@ -8,11 +8,12 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use terrain_core::field::{Field, Stack};
 use terrain_core::ground::{
-    Cover, HeightBands, LazyPicture, MAX_GROUND_LAYERS, Splat, mapped_area,
+    ColorMap, Colors, Cover, HeightBands, LazyPicture, MAX_GROUND_LAYERS, Splat, mapped_area,
 };
 use terrain_core::math::{Area, in_reach};
 use terrain_core::memo::{self, Memo};
 
+use super::average_colors::AverageColors;
 use super::terrain::TerrainState;
 use crate::binding::connection::Connection;
 use crate::binding::convert::precise_xz;
@@ -33,6 +34,7 @@ pub struct CoverState {
     /// With the layers that they were found for.
     bands: Mutex<Option<(Stack, HeightBands)>>,
     built_in: OnceLock<Portable<Vec<Gd<GroundLayer>>>>,
+    averages: AverageColors,
 }
 
 impl Default for CoverState {
@@ -46,6 +48,7 @@ impl Default for CoverState {
             reading: Memo::default(),
             bands: Mutex::default(),
             built_in: OnceLock::new(),
+            averages: AverageColors::default(),
         }
     }
 }
@@ -135,6 +138,22 @@ impl CoverState {
         [&self.splat_map, &self.color_map].map(|it| it.get().is_some())
     }
 
+    pub fn colors(&self, covering: &Covering) -> Colors {
+        let area = covering.color_map.as_ref().and(covering.map_area);
+        Colors {
+            layers: (covering.layers.iter())
+                .map(|it| self.averages.of(it))
+                .collect(),
+            map: area.and_then(|area| {
+                Some(ColorMap {
+                    picture: self.color_map.picture()?,
+                    area,
+                    strength: covering.color_map_strength as f32,
+                })
+            }),
+        }
+    }
+
     fn bands(&self, field: &Field) -> HeightBands {
         let mut known = self.bands.lock();
         known.take_if(|(layers, _)| *layers != field.layers);
@@ -172,6 +191,7 @@ impl CoverState {
             rules: layers.iter().map(|it| it.rule).collect(),
             masks: layers.iter().map(|it| it.mask.clone()).collect(),
             splat,
+            is_flat_shaded: self.flat_shading.get(),
         };
         let strength = self.color_map_strength.get();
         Covering {
@@ -196,7 +216,9 @@ fn is_same(one: &Cover, other: &Cover) -> bool {
             .as_ref()
             .map(|it| (Arc::as_ptr(&it.picture), it.area, it.layers))
     };
-    one.rules == other.rules && one.masks == other.masks && splat(one) == splat(other)
+    (&one.rules, &one.masks, one.is_flat_shaded)
+        == (&other.rules, &other.masks, other.is_flat_shaded)
+        && splat(one) == splat(other)
 }
 
 impl TerrainState {

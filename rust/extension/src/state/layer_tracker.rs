@@ -48,7 +48,7 @@ impl LayerTracker {
         self.lock().relabel(sculpt);
     }
 
-    /// The label for this index, which must be below 16.
+    /// The label for this index, which must be below `PAINT_LAYERS`.
     pub fn label(&self, index: u8) -> Label {
         self.lock().registry.label(index)
     }

@@ -1,5 +1,6 @@
 //! A terrain as the other nodes know it, and the tick that drives them.
 
+mod average_colors;
 pub mod cover;
 mod editing;
 pub mod ground;

@@ -3,6 +3,8 @@
 mod built_in;
 mod pattern;
 
+use glam::{DVec2, USizeVec2, Vec4};
+
 pub use built_in::{BUILT_IN_SIDE, BuiltIn};
 pub use pattern::variation_noise;
 
@@ -15,6 +17,28 @@ pub struct Picture {
 }
 
 impl Picture {
+    fn size(&self) -> DVec2 {
+        DVec2::new(self.width as f64, self.height as f64)
+    }
+
+    fn pixel(&self, at: DVec2) -> Vec4 {
+        let USizeVec2 { x, y } = at.min(self.size() - 1.0).as_usizevec2();
+        Vec4::from(self.pixels[y * self.width + x].map(f32::from))
+    }
+
+    /// The pixel under `uv`, with channels from 0 to 255.
+    pub(super) fn nearest(&self, uv: DVec2) -> Vec4 {
+        self.pixel(uv * self.size())
+    }
+
+    /// Like [`Self::nearest`], but mixed from the four pixels around, as a sampler does.
+    pub(super) fn linear(&self, uv: DVec2) -> Vec4 {
+        let at = (uv * self.size() - 0.5).max(DVec2::ZERO);
+        let way = at.fract().as_vec2();
+        let row = |at: DVec2| self.pixel(at).lerp(self.pixel(at + DVec2::X), way.x);
+        row(at).lerp(row(at + DVec2::Y), way.y)
+    }
+
     /// Green, unless the picture has only red, as a one-channel texture does.
     fn grey_channel(&self) -> usize {
         usize::from(self.pixels.iter().any(|pixel| pixel[1] != 0))

@@ -41,7 +41,7 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("set_hole", center, radius, Tool::Hole { open });
     }
 
-    /// Paints one of the first 16 [member ground_layers], fully within half of `radius` and less and
+    /// Paints one of the [member ground_layers], fully within half of `radius` and less and
     /// less beyond. `strength` is from 0 to 1. Layer -1 takes paint away.
     #[func(gd_self)]
     fn paint(

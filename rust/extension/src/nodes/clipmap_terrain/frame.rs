@@ -1,10 +1,13 @@
 //! What a `ClipmapTerrain` does once a frame: read its settings, and bring the view up to date.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
-use terrain_core::math::{Area, in_reach};
+use terrain_core::ground::Cover;
+use terrain_core::math::in_reach;
 use terrain_core::orthographic::Orthographic;
 
 use super::ClipmapTerrain;
@@ -57,11 +60,12 @@ impl Live {
                 .push(ground.world_box(area, heights.low, heights.high));
             self.announced = false;
             if let Some(view) = &mut self.view {
-                let cells = CellArea::from_metres(area, ground.field.cell_size);
-                view.invalidate(cells);
+                let cell_size = ground.field.cell_size;
+                let cells = CellArea::from_metres(area, cell_size);
+                view.invalidate(cells, cell_size);
                 self.next_view
                     .iter_mut()
-                    .for_each(|it| it.invalidate(cells));
+                    .for_each(|it| it.invalidate(cells, cell_size));
                 self.surroundings.captures.change(cells);
             }
         }
@@ -71,6 +75,7 @@ impl Live {
     /// Works toward the resolution that the camera needs. Gives the shape that has just taken over.
     fn follow_projection(
         &mut self,
+        cover: &Arc<Cover>,
         camera: Option<Orthographic>,
         viewer: DVec2,
         snapping: Snapping,
@@ -90,9 +95,9 @@ impl Live {
             self.next_view = None;
             return None;
         }
-        let make = || View::new(wanted, self.materials.built_in(), ground);
+        let make = || View::new(wanted, self.materials.built_in(), ground, cover);
         let next = self.next_view.get_or_insert_with(make);
-        next.follow(ground, viewer, snapping, 0.0);
+        next.follow(ground, cover, viewer, snapping, 0.0);
         *view = self
             .next_view
             .take_if(|next| next.has_all_tiles() || !view.is_whole())?;
@@ -147,10 +152,12 @@ impl ClipmapTerrain {
         let even_distance = camera.map_or(0.0, |it| it.height() / 2.0);
         let viewer = ground.to_field_xz(viewer.position);
 
-        let mut live = self.take_live(&ground, shape);
+        let covering = self.state.covering();
+        let cover = &covering.cover;
+        let mut live = self.take_live(&ground, cover, shape);
         live.follow_ground(ground);
         if in_reach(viewer)
-            && let Some(shape) = live.follow_projection(camera, viewer, snapping)
+            && let Some(shape) = live.follow_projection(cover, camera, viewer, snapping)
         {
             let mesh = rings::center_mesh(shape, live.materials.built_in());
             self.base_mut().set_mesh(&mesh);
@@ -169,7 +176,7 @@ impl ClipmapTerrain {
                 "target or position is NaN or beyond the field, so the terrain stays as it was.",
             );
         } else if let Some(view) = &mut live.view {
-            view.follow(&live.ground, viewer, snapping, delta);
+            view.follow(&live.ground, cover, viewer, snapping, delta);
             if let Some(lamps) = live.surroundings.follow(&node, &live.ground, delta) {
                 view.set_lamps(lamps);
             }
@@ -177,7 +184,7 @@ impl ClipmapTerrain {
         }
         // After the view, so that workers make the ground before its textures.
         let uniforms = &mut live.materials.uniforms;
-        let has_new_look = (live.cover).update(self.state.covering(), uniforms, &mut problems);
+        let has_new_look = (live.cover).update(covering, uniforms, &mut problems);
         let is_settled = live.is_settled();
         if let Some(view) = &live.view {
             let captures = &mut live.surroundings.captures;
@@ -213,11 +220,11 @@ impl ClipmapTerrain {
     }
 
     /// The live state, with meshes and textures that fit `shape`.
-    fn take_live(&mut self, ground: &Ground, shape: Shape) -> Live {
+    fn take_live(&mut self, ground: &Ground, cover: &Cover, shape: Shape) -> Live {
         let fits = |live: &Live| {
             live.shape == shape && live.ground.field.cell_size == ground.field.cell_size
         };
-        let (old, materials, cover, changes) = match self.live.take() {
+        let (old, materials, ground_cover, changes) = match self.live.take() {
             Some(live) if fits(&live) => return live,
             Some(live) => (live.ground, live.materials, live.cover, live.changes),
             None => (
@@ -230,13 +237,14 @@ impl ClipmapTerrain {
         self.base_mut()
             .set_mesh(&rings::center_mesh(shape, materials.built_in()));
         Live {
-            view: (!viewer::is_headless()).then(|| View::new(shape, materials.built_in(), ground)),
+            view: (!viewer::is_headless())
+                .then(|| View::new(shape, materials.built_in(), ground, cover)),
             next_view: None,
             surroundings: Surroundings::default(),
             ground: old,
             shape,
             materials,
-            cover,
+            cover: ground_cover,
             changes,
             announced: false,
         }

@@ -3,6 +3,7 @@
 mod editing;
 mod frame;
 mod ground_cover;
+mod ground_queries;
 mod materials;
 mod queries;
 mod rings;
@@ -69,7 +70,7 @@ pub struct ClipmapTerrain {
     debug_levels: bool,
 
     #[export_group(name = "Ground")]
-    /// Up to 16 kinds of ground, each on top of those before it. Without any, the terrain has grass,
+    /// Up to 32 kinds of ground, each on top of those before it. Without any, the terrain has grass,
     /// rock, sand and snow of its own. Paint, paths and scatters stay with a layer that is moved.
     #[export]
     #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]

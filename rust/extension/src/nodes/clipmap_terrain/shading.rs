@@ -1,35 +1,126 @@
-//! Normals and paint on the GPU. They share an array, because shaders are short of samplers.
+//! Normals, masks and paint on the GPU. They share an array, because shaders are short of samplers.
+
+use std::sync::Arc;
 
 use godot::prelude::*;
-use terrain_core::clipmap::{CellPoint, NORMAL_REACH, Pyramid, Shape};
+use terrain_core::clipmap::{
+    CellArea, CellPoint, ChannelChange, Channels, NORMAL_REACH, Pyramid, Shape,
+};
+use terrain_core::field::Field;
+use terrain_core::ground::Cover;
 
 use crate::platform::workers;
 use crate::servers::texture_array::{Texel, TextureArray};
+use crate::servers::uniforms::Uniforms;
 
 pub struct Shading {
-    pub tiles: Pyramid<Vec<[u8; 4]>>,
-    pub texture: TextureArray,
-    /// Each has room for the paint of four ground layers.
-    pub groups: usize,
+    shape: Shape,
+    /// What the channels were last chosen for, with the field's painted layers.
+    chosen_for: Option<(Arc<Cover>, u32)>,
+    current: Tiles,
+    /// Shown until `current`, whose channels lie otherwise, is as fine.
+    outgrown: Option<Tiles>,
+    is_published: bool,
 }
 
-impl Shading {
-    pub fn new(shape: Shape, groups: usize) -> Self {
-        let tiles = Pyramid::new(
-            &workers::streamer(),
-            shape.normal_levels(),
-            shape.resolution,
-        );
-        let side = shape.resolution as i32 + 1;
-        let size = Vector2i::new(side * (groups as i32 + 1), side);
+struct Tiles {
+    channels: Arc<Channels>,
+    pyramid: Pyramid<Vec<[u8; 4]>>,
+    texture: TextureArray,
+}
+
+impl Tiles {
+    fn new(shape: Shape, channels: Channels) -> Self {
+        let (levels, side) = (shape.normal_levels(), shape.resolution as i32 + 1);
+        let pyramid = Pyramid::new(&workers::streamer(), levels, shape.resolution);
+        let size = Vector2i::new(side * channels.squares() as i32, side);
         Self {
-            texture: TextureArray::empty(size, tiles.layers(), Texel::FourBytes),
-            tiles,
-            groups,
+            texture: TextureArray::empty(size, pyramid.layers(), Texel::FourBytes),
+            channels: Arc::new(channels),
+            pyramid,
         }
     }
 
-    pub fn finest(&self, viewer: CellPoint) -> Option<usize> {
-        (self.tiles).finest(|level| self.tiles.tiles_near(level, viewer, NORMAL_REACH))
+    fn finest(&self, viewer: CellPoint) -> Option<usize> {
+        (self.pyramid).finest(|level| self.pyramid.tiles_near(level, viewer, NORMAL_REACH))
+    }
+}
+
+impl Shading {
+    pub fn new(shape: Shape, field: &Field, cover: &Cover) -> Self {
+        Self {
+            shape,
+            chosen_for: None,
+            current: Tiles::new(shape, Channels::of(field, cover)),
+            outgrown: None,
+            is_published: false,
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.current.pyramid.is_settled()
+    }
+
+    /// Whether every level has its tiles with the newest channels.
+    pub fn has_all_tiles(&self, viewer: CellPoint) -> bool {
+        self.current.finest(viewer) == Some(0)
+    }
+
+    /// For a change of the ground in `cells`.
+    pub fn invalidate(&mut self, cells: CellArea, cell_size: f64) {
+        let reach = self.current.channels.reach(cell_size) / cell_size;
+        (self.current.pyramid).invalidate(CellArea(cells.0.grown(reach)), 2);
+    }
+
+    pub fn follow(&mut self, field: &Arc<Field>, cover: &Arc<Cover>, viewer: CellPoint) {
+        self.choose_channels(field, cover);
+        let (tiles, cells) = (&mut self.current, self.shape.resolution as usize);
+        tiles.pyramid.follow(
+            viewer,
+            |key, texels| tiles.texture.store(key.layer(), texels.as_flattened()),
+            |key| {
+                let (field, channels) = (field.clone(), tiles.channels.clone());
+                move || channels.tile(&field, key, cells)
+            },
+        );
+    }
+
+    fn choose_channels(&mut self, field: &Field, cover: &Arc<Cover>) {
+        let painted = field.painted_set();
+        if (self.chosen_for.as_ref()).is_some_and(|it| Arc::ptr_eq(&it.0, cover) && it.1 == painted)
+        {
+            return;
+        }
+        (self.chosen_for, self.is_published) = (Some((cover.clone(), painted)), false);
+        let (channels, change) = self.current.channels.next(field, cover);
+        if change == ChannelChange::Unreadable {
+            let mut old = std::mem::replace(&mut self.current, Tiles::new(self.shape, channels));
+            old.pyramid.stop();
+            self.outgrown.get_or_insert(old);
+            return;
+        }
+        self.current.channels = Arc::new(channels);
+        if change == ChannelChange::Outdated {
+            self.current.pyramid.invalidate(CellArea::EVERYWHERE, 0);
+        }
+    }
+
+    /// Hands the shader the best tiles that there are, and gives their finest level.
+    pub fn show(&mut self, viewer: CellPoint, uniforms: &mut Uniforms) -> Option<usize> {
+        let fineness = |it: &Tiles| it.finest(viewer).map(std::cmp::Reverse);
+        let replaced = (self.outgrown).take_if(|old| fineness(old) <= fineness(&self.current));
+        let shown = self.outgrown.as_ref().unwrap_or(&self.current);
+        if !std::mem::replace(&mut self.is_published, true) || replaced.is_some() {
+            let channels = &shown.channels;
+            let table = channels.table().into_iter().flatten().map(|it| it as i32);
+            let awaited = self.current.channels.masked_set() & !channels.masked_set();
+            uniforms.set("_normals", shown.texture.rid());
+            uniforms.set("_shading_squares", channels.squares() as i64);
+            uniforms.set("_layer_channels", table.collect::<PackedInt32Array>());
+            uniforms.set("_masked_layers", channels.masked_set());
+            uniforms.set("_painted_layers", channels.painted_set());
+            uniforms.set("_layers_awaiting_masks", awaited);
+        }
+        shown.finest(viewer)
     }
 }

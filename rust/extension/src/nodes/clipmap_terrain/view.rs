@@ -1,14 +1,15 @@
 //! The drawn clipmap: its layout, the tiles on their way to the GPU, and the uniforms that tie them.
 
-use std::cmp::Reverse;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2};
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{
     CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Shape,
-    shading_tile, spacing,
+    spacing,
 };
+use terrain_core::ground::Cover;
 
 use super::rings::{Look, Rings};
 use super::shading::Shading;
@@ -34,7 +35,6 @@ struct Published {
     finest: Option<usize>,
     finest_normals: Option<usize>,
     origin: DVec3,
-    paint_groups: usize,
 }
 
 pub struct View {
@@ -49,16 +49,10 @@ pub struct View {
     rings: Rings,
     height_texture: TextureArray,
     shading: Shading,
-    /// Shown until `shading`, which has room for more paint, is as fine.
-    outgrown: Option<Shading>,
-}
-
-fn paint_groups(ground: &Ground) -> usize {
-    ground.field.painted_layers().div_ceil(4)
 }
 
 impl View {
-    pub fn new(shape: Shape, material: &Gd<Material>, ground: &Ground) -> Self {
+    pub fn new(shape: Shape, material: &Gd<Material>, ground: &Ground, cover: &Cover) -> Self {
         let heights = Pyramid::new(&workers::streamer(), shape.levels, shape.half());
         Self {
             layout: Layout {
@@ -75,14 +69,13 @@ impl View {
                 heights.layers(),
                 Texel::TwoFloats,
             ),
-            shading: Shading::new(shape, paint_groups(ground)),
-            outgrown: None,
+            shading: Shading::new(shape, &ground.field, cover),
             heights,
         }
     }
 
     pub fn is_settled(&self) -> bool {
-        self.heights.is_settled() && self.shading.tiles.is_settled()
+        self.heights.is_settled() && self.shading.is_settled()
     }
 
     /// Whether every level is drawn.
@@ -92,7 +85,7 @@ impl View {
 
     /// Whether every level could be drawn.
     pub fn has_all_tiles(&self) -> bool {
-        self.finest_heights() == Some(0) && self.shading.finest(self.viewer) == Some(0)
+        self.finest_heights() == Some(0) && self.shading.has_all_tiles(self.viewer)
     }
 
     fn finest_heights(&self) -> Option<usize> {
@@ -112,13 +105,20 @@ impl View {
         self.since_snap = None;
     }
 
-    pub fn invalidate(&mut self, cells: CellArea) {
+    pub fn invalidate(&mut self, cells: CellArea, cell_size: f64) {
         self.heights.invalidate(cells, HeightTile::MARGIN);
-        self.shading.tiles.invalidate(cells, 2);
+        self.shading.invalidate(cells, cell_size);
     }
 
     /// Moves on by `delta` seconds, with the viewer at a position in the field.
-    pub fn follow(&mut self, ground: &Ground, viewer: DVec2, snapping: Snapping, delta: f64) {
+    pub fn follow(
+        &mut self,
+        ground: &Ground,
+        cover: &Arc<Cover>,
+        viewer: DVec2,
+        snapping: Snapping,
+        delta: f64,
+    ) {
         self.viewer = CellPoint::from_metres(viewer, ground.field.cell_size);
         let strayed = self.layout.strayed(self.viewer);
         self.since_snap = self.since_snap.map(|seconds| seconds + delta);
@@ -129,21 +129,12 @@ impl View {
             self.layout.snapped_at = self.viewer;
             self.since_snap = Some(0.0);
         }
-        self.make_room_for_paint(paint_groups(ground));
-        self.stream(ground);
+        self.stream_heights(ground);
+        self.shading.follow(&ground.field, cover, self.viewer);
     }
 
-    fn make_room_for_paint(&mut self, groups: usize) {
-        if groups > self.shading.groups {
-            let wider = Shading::new(self.layout.shape, groups);
-            let mut old = std::mem::replace(&mut self.shading, wider);
-            old.tiles.stop();
-            self.outgrown.get_or_insert(old);
-        }
-    }
-
-    fn stream(&mut self, ground: &Ground) {
-        let (cells, groups) = (self.layout.shape.resolution as usize, self.shading.groups);
+    fn stream_heights(&mut self, ground: &Ground) {
+        let cells = self.layout.shape.resolution as usize;
         self.heights.follow(
             self.viewer,
             |key, tile| {
@@ -154,14 +145,6 @@ impl View {
             |key| {
                 let field = ground.field.clone();
                 move || HeightTile::new(&field, key, cells / 2)
-            },
-        );
-        self.shading.tiles.follow(
-            self.viewer,
-            |key, texels| (self.shading.texture).store(key.layer(), texels.as_flattened()),
-            |key| {
-                let field = ground.field.clone();
-                move || shading_tile(&field, key, cells, groups)
             },
         );
     }
@@ -175,11 +158,7 @@ impl View {
         uniforms: &mut Uniforms,
     ) {
         let (layout, shape) = (self.layout, self.layout.shape);
-        let fineness = |it: &Shading| it.finest(self.viewer).map(Reverse);
-        self.outgrown
-            .take_if(|old| fineness(old) <= fineness(&self.shading));
-        let shading = self.outgrown.as_ref().unwrap_or(&self.shading);
-        let finest_normals = shading.finest(self.viewer);
+        let finest_normals = self.shading.show(self.viewer, uniforms);
         let finest = finest_normals.and(self.finest_heights());
         self.rings
             .show(node, look, ground, layout, finest, &self.blocks);
@@ -193,7 +172,6 @@ impl View {
             finest,
             finest_normals,
             origin: ground.origin,
-            paint_groups: shading.groups,
         });
         if std::mem::replace(&mut self.published, state) == state {
             return;
@@ -205,8 +183,6 @@ impl View {
             (0..MAX_LEVELS).map(entry).collect::<PackedVector4Array>()
         };
         uniforms.set("_heights", self.height_texture.rid());
-        uniforms.set("_normals", shading.texture.rid());
-        uniforms.set("_paint_groups", shading.groups as i64);
         uniforms.set("_cell_size", ground.field.cell_size);
         uniforms.set("_resolution", shape.resolution as f64);
         let level_number = |level: Option<usize>| level.map_or(-1.0, |level| level as f32);

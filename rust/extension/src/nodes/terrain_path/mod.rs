@@ -58,7 +58,7 @@ pub struct TerrainPath {
     mode: i32,
     /// The index in [member ClipmapTerrain.ground_layers] to paint it with, or -1 for none. It follows
     /// its layer when that is moved, and is -1 while that is deleted.
-    #[export(range = (-1.0, 15.0, 1.0))]
+    #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
     /// Keeps scattered plants off it, and thins them on its shoulders.

@@ -45,7 +45,7 @@ impl Live {
         changes
             .iter_mut()
             .for_each(|area| *area = area.grown(ground.field.cell_size));
-        for area in rules.changes_since(&self.rules, &changes) {
+        for area in rules.changes_since(&self.rules, &changes, ground.field.cell_size) {
             self.stream.iter_mut().for_each(|it| it.invalidate(area));
             self.solids.iter_mut().for_each(|it| it.invalidate(area));
         }

@@ -92,7 +92,7 @@ pub struct TerrainScatter {
     /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
     /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
     /// is moved. While that is deleted it reads -1, and nothing grows until it is set again.
-    #[export(range = (-1.0, 15.0, 1.0))]
+    #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
     /// Gathers plants in patches. At 1 the ground between them, over half of it, is bare.

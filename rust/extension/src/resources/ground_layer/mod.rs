@@ -111,7 +111,8 @@ pub struct GroundLayer {
     #[init(val = Tracked::new(4.0))]
     height_blend: Tracked<f64>,
     /// Narrows where slope and height place this layer: a [TerrainMask], or a height layer, whose
-    /// height is clamped to 0..1.
+    /// height is clamped to 0..1. It does not act on paint or the splat map, nor on the first layer,
+    /// which shows wherever no other does.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 
 use godot::classes::ImageTexture;
 use godot::prelude::*;
-use terrain_core::ground::MAX_GROUND_LAYERS;
 use terrain_core::ground::textures::variation_noise;
+use terrain_core::ground::{MAX_GROUND_LAYERS, Rule, RuleIndex};
 
 use crate::binding::problems::Problems;
 use crate::binding::threads::Portable;
@@ -94,6 +94,7 @@ impl GroundCover {
         let has_changed = repacked || last.is_none_or(|it| !looks_alike(it, &covering));
         if has_changed {
             publish_maps(&covering, uniforms);
+            publish_rule_index(&covering.cover.rules, uniforms);
             self.publish(layers, uniforms);
         }
         has_changed
@@ -128,7 +129,7 @@ impl GroundCover {
         let [albedo, surface] = packer.arrays();
         uniforms.set("_ground_albedo", albedo);
         uniforms.set("_ground_surface", surface);
-        uniforms.set("_layer_count", layers.len() as i64);
+        uniforms.set("_listed_layers", (1_i64 << layers.len()) - 1);
         uniforms.set(
             "_rule_scales",
             vectors(&|layer| layer.rule.scale.to_array()),
@@ -148,8 +149,8 @@ impl GroundCover {
                 [slot, rate, layer.normal_strength, layer.color_variation]
             }),
         );
-        let channels = splat_layers(layers).map(|layer| layer.map_or(-1.0, |layer| layer as f32));
-        uniforms.set("_splat_layers", Vector4::from_array(channels));
+        let channels = splat_layers(layers).map(|layer| layer.map_or(-1, |layer| layer as i32));
+        uniforms.set("_splat_layers", Vector4i::from_array(channels));
     }
 }
 
@@ -159,6 +160,14 @@ fn looks_alike(one: &Covering, other: &Covering) -> bool {
             && (&one.layers, &one.splat_map, &one.color_map)
                 == (&other.layers, &other.splat_map, &other.color_map)
             && (one.color_map_strength, one.map_area) == (other.color_map_strength, other.map_area)
+}
+
+fn publish_rule_index(rules: &[Rule], uniforms: &mut Uniforms) {
+    let RuleIndex { bands, scale, bias } = RuleIndex::of(rules);
+    let sets = bands.as_flattened().iter().map(|set| set.cast_signed());
+    uniforms.set("_rule_bands", sets.collect::<PackedInt32Array>());
+    let place = Vector4::new(scale.x, scale.y, bias.x, bias.y);
+    uniforms.set("_rule_band_place", place);
 }
 
 fn publish_maps(covering: &Covering, uniforms: &mut Uniforms) {

@@ -1,0 +1,117 @@
+//! The ground seen from far above and without light, for maps.
+
+use std::sync::Arc;
+
+use glam::{DVec2, Vec3, Vec4Swizzles};
+use rayon::prelude::*;
+
+use super::cover::map_uv;
+use super::textures::Picture;
+use super::{Cover, Filter, LazyPicture, Placement};
+use crate::field::Field;
+use crate::math::Area;
+
+/// Pixels that are placed together.
+const BAND: usize = 4096;
+
+/// A picture that replaces the layers' colours, by `strength` and by its own alpha.
+#[derive(Clone)]
+pub struct ColorMap {
+    pub picture: Arc<LazyPicture>,
+    pub area: Area,
+    pub strength: f32,
+}
+
+#[derive(Clone, Default)]
+pub struct Colors {
+    /// The average colour of each layer, in linear light.
+    pub layers: Vec<Vec3>,
+    pub map: Option<ColorMap>,
+}
+
+/// From sRGB, with channels from 0 to 1.
+pub fn linear_color(srgb: Vec3) -> Vec3 {
+    srgb.map(|it| match it > 0.04045 {
+        true => ((it + 0.055) / 1.055).powf(2.4),
+        false => it / 12.92,
+    })
+}
+
+fn srgb_bytes(linear: Vec3) -> [u8; 4] {
+    let [red, green, blue] = linear.to_array().map(|it| {
+        let srgb = match it > 0.003_130_8 {
+            true => 1.055 * it.powf(2.4_f32.recip()) - 0.055,
+            false => it * 12.92,
+        };
+        (srgb * 255.0 + 0.5) as u8
+    });
+    [red, green, blue, 255]
+}
+
+impl Picture {
+    /// In linear light, for sRGB pixels.
+    pub fn average_color(&self) -> Vec3 {
+        let table: [f32; 256] =
+            std::array::from_fn(|byte| linear_color(Vec3::splat(byte as f32 / 255.0)).x);
+        let linear =
+            |pixel: &[u8; 4]| Vec3::from([0, 1, 2].map(|it| table[usize::from(pixel[it])]));
+        let sum: glam::DVec3 = self.pixels.iter().map(|it| linear(it).as_dvec3()).sum();
+        (sum / self.pixels.len().max(1) as f64).as_vec3()
+    }
+}
+
+impl ColorMap {
+    fn over(&self, position: DVec2, below: Vec3) -> Vec3 {
+        let (Some(uv), Some(picture)) = (map_uv(self.area, position), &**self.picture) else {
+            return below;
+        };
+        let pixel = picture.linear(uv) / 255.0;
+        below.lerp(linear_color(pixel.xyz()), pixel.w * self.strength)
+    }
+}
+
+impl Colors {
+    /// Fills sRGB pixels with the colour at `position` of each index, on the current thread pool.
+    /// Those in holes are transparent.
+    pub fn bake(
+        &self,
+        cover: &Cover,
+        field: &Field,
+        position: impl Fn(usize) -> DVec2 + Sync,
+        out: &mut [[u8; 4]],
+    ) {
+        let bands = out.par_chunks_mut(BAND).enumerate();
+        bands.for_each(|(band, out)| {
+            self.bake_band(cover, field, |it| position(band * BAND + it), out)
+        });
+    }
+
+    fn bake_band(
+        &self,
+        cover: &Cover,
+        field: &Field,
+        position: impl Fn(usize) -> DVec2,
+        out: &mut [[u8; 4]],
+    ) {
+        let mut ground = vec![(0.0, Vec3::Y); out.len()];
+        field.heights_and_normals(&position, &mut ground);
+        let places = (0..out.len()).map(|index| <(f64, f64)>::from(position(index)));
+        let (xs, zs): (Vec<f64>, Vec<f64>) = places.unzip();
+        let placement = Placement::new(cover, field, &xs, &zs, Filter::Linear);
+        for (index, (pixel, (height, normal))) in out.iter_mut().zip(ground).enumerate() {
+            if height.is_nan() {
+                *pixel = [0; 4];
+                continue;
+            }
+            let weights = placement.weights(index, height, normal);
+            let color: Vec3 = self
+                .layers
+                .iter()
+                .zip(weights)
+                .map(|(color, weight)| color * weight)
+                .sum();
+            let map = self.map.as_ref();
+            *pixel = srgb_bytes(map.map_or(color, |map| map.over(position(index), color)));
+        }
+    }
+}

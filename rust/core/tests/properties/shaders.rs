@@ -1,0 +1,49 @@
+//! The numbers that the shaders and this crate must both know.
+
+use terrain_core::clipmap::{HOLE, MAX_LEVELS, NORMAL_REACH};
+use terrain_core::ground::{MAX_GROUND_LAYERS, RULE_BANDS};
+
+const CODE: [&str; 3] = [
+    include_str!("../../../../shaders/clipmap.gdshaderinc"),
+    include_str!("../../../../shaders/ground.gdshaderinc"),
+    include_str!("../../../../shaders/ground_layers.gdshaderinc"),
+];
+
+/// The text between each `start` and the next `end`.
+fn each_between(start: &str, end: char) -> Vec<&'static str> {
+    let rests = CODE.iter().flat_map(|code| code.split(start).skip(1));
+    rests.filter_map(|rest| rest.split(end).next()).collect()
+}
+
+#[test]
+fn constants_agree() {
+    for (name, value) in [("_NORMAL_REACH", NORMAL_REACH), ("_HOLE", HOLE.into())] {
+        let written = each_between(&format!("const float {name} = "), ';');
+        assert_eq!(written[0].parse(), Ok(value), "{name}");
+    }
+}
+
+#[test]
+fn each_array_has_its_length_and_each_index_its_mask() {
+    let arrays = [
+        ("_level_places", MAX_LEVELS),
+        ("_level_windows", MAX_LEVELS),
+        ("_layer_channels", MAX_GROUND_LAYERS),
+        ("_layer_colors", MAX_GROUND_LAYERS),
+        ("_layer_textures", MAX_GROUND_LAYERS),
+        ("_rule_scales", MAX_GROUND_LAYERS),
+        ("_rule_biases", MAX_GROUND_LAYERS),
+        ("_rule_bands", RULE_BANDS),
+    ];
+    let uniforms = each_between("\nuniform ", ';');
+    assert_eq!(
+        uniforms.iter().filter(|it| it.contains('[')).count(),
+        arrays.len()
+    );
+    for (name, length) in arrays {
+        let brackets = each_between(&format!("{name}["), ']');
+        assert_eq!(brackets[0].parse(), Ok(length), "{name}");
+        let mask = format!("& {}", length - 1);
+        assert!(brackets[1..].iter().all(|it| it.ends_with(&mask)), "{name}");
+    }
+}
