@@ -22,7 +22,7 @@ use super::TerrainScatter;
 use crate::binding::connection::Connection;
 use crate::state::ground::Ground;
 use inbox::{Event, Inbox};
-use part::{Part, Projection, Source};
+use part::{Coverage, Part, Projection, Source};
 
 /// Nothing tells when a part is given another shape or mesh, so this many are read in each refresh.
 const POLLED_PARTS: usize = 4;
@@ -166,7 +166,7 @@ impl Exclusions {
 
     fn remove(&mut self, key: Key) {
         if let Some(part) = self.parts.remove(&key) {
-            self.account(key.1, part.coverage(), Default::default());
+            self.account(key.1, part.coverage(), Coverage::default());
         }
     }
 
@@ -179,17 +179,20 @@ impl Exclusions {
 
     fn read(&mut self, key: Key) {
         if let Some(part) = self.parts.get_mut(&key) {
-            let old = part.coverage();
             part.forget_size();
-            let new = part.read(self.projection);
-            self.account(key.1, old, new);
+            if let Some(old) = part.read(self.projection) {
+                let new = part.coverage();
+                self.account(key.1, old, new);
+            }
         }
     }
 
     fn read_all(&mut self) {
         let mut parts = take(&mut self.parts);
         for (key, part) in &mut parts {
-            self.account(key.1, part.coverage(), part.read(self.projection));
+            if let Some(old) = part.read(self.projection) {
+                self.account(key.1, old, part.coverage());
+            }
         }
         self.parts = parts;
     }
@@ -203,7 +206,7 @@ impl Exclusions {
         }
     }
 
-    fn account(&mut self, id: InstanceId, old: part::Coverage, new: part::Coverage) {
+    fn account(&mut self, id: InstanceId, old: Coverage, new: Coverage) {
         if old.footprint != new.footprint {
             old.footprint.inspect(|&it| self.footprints.remove(it));
             new.footprint.inspect(|&it| self.footprints.insert(it));

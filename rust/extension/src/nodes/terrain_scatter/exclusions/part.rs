@@ -58,7 +58,7 @@ impl Projection {
 }
 
 /// A box in a node's own space, grown by `radius`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Outline {
     bounds: Aabb,
     radius: f32,
@@ -104,6 +104,8 @@ pub struct Part {
     shape_outline: Option<(InstanceId, Outline)>,
     /// Of a MultiMesh, in this period of [`KEPT_FRAMES`].
     kept_bounds: Option<(u64, Aabb)>,
+    /// What `coverage` was made from.
+    seen: Option<(Outline, Transform3D, Projection)>,
     coverage: Coverage,
 }
 
@@ -115,6 +117,7 @@ impl Part {
             resizes: None,
             shape_outline: None,
             kept_bounds: None,
+            seen: None,
             coverage: Coverage::default(),
         }
     }
@@ -129,15 +132,18 @@ impl Part {
         self.shape_outline = None;
     }
 
-    pub fn read(&mut self, projection: Projection) -> Coverage {
-        let placed = self
-            .place()
-            .and_then(|place| Some((self.outline()?, place)));
-        self.coverage = Coverage {
-            footprint: placed.and_then(|(outline, place)| projection.footprint(outline, place)),
-            has_shape: placed.is_some() && self.source.is_shape(),
+    /// Gives what it covered before, unless nothing has changed.
+    pub fn read(&mut self, projection: Projection) -> Option<Coverage> {
+        let seen = (self.place()).and_then(|place| Some((self.outline()?, place, projection)));
+        if seen == self.seen {
+            return None;
+        }
+        self.seen = seen;
+        let coverage = Coverage {
+            footprint: seen.and_then(|(outline, place, _)| projection.footprint(outline, place)),
+            has_shape: seen.is_some() && self.source.is_shape(),
         };
-        self.coverage
+        Some(std::mem::replace(&mut self.coverage, coverage))
     }
 
     fn place(&self) -> Option<Transform3D> {
