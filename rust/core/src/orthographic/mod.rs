@@ -2,7 +2,7 @@
 //! detail follows the ground in view instead.
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 

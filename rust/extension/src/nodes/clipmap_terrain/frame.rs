@@ -3,8 +3,8 @@
 use glam::DVec2;
 use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
-use terrain_core::clipmap::{MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
-use terrain_core::math::{Area, in_reach};
+use terrain_core::clipmap::{CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
+use terrain_core::math::in_reach;
 use terrain_core::orthographic::Orthographic;
 
 use super::ClipmapTerrain;
@@ -57,11 +57,7 @@ impl Live {
                 .push(ground.world_box(area, heights.low, heights.high));
             self.announced = false;
             if let Some(view) = &mut self.view {
-                let cell_size = ground.field.cell_size;
-                let cells = Area {
-                    min: area.min / cell_size,
-                    max: area.max / cell_size,
-                };
+                let cells = CellArea::from_metres(area, ground.field.cell_size);
                 view.invalidate(cells);
                 self.next_view
                     .iter_mut()
@@ -136,6 +132,7 @@ impl ClipmapTerrain {
         let ground = self.state.ground_of(&self.base());
         let (mut problems, mut field_problems) = <(Problems, Problems)>::default();
         if let Some(field) = self.state.field_state() {
+            field.pack_ahead();
             field_problems.within(|| "height_field".into(), |found| *found = field.problems());
         }
         let shape = self.read_shape(ground.field.cell_size, &mut problems);
@@ -186,7 +183,7 @@ impl ClipmapTerrain {
         if let Some(view) = &live.view {
             let captures = &mut live.surroundings.captures;
             if has_new_look {
-                captures.change(Area::EVERYWHERE);
+                captures.change(CellArea::EVERYWHERE);
             }
             captures.update(
                 &node,

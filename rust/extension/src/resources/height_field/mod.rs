@@ -2,6 +2,7 @@
 
 mod bake;
 mod edit_stack;
+mod prepack;
 mod sculpt_layer;
 mod state;
 mod transfer;

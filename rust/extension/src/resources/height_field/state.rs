@@ -10,6 +10,7 @@ use terrain_core::field::{Features, Field, Packet, Sculpt, Section};
 use terrain_core::memo::Memo;
 
 use super::SculptLayer;
+use super::prepack::Prepacker;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::peek;
@@ -40,6 +41,7 @@ pub struct FieldState {
     users: Mutex<Vec<Weak<dyn FieldUser>>>,
     /// One more than the frame in which a script may make the paths that format 1 edits lie on.
     old_paths_frame: AtomicU64,
+    prepacker: Mutex<Prepacker>,
 }
 
 impl FieldState {
@@ -52,6 +54,7 @@ impl FieldState {
             problems: Mutex::default(),
             users: Mutex::default(),
             old_paths_frame: AtomicU64::default(),
+            prepacker: Mutex::default(),
         })
     }
 
@@ -75,7 +78,14 @@ impl FieldState {
     /// through a reference to a list that a script has kept. For once a frame.
     pub fn refresh(self: &Arc<Self>) -> Arc<Field> {
         self.snapshot.poll();
+        self.pack_ahead();
         self.snapshot()
+    }
+
+    /// For once a frame.
+    pub fn pack_ahead(self: &Arc<Self>) {
+        let field = self.snapshot();
+        self.prepacker.lock().follow(&field);
     }
 
     pub fn problems(&self) -> Problems {
