@@ -205,8 +205,12 @@ impl ClipmapTerrain {
 
     #[func]
     fn set_splat_map(&mut self, map: Option<Gd<Texture2D>>) {
+        // While a scene is being made, a viewport's texture has no viewport yet.
+        let has_pixels = map
+            .as_ref()
+            .is_some_and(|it| !it.is_class("ViewportTexture"));
         self.state.covering.splat_map.set(map);
-        if is_main_thread() {
+        if has_pixels && is_main_thread() {
             // Another thread may be the first to ask, and cannot get at the pixels.
             self.state.covering.splat_map.picture();
         }
