@@ -109,7 +109,6 @@ impl<T: Send + 'static> Jobs<T> {
     }
 
     /// For a job that starts only when no other is waiting.
-    #[allow(dead_code)]
     pub fn spawn_idle(&mut self, job: impl FnOnce() -> T + Send + 'static) {
         self.spawn_as(Class::Idle, job);
     }

@@ -137,6 +137,7 @@ impl ClipmapTerrain {
         let ground = self.state.ground_of(&self.base());
         let (mut problems, mut field_problems) = <(Problems, Problems)>::default();
         if let Some(field) = self.state.field_state() {
+            field.pack_ahead();
             field_problems.within(|| "height_field".into(), |found| *found = field.problems());
         }
         let shape = self.read_shape(ground.field.cell_size, &mut problems);

@@ -4,6 +4,9 @@
 //! beyond its own side, and holds just the plants that show from there, so that trading it for its
 //! four quarters changes no pixel.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3};
