@@ -86,13 +86,6 @@ func test_format_3_is_written_only_while_a_high_layer_is_painted():
 	check_eq(format_of(terrain), 2, "erased")
 
 
-func test_there_is_no_33rd_layer():
-	var terrain = Land.flat(self, Land.layers(titles(), "name"))
-	expect_error("layer is 32")
-	terrain.paint(Vector3.ZERO, 4.0, 32)
-	check_eq(terrain.get_sculpt_layer().get_tile_count(), 0)
-
-
 func test_the_fixtures_of_format_3_open():
 	var terrain = Land.opened(self, FIXTURES + "scene.tscn")
 	terrain.ground_layers.reverse()

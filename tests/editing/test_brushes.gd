@@ -106,7 +106,7 @@ func test_bad_arguments_are_refused_and_change_nothing():
 		["radius is NaN", terrain.smooth.bind(Vector3.ZERO, NAN)],
 		["radius is -1.0", terrain.set_hole.bind(Vector3.ZERO, -1.0)],
 		["amount is inf", terrain.raise.bind(Vector3.ZERO, 5.0, INF)],
-		["layer is 16", terrain.paint.bind(Vector3.ZERO, 5.0, 16)],
+		["layer is 32", terrain.paint.bind(Vector3.ZERO, 5.0, 32)],
 		["strength is 2.0", terrain.paint.bind(Vector3.ZERO, 5.0, 1, 2.0)],
 	]
 	for refusal in refusals:
