@@ -22,7 +22,7 @@ func bench_many_layers():
 		report_ratio("layers", title, "2 layers", "<= 1.25")
 
 
-## Each of 30 layers has a mask of its own. Their patches cover about half of the view.
+## Each of 30 layers lies in patches all over the view, by a mask of its own.
 func masked_terrain():
 	var terrain = Products.ours(scene, Scene.endless_field())
 	for extra in 30:
