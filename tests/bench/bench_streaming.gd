@@ -2,6 +2,7 @@ extends "support/paced_case.gd"
 ## The start, the main thread's work in fast flight, and memory. A default terrain, with a renderer
 ## to upload to, but with 3D drawing off wherever time is measured.
 
+const Garden = preload("res://tests/plants/garden.gd")
 const Products = preload("support/products.gd")
 const Stopwatch = preload("support/stopwatch.gd")
 
@@ -67,6 +68,37 @@ func bench_main_thread_in_flight():
 	report(title + "worst", times.max() - empty, "ms")
 
 
+func bench_main_thread_with_every_client():
+	var stopwatch = Stopwatch.new()
+	add_child(stopwatch)
+	var empty = median(await stopwatch.time_work(60, func(): pass))
+	add_ground()
+	var navigation = TerrainNavigation.new()
+	navigation.target = camera
+	terrain.add_child(navigation)
+	var scatters = add_scatters()
+	await settled()
+	for node in scatters + [navigation]:
+		await until(node.is_settled, node.get_class())
+	var bakes = []
+	navigation.map_updated.connect(bakes.append.bind(true))
+	var at_rest = await stopwatch.time_work(60, func(): pass)
+	var count = Scene.setting("BENCH_ROUNDS", 5) * 120
+	var times = await stopwatch.time_work(count, fly.bind(SPEED * STEP))
+	check(not bakes.is_empty(), "navigation follows")
+	var drawn = instance_count(scatters)
+	for node in scatters:
+		await until(node.is_settled, "the plants catch up")
+	var title = "terrain, collision, navigation and 8 scatters, "
+	report(title + "main thread at rest, median", median(at_rest) - empty, "ms")
+	# A quick frame is worth nothing if the plants are left behind for it.
+	report(title + "plants drawn at 100 m/s", 100.0 * drawn / instance_count(scatters), "%")
+	title += "main thread at 100 m/s, "
+	report(title + "median", median(times) - empty, "ms")
+	report(title + "99th percentile", percentile(times, 99) - empty, "ms", "< 1")
+	report(title + "worst", times.max() - empty, "ms")
+
+
 func bench_memory_in_flight():
 	var empty = await empty_memory()
 	if is_nan(empty):
@@ -116,6 +148,20 @@ func add_ground(view_distance = null, layers = []):
 	terrain.add_child(collision)
 	add_child(terrain)
 	fly(0.0)
+
+
+## Four of ferns and four of plain meshes, from dense and near to sparse and far.
+func add_scatters():
+	var scatters = []
+	for size in [[2.0, 40.0], [0.5, 60.0], [0.05, 120.0], [0.005, 300.0]]:
+		for child in [ProceduralFern.new(), Garden.box()]:
+			var settings = {density = size[0], radius = size[1], seed = scatters.size()}
+			scatters.append(Garden.scatter(terrain, settings, child))
+	return scatters
+
+
+func instance_count(scatters):
+	return scatters.reduce(func(sum, scatter): return sum + scatter.get_instance_count(), 0)
 
 
 func settled():
