@@ -217,7 +217,8 @@ impl Drawn {
         if !self.filled {
             self.shrink(viewer);
         }
-        let (mut server, slot) = (RenderingServer::singleton(), &self.slot);
+        // Most batches have nothing to tell it in a frame.
+        let (server, slot) = (RenderingServer::singleton, &self.slot);
         let level = level_at(nearest, look.detail_distance).min(look.levels.len() - 1);
         if self.shown.level.replace(level) != Some(level) {
             slot.set_mesh(look, level);
@@ -228,13 +229,13 @@ impl Drawn {
                 true => ShadowCastingSetting::from_ord(look.shadows.ord()),
                 false => ShadowCastingSetting::OFF,
             };
-            server.instance_geometry_set_cast_shadows_setting(slot.instance, setting);
+            server().instance_geometry_set_cast_shadows_setting(slot.instance, setting);
         }
         if self.shown.count == 0 {
-            server.instance_set_visible(slot.instance, true);
+            server().instance_set_visible(slot.instance, true);
         }
         if std::mem::replace(&mut self.shown.count, count) != count {
-            server.multimesh_set_visible_instances(slot.multimesh, count as i32);
+            server().multimesh_set_visible_instances(slot.multimesh, count as i32);
         }
     }
 

@@ -174,9 +174,17 @@ impl Stream {
             }
         }
         lagging.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
-        let mut done = 0;
+        // Missing chunks have the better claim on the frame, so then only one batch is rescaled.
+        let (mut done, most) = (
+            0,
+            if self.has_needed_chunks {
+                MAX_SHRUNK
+            } else {
+                0
+            },
+        );
         while !lagging.is_empty()
-            && done <= MAX_SHRUNK
+            && done <= most
             && self.shrinking.allows(Backlog::Steps(lagging.len()))
             && let Some((_, viewer, drawn)) = lagging.pop()
         {
