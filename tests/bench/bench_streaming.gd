@@ -69,6 +69,8 @@ func bench_main_thread_in_flight():
 
 
 func bench_main_thread_with_every_client():
+	# A few bakes of this ground keep folded slivers, and printing the warning would be timed too.
+	ProjectSettings.set_setting("navigation/3d/warnings/navmesh_edge_merge_errors", false)
 	var stopwatch = Stopwatch.new()
 	add_child(stopwatch)
 	var empty = median(await stopwatch.time_work(60, func(): pass))
