@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use glam::{DVec2, DVec3};
-use godot::classes::{MeshInstance3D, ShaderMaterial};
+use godot::classes::{Engine, MeshInstance3D, ShaderMaterial};
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashSet;
 use terrain_core::field::{Features, Field, Recent, Sculpt};
 use terrain_core::memo::Memo;
 
@@ -24,13 +25,10 @@ static TERRAINS: Directory<TerrainState> = Directory::new();
 
 /// What only the node can do, on the main thread.
 pub trait DrawnTerrain {
-    /// Keeps a material that includes the terrain's shaders supplied. Call it in every frame.
-    fn supply(&mut self, material: &Gd<ShaderMaterial>);
+    /// False while it is in no world.
+    fn supply(&mut self, material: &Gd<ShaderMaterial>) -> bool;
 
     fn release(&mut self, material: InstanceId);
-
-    /// Keeps probes and SDFGI from capturing the ground in this frame, as its plants are not ready.
-    fn delay_captures(&mut self);
 }
 
 pub struct TerrainState {
@@ -46,6 +44,10 @@ pub struct TerrainState {
     origin: RwLock<DVec3>,
     field: Memo<Arc<Field>>,
     recent: Mutex<Recent>,
+    /// The materials that the node is supplying.
+    supplied: Mutex<FxHashSet<InstanceId>>,
+    /// The last frame in which a scatter was not ready.
+    plants_pending: Mutex<Option<u64>>,
 }
 
 /// Hold it only for a moment, as it keeps the resources of a freed terrain alive.
@@ -66,6 +68,8 @@ impl TerrainState {
             origin: RwLock::default(),
             field: Memo::default(),
             recent: Mutex::default(),
+            supplied: Mutex::default(),
+            plants_pending: Mutex::default(),
         };
         TERRAINS.add(id, Arc::new_cyclic(new))
     }
@@ -173,22 +177,45 @@ impl TerrainState {
         self.with_own_indices(field.unwrap_or_else(height_field::default_hills))
     }
 
-    fn draw(&self, act: impl FnOnce(&mut dyn DrawnTerrain)) {
-        if let Ok(mut node) = self.node().try_dynify::<dyn DrawnTerrain>() {
-            act(&mut *node.dyn_bind_mut());
+    fn drawn(&self) -> Option<DynGd<MeshInstance3D, dyn DrawnTerrain>> {
+        self.node().try_dynify().ok()
+    }
+
+    /// Keeps a material that includes the terrain's shaders supplied. Call it in every frame.
+    pub fn supply(&self, material: &Gd<ShaderMaterial>) {
+        let id = material.instance_id_unchecked();
+        let is_known = self.supplied.lock().contains(&id);
+        if !is_known
+            && self
+                .drawn()
+                .is_some_and(|mut it| it.dyn_bind_mut().supply(material))
+        {
+            let mut supplied = self.supplied.lock();
+            supplied.retain(|it| it.lookup_validity());
+            supplied.insert(id);
         }
     }
 
-    pub fn supply(&self, material: &Gd<ShaderMaterial>) {
-        self.draw(|it| it.supply(material));
-    }
-
     pub fn release(&self, material: InstanceId) {
-        self.draw(|it| it.release(material));
+        self.supplied.lock().remove(&material);
+        if let Some(mut node) = self.drawn() {
+            node.dyn_bind_mut().release(material);
+        }
     }
 
+    /// Keeps probes and SDFGI from capturing the ground in this frame and the next.
     pub fn delay_captures(&self) {
-        self.draw(|it| it.delay_captures());
+        *self.plants_pending.lock() = Some(Engine::singleton().get_process_frames());
+    }
+
+    pub fn are_plants_pending(&self) -> bool {
+        (self.plants_pending.lock())
+            .is_some_and(|it| Engine::singleton().get_process_frames() <= it + 1)
+    }
+
+    /// For the node, when it has let go of all materials.
+    pub fn forget_supplied(&self) {
+        self.supplied.lock().clear();
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Live {
     view: Option<View>,
     /// At another resolution, for a change of projection. It takes over once it has all its tiles.
     next_view: Option<View>,
-    pub surroundings: Surroundings,
+    surroundings: Surroundings,
     /// Not yet told through `terrain_changed`.
     changes: Vec<Aabb>,
     /// Whether `settled` has been emitted since the ground last needed work.
@@ -199,6 +199,7 @@ impl ClipmapTerrain {
                     layout: view.layout(),
                     is_whole: view.is_whole(),
                     is_settled,
+                    are_plants_pending: self.state.are_plants_pending(),
                 },
                 delta,
             );
@@ -217,6 +218,7 @@ impl ClipmapTerrain {
     pub(super) fn leave_world(&mut self) {
         // Switching scene tabs comes here too, so nothing is left drawn or held.
         self.live = None;
+        self.state.forget_supplied();
         self.base_mut().set_mesh(Gd::<Mesh>::null_arg());
     }
 

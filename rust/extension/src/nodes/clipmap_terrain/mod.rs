@@ -310,21 +310,15 @@ impl ClipmapTerrain {
 
 #[godot_dyn]
 impl DrawnTerrain for ClipmapTerrain {
-    fn supply(&mut self, material: &Gd<ShaderMaterial>) {
-        if let Some(live) = &mut self.live {
-            live.materials.uniforms.supply(material);
-        }
+    fn supply(&mut self, material: &Gd<ShaderMaterial>) -> bool {
+        let live = self.live.as_mut();
+        live.map(|it| it.materials.uniforms.supply(material))
+            .is_some()
     }
 
     fn release(&mut self, material: InstanceId) {
         if let Some(live) = &mut self.live {
             live.materials.uniforms.release(material);
-        }
-    }
-
-    fn delay_captures(&mut self) {
-        if let Some(live) = &mut self.live {
-            live.surroundings.captures.wait_for_plants();
         }
     }
 }

@@ -66,7 +66,7 @@ impl Live {
 
 impl TerrainScatter {
     pub(super) fn end_frame(&mut self) {
-        let problems = self.advance();
+        let problems = self.advance(false);
         // Only here, since a terrain that is added later in the same frame is no mistake.
         let node = self.to_gd();
         self.problems.report_on(problems, &node);
@@ -93,14 +93,15 @@ impl TerrainScatter {
         }
     }
 
-    pub(super) fn advance(&mut self) -> Problems {
+    /// With `urgent`, the plants follow the viewer even if the frame has no time left.
+    pub(super) fn advance(&mut self, urgent: bool) -> Problems {
         let mut problems = Problems::default();
         let Some(density) = self.refresh(&mut problems).map(|live| live.rules.density) else {
             return problems;
         };
         let fade = self.fade(density, &mut problems);
         self.read_collision_radius(&mut problems);
-        self.draw(fade, &mut problems);
+        self.draw(fade, urgent, &mut problems);
         problems
     }
 
@@ -144,7 +145,7 @@ impl TerrainScatter {
         Some(live)
     }
 
-    fn draw(&mut self, fade: Fade, problems: &mut Problems) {
+    fn draw(&mut self, fade: Fade, urgent: bool, problems: &mut Problems) {
         let shadow_distance =
             problems.number("shadow_distance", self.shadow_distance, 0.0..=1e6, 30.0) as f32;
         let blend = blending::Fade {
@@ -192,7 +193,8 @@ impl TerrainScatter {
         };
         live.stream.take_if(|stream| stream.layout != layout);
         let stream = live.stream.get_or_insert_with(|| Stream::new(layout));
-        stream.follow(&live.rules, &live.ground, viewer.xz(), spread);
+        stream.move_to(viewer, spread, urgent);
+        stream.follow(&live.rules, &live.ground);
         let looks = live.templates.iter_mut().map(|it| {
             it.look(
                 &scattered,
@@ -201,7 +203,7 @@ impl TerrainScatter {
             )
         });
         if let Some(looks) = looks.collect() {
-            stream.show(looks, &live.ground, viewer, shadow_distance);
+            stream.show(looks, &live.ground, shadow_distance);
         }
         if !stream.is_settled() {
             scattered.terrain.delay_captures();

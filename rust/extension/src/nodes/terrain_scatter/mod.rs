@@ -278,7 +278,7 @@ impl TerrainScatter {
         {
             self.read_footprints_exactly(&terrain.ground(), &mut Vec::new());
         }
-        self.advance();
+        self.advance(true);
         self.end_tick();
         self.live.as_ref().is_some_and(frame::Live::is_settled)
     }

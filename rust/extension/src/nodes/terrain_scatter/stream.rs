@@ -19,6 +19,10 @@ use crate::state::ground::Ground;
 const MAX_JOBS: usize = 64;
 /// The most plain copies that are rescaled in a frame.
 const MAX_SHRUNK: usize = 6000;
+/// The share of the radius that the chunks may be behind the viewer. They are made farther ahead.
+const MAX_LAG: f64 = 0.1;
+/// What a walk over all chunks counts as in the budget.
+const MOVE_STEPS: usize = 8;
 
 /// The settings that every chunk was made for.
 #[derive(Clone, PartialEq)]
@@ -32,6 +36,7 @@ pub struct Layout {
 struct Chunk {
     batches: Vec<Drawn>,
     in_view: bool,
+    is_shown: bool,
 }
 
 pub struct Stream {
@@ -44,12 +49,15 @@ pub struct Stream {
     pool: Pool,
     looks: Vec<Look>,
     origin: DVec3,
-    /// The viewer that the chunks were asked for.
-    planned_for: Option<DVec2>,
-    /// The viewer and the shadow distance that they are shown for, unless they have changed since.
-    shown_for: Option<(DVec3, f32)>,
+    /// The viewer that the chunks are chosen for.
+    viewer: Option<DVec3>,
+    moving: Share,
+    shadow_distance: f32,
+    /// Whether the renderer has the chunks for those two.
+    is_shown: bool,
+    /// Batches whose copies have the sizes for an earlier viewer, the farthest behind last.
+    lagging: Vec<(f32, ChunkKey, usize)>,
     has_needed_chunks: bool,
-    is_lagging: bool,
 }
 
 impl Stream {
@@ -64,15 +72,17 @@ impl Stream {
             pool: Pool::default(),
             looks: Vec::new(),
             origin: DVec3::ZERO,
-            planned_for: None,
-            shown_for: None,
+            viewer: None,
+            moving: Share::new(&streamer),
+            shadow_distance: 0.0,
+            is_shown: false,
+            lagging: Vec::new(),
             has_needed_chunks: false,
-            is_lagging: false,
         }
     }
 
     pub fn is_settled(&self) -> bool {
-        self.has_needed_chunks && !self.is_lagging
+        self.has_needed_chunks && self.lagging.is_empty()
     }
 
     pub fn instance_count(&self) -> usize {
@@ -85,24 +95,29 @@ impl Stream {
         (self.client).invalidate(area, 0.0, |key| Some(self.grid.area(key)));
     }
 
-    /// Brings the chunks up to date for a viewer in the field's space.
-    pub fn follow(
-        &mut self,
-        rules: &Arc<Rules>,
-        ground: &Ground,
-        viewer: DVec2,
-        spread: Option<Spread>,
-    ) {
-        let is_still = self.planned_for == Some(viewer) && self.grid.spread == spread;
-        if is_still && self.client.is_settled() {
+    /// Takes on the viewer, which is in the field's space. While the frame has no time for that, the
+    /// chunks stay with the last one, unless it is `urgent` or far behind.
+    pub fn move_to(&mut self, viewer: DVec3, spread: Option<Spread>, urgent: bool) {
+        let last = self.viewer.filter(|_| self.grid.spread == spread);
+        let is_near = |last: DVec3| last.distance(viewer) < MAX_LAG * self.layout.fade.radius;
+        let may_wait = !urgent && last.is_some_and(is_near);
+        if last == Some(viewer) || may_wait && !self.moving.allows(Backlog::Steps(MOVE_STEPS)) {
             return;
         }
-        (self.planned_for, self.grid.spread, self.shown_for) = (Some(viewer), spread, None);
-        for key in self.grid.plan(viewer, &mut self.client) {
+        let _timer = self.moving.timer();
+        (self.viewer, self.grid.spread, self.is_shown) = (Some(viewer), spread, false);
+        for key in self.grid.plan(viewer.xz(), &mut self.client) {
             let batches = self.chunks.remove(&key).into_iter();
             (batches.flat_map(|it| it.batches)).for_each(|it| self.pool.give(it));
         }
-        self.receive();
+    }
+
+    /// Takes in the chunks that have come, and asks for those that are missing.
+    pub fn follow(&mut self, rules: &Arc<Rules>, ground: &Ground) {
+        let Some(viewer) = self.viewer.map(DVec3::xz) else {
+            return;
+        };
+        self.receive(viewer);
         self.client.dispatch(|key| {
             let (grid, formats) = (self.grid.clone(), self.layout.formats.clone());
             let (rules, field) = (rules.clone(), ground.field.clone());
@@ -118,11 +133,12 @@ impl Stream {
         }
     }
 
-    fn receive(&mut self) {
+    fn receive(&mut self, viewer: DVec2) {
         let scenario = self.layout.scenario;
         self.client.receive(|chunk| {
-            let old = self.chunks.remove(&chunk.key).into_iter();
-            (old.flat_map(|it| it.batches)).for_each(|it| self.pool.give(it));
+            let old = self.chunks.remove(&chunk.key);
+            let was_shown = old.as_ref().is_some_and(|it| it.is_shown);
+            (old.into_iter().flat_map(|it| it.batches)).for_each(|it| self.pool.give(it));
             let draw = |packed: Packed| {
                 let look = self.looks.get(packed.batch.kind);
                 look.inspect(|look| self.pool.stock(&packed, look, scenario));
@@ -131,69 +147,98 @@ impl Stream {
                 drawn
             };
             let batches = chunk.value.into_iter().map(draw).collect();
-            let in_view = false;
-            self.chunks.insert(chunk.key, Chunk { batches, in_view });
+            self.chunks.insert(
+                chunk.key,
+                Chunk {
+                    batches,
+                    in_view: false,
+                    is_shown: false,
+                },
+            );
+            self.is_shown &= !was_shown && !self.grid.is_needed(chunk.key, viewer);
         });
     }
 
     /// Draws the finest chunks that are ready, with a look for each kind.
-    pub fn show(&mut self, looks: Vec<Look>, ground: &Ground, viewer: DVec3, shadow_distance: f32) {
-        let restyled = looks != self.looks || ground.origin != self.origin;
-        let view = Some((viewer, shadow_distance));
-        if std::mem::replace(&mut self.shown_for, view) == view && !restyled && !self.is_lagging {
+    pub fn show(&mut self, looks: Vec<Look>, ground: &Ground, shadow_distance: f32) {
+        let Some(viewer) = self.viewer else {
             return;
-        }
+        };
+        let restyled = looks != self.looks || ground.origin != self.origin;
         if looks != self.looks {
             // Spares still name the old meshes.
             self.pool.clear();
         }
+        if restyled {
+            let batches = self.chunks.values_mut().flat_map(|it| &mut it.batches);
+            batches.for_each(|it| it.restyle(&looks[it.batch.kind]));
+        }
+        // Only now, as the old meshes were in use up to here.
+        (self.looks, self.origin) = (looks, ground.origin);
+        if restyled || !self.is_shown || self.shadow_distance != shadow_distance {
+            (self.is_shown, self.shadow_distance) = (true, shadow_distance);
+            self.show_chunks(viewer, ground);
+        }
+        self.shrink(viewer);
+    }
+
+    fn show_chunks(&mut self, viewer: DVec3, ground: &Ground) {
+        let _timer = self.moving.timer();
         for key in (self.grid).in_view(viewer.xz(), |key| self.chunks.contains_key(&key)) {
             self.chunks.entry(key).and_modify(|it| it.in_view = true);
         }
-        let mut lagging = Vec::new();
-        for chunk in self.chunks.values_mut() {
+        self.lagging.clear();
+        for (&key, chunk) in &mut self.chunks {
             let in_view = std::mem::take(&mut chunk.in_view);
-            for drawn in &mut chunk.batches {
-                if restyled {
-                    drawn.restyle(&looks[drawn.batch.kind]);
-                }
-                if !in_view {
-                    drawn.hide();
-                    continue;
-                }
-                let viewer = Eye {
-                    position: (viewer - drawn.batch.anchor).as_vec3(),
-                    spread: self.grid.spread,
-                };
-                drawn.show(&looks[drawn.batch.kind], ground, viewer, shadow_distance);
+            if std::mem::replace(&mut chunk.is_shown, in_view) && !in_view {
+                chunk.batches.iter_mut().for_each(Drawn::hide);
+            }
+            for (index, drawn) in chunk.batches.iter_mut().enumerate().filter(|_| in_view) {
+                let eye = eye(drawn, viewer, self.grid.spread);
+                drawn.show(
+                    &self.looks[drawn.batch.kind],
+                    ground,
+                    eye,
+                    self.shadow_distance,
+                );
                 // Less than this changes no plant's size by more than a few hundredths.
-                let lag = drawn.lag(viewer);
+                let lag = drawn.lag(eye);
                 if lag > self.layout.fade.radius as f32 / 1000.0 {
-                    lagging.push((lag, viewer, drawn));
+                    self.lagging.push((lag, key, index));
                 }
             }
         }
-        lagging.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+        self.lagging
+            .sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+    }
+
+    fn shrink(&mut self, viewer: DVec3) {
         // Missing chunks have the better claim on the frame, so then only one batch is rescaled.
-        let (mut done, most) = (
-            0,
-            if self.has_needed_chunks {
-                MAX_SHRUNK
-            } else {
-                0
-            },
-        );
-        while !lagging.is_empty()
+        let most = if self.has_needed_chunks {
+            MAX_SHRUNK
+        } else {
+            0
+        };
+        let mut done = 0;
+        while !self.lagging.is_empty()
             && done <= most
-            && self.shrinking.allows(Backlog::Steps(lagging.len()))
-            && let Some((_, viewer, drawn)) = lagging.pop()
+            && self.shrinking.allows(Backlog::Steps(self.lagging.len()))
+            && let Some((_, key, index)) = self.lagging.pop()
         {
             let _timer = self.shrinking.timer();
-            drawn.shrink(viewer);
-            done += drawn.batch.vanishing.len();
+            if let Some(drawn) = self
+                .chunks
+                .get_mut(&key)
+                .and_then(|it| it.batches.get_mut(index))
+            {
+                drawn.shrink(eye(drawn, viewer, self.grid.spread));
+                done += drawn.batch.vanishing.len();
+            }
         }
-        self.is_lagging = !lagging.is_empty();
-        // Only now, as the old meshes were in use up to here.
-        (self.looks, self.origin) = (looks, ground.origin);
     }
+}
+
+fn eye(drawn: &Drawn, viewer: DVec3, spread: Option<Spread>) -> Eye {
+    let position = (viewer - drawn.batch.anchor).as_vec3();
+    Eye { position, spread }
 }

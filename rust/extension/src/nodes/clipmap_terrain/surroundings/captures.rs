@@ -30,6 +30,7 @@ pub struct Progress {
     /// Whether every level is drawn.
     pub is_whole: bool,
     pub is_settled: bool,
+    pub are_plants_pending: bool,
 }
 
 /// A reflection probe, or a height field for particles.
@@ -56,8 +57,6 @@ pub struct Captures {
     was_whole: bool,
     /// Whether the first load has ended.
     has_loaded: bool,
-    /// The last frame in which plants were on their way.
-    plants_pending: Option<u64>,
 }
 
 impl Captures {
@@ -79,11 +78,6 @@ impl Captures {
         self.changes.push(cells);
     }
 
-    /// For this frame and the next, whichever of the terrain and a scatter comes first.
-    pub fn wait_for_plants(&mut self) {
-        self.plants_pending = Some(Engine::singleton().get_process_frames());
-    }
-
     /// Call after the view is shown.
     pub fn update(
         &mut self,
@@ -93,6 +87,7 @@ impl Captures {
             layout,
             is_whole,
             is_settled,
+            are_plants_pending,
         }: Progress,
         delta: f64,
     ) {
@@ -104,8 +99,7 @@ impl Captures {
         let changes = if self.has_loaded { &changes[..] } else { &[] };
         let is_settled = is_settled && is_whole;
         let frame = || Engine::singleton().get_process_frames();
-        self.plants_pending.take_if(|at| frame() > *at + 1);
-        let has_plants = is_settled && self.plants_pending.is_none();
+        let has_plants = is_settled && !are_plants_pending;
 
         let has_snapped = self.layout.replace(layout) != Some(layout);
         self.volumes.retain(|&id, volume| {
