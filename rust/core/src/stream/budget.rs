@@ -60,14 +60,16 @@ impl Budget {
         self.period += 1;
     }
 
-    fn limit(&self) -> Duration {
-        let mut steps = 0;
-        for request in &self.requests {
-            match request.backlog {
-                Backlog::Steps(count) => steps += count,
-                Backlog::Loading => return LOADING_BUDGET,
-            }
+    /// A load gives more time only to those who are loading: the rest would fill it for no gain.
+    fn limit(&self, backlog: Backlog) -> Duration {
+        if backlog == Backlog::Loading {
+            return LOADING_BUDGET;
         }
+        let steps = self.requests.iter().map(|it| match it.backlog {
+            Backlog::Steps(count) => count,
+            Backlog::Loading => 0,
+        });
+        let steps: usize = steps.sum();
         TRAVEL_BUDGET.min(STEP_BUDGET * u32::try_from(steps.max(1)).unwrap_or(u32::MAX))
     }
 
@@ -86,7 +88,7 @@ impl Budget {
         let is_to_come = |it: &&Request| it.is_refused && it.period != self.period;
         let ahead = self.requests[..place].iter().filter(is_to_come).count() as u32;
         let is_first = self.first_in_line.take_if(|it| *it == client).is_some();
-        let is_allowed = is_first || self.spent < self.limit() / (ahead + 1);
+        let is_allowed = is_first || self.spent < self.limit(backlog) / (ahead + 1);
         self.requests[place].is_refused = !is_allowed;
         is_allowed
     }

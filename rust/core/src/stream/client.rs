@@ -5,10 +5,10 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::{Backlog, JobId, Jobs, Priority, Share, Streamer, Timer};
+use super::{Backlog, Class, JobId, Jobs, Priority, Share, Streamer, Timer};
 use crate::math::Area;
 
-/// A load begins when over a third of the keys, and more than this many, are unfinished.
+/// A load begins when over a third of the keys, and more than this many, are needed and unfinished.
 const SMALLEST_LOAD: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,7 +169,9 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
             true => 0,
             false => SMALLEST_LOAD.max(self.items.len() / 3),
         };
-        self.is_loading = self.unfinished_count() > least;
+        let is_needed = |key: &K| self.items[key].priority.class < Class::Prefetch;
+        self.is_loading = self.unfinished_count() > least
+            && self.unfinished().filter(is_needed).nth(least).is_some();
         while self.can_dispatch()
             && let Some((_, &key)) = self.waiting.first_key_value()
         {

@@ -1,9 +1,17 @@
 //! Engine images that pass between the main thread and a worker.
 
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
 use godot::classes::image::{Format, Interpolation};
 use godot::classes::{Image, Texture2D};
+use godot::init::is_main_thread;
 use godot::prelude::*;
 use terrain_core::ground::textures::Picture;
+
+use crate::binding::deferred;
+
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// An image that nothing else refers to. Copies share their bytes until one is changed.
 pub struct Pixels(Gd<Image>);
@@ -39,6 +47,25 @@ impl Pixels {
             .filter(|image| !image.is_empty())
             .as_ref()
             .map(Self::copy_of)
+    }
+
+    /// [`Self::of`] for any thread. The renderer answers only on the main one, which may itself be
+    /// waiting for the caller, so this gives up after a while and logs why.
+    pub fn fetch(texture: &Gd<Texture2D>) -> Option<Self> {
+        if is_main_thread() {
+            return Self::of(texture);
+        }
+        let (id, (sender, answer)) = (texture.instance_id(), channel());
+        deferred::run(move || {
+            let texture = Gd::try_from_instance_id(id).ok();
+            _ = sender.send(texture.as_ref().and_then(Self::of));
+        });
+        answer.recv_timeout(PATIENCE).unwrap_or_else(|_| {
+            godot_error!(
+                "{texture} is left out: only the main thread can read its pixels, and that has not ended a frame in {PATIENCE:?}. Do not make it wait for this thread, or make the call once on the main thread first."
+            );
+            None
+        })
     }
 
     fn copy_of(image: &Gd<Image>) -> Self {

@@ -46,7 +46,7 @@ impl AverageColors {
         drop(known);
         let mut freshness = Freshness::default();
         freshness.watch(texture);
-        let color = Pixels::of(texture)?.picture(Some(SIDE))?.average_color();
+        let color = Pixels::fetch(texture)?.picture(Some(SIDE))?.average_color();
         self.0.lock().0.push(Average {
             texture: id,
             freshness,

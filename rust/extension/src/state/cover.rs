@@ -93,27 +93,42 @@ impl MapProperty {
         self.texture.set(texture);
     }
 
-    /// The renderer answers other threads only once the main one gets to it, and that one may be
-    /// waiting for them. So they make do with the pixels that it last read, if there are any.
+    /// The pixels as they were last read, and whether the texture is still the same.
+    fn known(&self) -> Option<(Arc<LazyPicture>, bool)> {
+        let (texture, revision) = (self.get()?, self.revision.get());
+        let (of, seen, picture) = self.pixels.lock().clone()?;
+        (of == texture.instance_id()).then_some((picture, seen == revision))
+    }
+
+    /// Another thread makes do with the pixels that were last read, if there are any, as the main
+    /// one may be waiting for it.
     pub fn picture(&self) -> Option<Arc<LazyPicture>> {
         let (texture, revision) = (self.get()?, self.revision.get());
-        let known = self
-            .pixels
-            .lock()
-            .clone()
-            .filter(|it| it.0 == texture.instance_id());
-        match known {
-            Some((_, seen, picture)) if seen == revision => return Some(picture),
-            Some((_, _, picture)) if !is_main_thread() => {
-                memo::stale_for(godot::sys::main_thread_id());
-                return Some(picture);
-            }
-            _ => {}
+        if let Some((picture, _)) = self.known().filter(|it| it.1 || !is_main_thread()) {
+            return Some(picture);
         }
-        let pixels = Pixels::of(&texture);
+        let pixels = Pixels::fetch(&texture);
+        // The main thread must try for itself.
+        let revision = if pixels.is_some() || is_main_thread() {
+            revision
+        } else {
+            u64::MAX
+        };
         let picture = Arc::new(LazyPicture::new(Box::new(|| pixels?.picture(None))));
         *self.pixels.lock() = Some((texture.instance_id(), revision, picture.clone()));
         Some(picture)
+    }
+
+    /// [`Self::picture`] for a memo, in which no thread may wait for the main one.
+    fn picture_at_once(&self) -> Option<Arc<LazyPicture>> {
+        if is_main_thread() {
+            return self.picture();
+        }
+        let known = self.known();
+        if known.as_ref().is_none_or(|(_, is_current)| !is_current) {
+            memo::stale_for(godot::sys::main_thread_id());
+        }
+        Some(known?.0)
     }
 
     fn usable(&self, property: &str, problems: &mut Problems) -> Option<Gd<Texture2D>> {
@@ -182,7 +197,7 @@ impl CoverState {
             [splat_map, color_map].map(|it| it.filter(|_| map_area.is_some()));
         let splat = splat_map.as_ref().zip(map_area).and_then(|(_, area)| {
             Some(Splat {
-                picture: self.splat_map.picture()?,
+                picture: self.splat_map.picture_at_once()?,
                 area,
                 layers: splat_layers(&layers),
             })
@@ -224,6 +239,9 @@ fn is_same(one: &Cover, other: &Cover) -> bool {
 impl TerrainState {
     /// The same `Arc` until a setting or the ground changes.
     pub fn covering(&self) -> Arc<Portable<Covering>> {
+        if !is_main_thread() {
+            self.covering.splat_map.picture();
+        }
         self.covering.reading.get(|last| {
             let last = last.as_ref().map(|it| &it.cover);
             Arc::new(Portable(self.covering.read(

@@ -53,7 +53,7 @@ impl Live {
         }
     }
 
-    fn follow_ground(&mut self, ground: Ground) {
+    fn follow_ground(&mut self, ground: Ground, mask_reach: f64) {
         for area in ground.changes_since(&self.ground) {
             let heights = ground.field.bounds().union(self.ground.field.bounds());
             self.changes
@@ -66,7 +66,10 @@ impl Live {
                 self.next_view
                     .iter_mut()
                     .for_each(|it| it.invalidate(cells, cell_size));
-                self.surroundings.captures.change(cells);
+                self.surroundings.captures.change(CellArea::from_metres(
+                    area.grown_in_field(mask_reach),
+                    cell_size,
+                ));
             }
         }
         self.ground = ground;
@@ -156,7 +159,8 @@ impl ClipmapTerrain {
         let covering = self.state.covering();
         let cover = &covering.cover;
         let mut live = self.take_live(&ground, cover, shape);
-        live.follow_ground(ground);
+        let mask_reach = self.state.cover().mask_reach(ground.field.cell_size);
+        live.follow_ground(ground, mask_reach);
         if in_reach(viewer)
             && let Some(shape) = live.follow_projection(cover, camera, viewer, snapping)
         {

@@ -53,8 +53,8 @@ impl ClipmapTerrain {
     /// [constant Image.FORMAT_RGBA8]. Each layer has its average colour, [member color_map] lies over
     /// them, and holes are transparent. The pixels lie as those of [method bake_image] do.
     ///
-    /// Only the main thread can fetch a texture's pixels, so do not make it wait for another thread
-    /// that is baking for the first time.
+    /// Only the main thread can fetch a texture's pixels, so if it waits for another thread that is
+    /// baking for the first time, that logs an error and leaves the textures out.
     #[func(gd_self)]
     fn bake_color_image(
         this: Gd<Self>,

@@ -5,20 +5,23 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
-use terrain_core::math::in_reach;
+use terrain_core::math::{in_reach, mix_bits};
 use terrain_core::orthographic::Spread;
 use terrain_core::scatter::{Fade, Rules};
 
 use super::TerrainScatter;
 use super::solids::{MAX_COPIES, Solids};
 use super::stream::{Layout, Stream};
-use super::templates::{self, Template};
+use super::templates::{self, Look, Template};
 use crate::binding::problems::Problems;
 use crate::blending::{self, Blender};
 use crate::state::ground::Ground;
 use crate::state::scattered::Scattered;
 use crate::state::terrain_link::NO_TERRAIN;
 use crate::state::viewer::{self, Viewer};
+
+/// Children do not tell of their changes. Each scatter reads them in one frame of this many.
+const CHILD_FRAMES: u64 = 4;
 
 pub struct Live {
     ground: Ground,
@@ -27,6 +30,10 @@ pub struct Live {
     stream: Option<Stream>,
     solids: Option<Solids>,
     templates: Vec<Template>,
+    /// For each template, as of the last reading of the children. `None` if one is not ready.
+    looks: Option<Vec<Look>>,
+    /// What was wrong with the children then.
+    child_problems: Problems,
     blender: Blender,
 }
 
@@ -57,10 +64,19 @@ impl Live {
             .templates
             .iter()
             .map(|it| it.node().instance_id_unchecked());
+        let problems = &mut self.child_problems;
+        if children.is_empty() && Engine::singleton().is_editor_hint() {
+            problems.add("there is nothing to scatter. Add a ProceduralFern, or a MeshInstance3D with a mesh, as a child.");
+        }
         if !known.eq(children.iter().map(Gd::instance_id)) {
             self.templates = children.into_iter().map(Template::new).collect();
         }
-        self.templates.iter().for_each(|it| it.withdraw(true));
+        for name in self.templates.iter().flat_map(Template::meshes_left_out) {
+            problems.add(format!(
+                "{name} is not scattered, as it lies below another mesh. Join the two into one mesh with several surfaces."
+            ));
+        }
+        self.looks = None;
     }
 }
 
@@ -96,6 +112,7 @@ impl TerrainScatter {
     /// With `urgent`, the plants follow the viewer even if the frame has no time left.
     pub(super) fn advance(&mut self, urgent: bool) -> Problems {
         let mut problems = Problems::default();
+        self.are_children_stale |= urgent;
         let Some(density) = self.refresh(&mut problems).map(|live| live.rules.density) else {
             return problems;
         };
@@ -116,26 +133,35 @@ impl TerrainScatter {
             return None;
         };
         let ground = terrain.ground();
-        let rules = self.rules(&terrain, &ground, &mut Vec::new(), problems);
-        let children = templates::children(&self.base());
-        if children.is_empty() && Engine::singleton().is_editor_hint() {
-            problems.add("there is nothing to scatter. Add a ProceduralFern, or a MeshInstance3D with a mesh, as a child.");
-        }
+        let frame = Engine::singleton().get_process_frames();
+        let turn = mix_bits(self.base().instance_id_unchecked().to_i64().cast_unsigned());
+        let is_turn = frame % CHILD_FRAMES == turn % CHILD_FRAMES;
+        let is_due = std::mem::take(&mut self.are_children_stale) || is_turn;
+        let known = self.live.as_ref().filter(|_| !is_due);
+        let mut child_problems = Problems::default();
+        let kinds = known.map_or_else(
+            || self.kinds(&mut child_problems),
+            |it| it.rules.kinds.clone(),
+        );
+        let children = known.is_none().then(|| templates::children(&self.base()));
+        let rules = self.rules(&terrain, &ground, kinds, &mut Vec::new(), problems);
         let live = self.live.get_or_insert_with(|| Live {
             ground: ground.clone(),
             rules: Arc::default(),
             stream: None,
             solids: None,
             templates: Vec::new(),
+            looks: None,
+            child_problems: Problems::default(),
             blender: Blender::default(),
         });
         live.follow(ground, rules);
-        live.adopt(children);
-        for name in live.templates.iter().flat_map(Template::meshes_left_out) {
-            problems.add(format!(
-                "{name} is not scattered, as it lies below another mesh. Join the two into one mesh with several surfaces."
-            ));
+        if let Some(children) = children {
+            live.child_problems = child_problems;
+            live.adopt(children);
         }
+        live.templates.iter().for_each(|it| it.withdraw(true));
+        problems.0.extend_from_slice(&live.child_problems.0);
         live.solids.take_if(|_| !self.collision_enabled);
         if live.solids.as_ref().is_some_and(|it| it.is_full) {
             problems.add(format!(
@@ -195,14 +221,24 @@ impl TerrainScatter {
         let stream = live.stream.get_or_insert_with(|| Stream::new(layout));
         stream.move_to(viewer, spread, urgent);
         stream.follow(&live.rules, &live.ground);
-        let looks = live.templates.iter_mut().map(|it| {
-            it.look(
-                &scattered,
-                largest,
-                (blend.size > 0.0).then_some(&mut live.blender),
-            )
-        });
-        if let Some(looks) = looks.collect() {
+        let known = live
+            .looks
+            .take()
+            .into_iter()
+            .flatten()
+            .map(Some)
+            .chain(std::iter::repeat(None));
+        let looks = live
+            .templates
+            .iter_mut()
+            .zip(known)
+            .map(|(template, known)| {
+                let blender = (blend.size > 0.0).then_some(&mut live.blender);
+                let look = known.or_else(|| template.look(largest, blender))?;
+                template.follow_shader(look, &scattered)
+            });
+        live.looks = looks.collect();
+        if let Some(looks) = &live.looks {
             stream.show(looks, &live.ground, shadow_distance);
         }
         if !stream.is_settled() {

@@ -180,6 +180,7 @@ pub struct TerrainScatter {
     /// In a cell, because scatters read the rules of those that they keep out of.
     footprints: RefCell<exclusions::Exclusions>,
     live: Option<frame::Live>,
+    are_children_stale: bool,
     ticks: Option<Ticks>,
     problems: Problems,
     base: Base<Node3D>,
@@ -203,6 +204,7 @@ impl INode3D for TerrainScatter {
                     }
                 });
             }
+            N::CHILD_ORDER_CHANGED => self.are_children_stale = true,
             N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {
                 self.live = None;
@@ -301,7 +303,14 @@ impl TerrainScatter {
         };
         let ground = terrain.ground();
         self.read_footprints_exactly(&ground, &mut Vec::new());
-        let rules = self.rules(&terrain, &ground, &mut Vec::new(), &mut Problems::default());
+        let kinds = self.kinds(&mut Problems::default());
+        let rules = self.rules(
+            &terrain,
+            &ground,
+            kinds,
+            &mut Vec::new(),
+            &mut Problems::default(),
+        );
         let origin = DVec2::new(ground.origin.x, ground.origin.z);
         let [min, max] = [rect.position, rect.end()].map(|at| precise_xz(at) - origin);
         if !(in_reach(min) && in_reach(max) && min.cmple(max).all()) {

@@ -23,6 +23,7 @@ impl TerrainScatter {
         &self,
         terrain: &Terrain,
         ground: &Ground,
+        kinds: Vec<Kind>,
         asking: &mut Vec<InstanceId>,
         problems: &mut Problems,
     ) -> Rules {
@@ -107,7 +108,7 @@ impl TerrainScatter {
             mask: mask.0.clone(),
             exclusions: self.read_footprints(ground, false),
             avoided: self.avoided(terrain, ground, margin, asking, problems),
-            kinds: self.kinds(problems),
+            kinds,
         }
     }
 
@@ -147,7 +148,7 @@ impl TerrainScatter {
         problems.number("exclusion_margin", self.exclusion_margin, 0.0..=1000.0, 0.0)
     }
 
-    fn kinds(&self, problems: &mut Problems) -> Vec<Kind> {
+    pub(super) fn kinds(&self, problems: &mut Problems) -> Vec<Kind> {
         let children = templates::children(&self.base());
         if children.is_empty() {
             // Scripts may still ask where things would stand.
@@ -184,7 +185,10 @@ impl TerrainScatter {
             }
             // The other scatter reports its own problems.
             let mut found = Problems::default();
-            let rules = other.bind().rules(terrain, ground, asking, &mut found);
+            let kinds = other.bind().kinds(&mut found);
+            let rules = other
+                .bind()
+                .rules(terrain, ground, kinds, asking, &mut found);
             problems.0.extend(
                 found
                     .0

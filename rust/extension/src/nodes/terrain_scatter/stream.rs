@@ -160,7 +160,7 @@ impl Stream {
     }
 
     /// Draws the finest chunks that are ready, with a look for each kind.
-    pub fn show(&mut self, looks: Vec<Look>, ground: &Ground, shadow_distance: f32) {
+    pub fn show(&mut self, looks: &[Look], ground: &Ground, shadow_distance: f32) {
         let Some(viewer) = self.viewer else {
             return;
         };
@@ -172,9 +172,9 @@ impl Stream {
         if restyled {
             let batches = self.chunks.values_mut().flat_map(|it| &mut it.batches);
             batches.for_each(|it| it.restyle(&looks[it.batch.kind]));
+            // Only now, as the old meshes were in use up to here.
+            (self.looks, self.origin) = (looks.to_vec(), ground.origin);
         }
-        // Only now, as the old meshes were in use up to here.
-        (self.looks, self.origin) = (looks, ground.origin);
         if restyled || !self.is_shown || self.shadow_distance != shadow_distance {
             (self.is_shown, self.shadow_distance) = (true, shadow_distance);
             self.show_chunks(viewer, ground);

@@ -128,12 +128,8 @@ impl Template {
         }
     }
 
-    pub fn look(
-        &mut self,
-        scattered: &Scattered,
-        largest_scale: f32,
-        blender: Option<&mut Blender>,
-    ) -> Option<Look> {
+    /// A plant with a shader of its own gets its meshes from [`Self::follow_shader`].
+    pub fn look(&mut self, largest_scale: f32, blender: Option<&mut Blender>) -> Option<Look> {
         let node = self.node.clone();
         let mut surfaces: Surfaces = (0..node.get_surface_override_material_count())
             .map(|surface| node.get_surface_override_material(surface))
@@ -148,20 +144,14 @@ impl Template {
         if let [only] = &surfaces[..] {
             material = material.or(only.clone());
         }
-        let (levels, detail_distance) = match &mut self.fern {
-            Some(fern) => {
-                fern.dyn_bind_mut().set_scattered(Some(scattered));
-                fern.dyn_bind_mut().levels()?
-            }
-            None if material.is_some() => (vec![node.get_mesh()?], f32::INFINITY),
-            None => (
-                vec![self.with_materials(node.get_mesh()?, surfaces)],
-                f32::INFINITY,
-            ),
+        let levels = match self.fern {
+            Some(_) => Vec::new(),
+            None if material.is_some() => vec![node.get_mesh()?],
+            None => vec![self.with_materials(node.get_mesh()?, surfaces)],
         };
         Some(Look {
             levels,
-            detail_distance,
+            detail_distance: f32::INFINITY,
             reach: self.reach(largest_scale) + node.get_extra_cull_margin(),
             material,
             overlay: node.get_material_overlay(),
@@ -169,6 +159,16 @@ impl Template {
             shadows: node.get_cast_shadows_setting(),
             lod_bias: node.get_lod_bias(),
         })
+    }
+
+    /// For every frame, as such a plant fades by the viewer's place.
+    pub fn follow_shader(&mut self, mut look: Look, scattered: &Scattered) -> Option<Look> {
+        if let Some(fern) = &mut self.fern {
+            let mut fern = fern.dyn_bind_mut();
+            fern.set_scattered(Some(scattered));
+            (look.levels, look.detail_distance) = fern.levels()?;
+        }
+        Some(look)
     }
 
     /// From a copy's origin to the end of its mesh.
