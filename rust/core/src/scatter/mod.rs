@@ -5,6 +5,7 @@
 mod chunks;
 mod footprint;
 mod footprint_set;
+mod pace;
 mod pattern;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use glam::{DVec2, DVec3, FloatExt, Mat3, Vec2, Vec3, Vec3Swizzles};
 pub use chunks::{Batch, ChunkKey, Chunks, Fade, Format, growth};
 pub use footprint::Footprint;
 pub use footprint_set::Footprints;
+pub use pace::Pace;
 pub use pattern::RANKS;
 
 use crate::field::{Field, Mask};

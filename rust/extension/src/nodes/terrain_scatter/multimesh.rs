@@ -205,7 +205,14 @@ impl Drawn {
     }
 
     /// `viewer` is relative to the batch's anchor.
-    pub fn show(&mut self, look: &Look, ground: &Ground, viewer: Eye, shadow_distance: f32) {
+    pub fn show(
+        &mut self,
+        look: &Look,
+        ground: &Ground,
+        viewer: Eye,
+        shadow_distance: f32,
+        fades: bool,
+    ) {
         let nearest = self.batch.nearest(viewer);
         let count = self.batch.showing(nearest);
         if count == 0 {
@@ -214,8 +221,8 @@ impl Drawn {
         if !self.styled {
             self.style(look, ground);
         }
-        if !self.filled {
-            self.shrink(viewer);
+        if !self.filled || !fades && self.shrunk_for.is_some() {
+            self.shrink(fades.then_some(viewer));
         }
         // Most batches have nothing to tell it in a frame.
         let (server, slot) = (RenderingServer::singleton, &self.slot);
@@ -270,11 +277,11 @@ impl Drawn {
         }
     }
 
-    /// Fades a plain mesh by its transforms, which works with any material.
-    pub fn shrink(&mut self, viewer: Eye) {
+    /// Fades a plain mesh by its transforms, which works with any material. `None` makes it whole.
+    pub fn shrink(&mut self, viewer: Option<Eye>) {
         let mut buffer = self.buffer.clone();
-        self.shrunk_for = (!self.batch.is_whole(viewer)).then_some(viewer);
-        if self.shrunk_for.is_some() {
+        self.shrunk_for = viewer.filter(|&it| !self.batch.is_whole(it));
+        if let Some(viewer) = self.shrunk_for {
             self.batch.shrink(viewer, buffer.as_mut_slice());
         }
         RenderingServer::singleton().multimesh_set_buffer(self.slot.multimesh, &buffer);

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use terrain_core::math::Area;
 use terrain_core::orthographic::{Eye, Spread};
-use terrain_core::scatter::{ChunkKey, Chunks, Fade, Format, Rules};
+use terrain_core::scatter::{ChunkKey, Chunks, Fade, Format, Pace, Rules};
 use terrain_core::stream::{Backlog, Client, Share};
 
 use super::multimesh::{Drawn, Packed, Pool};
@@ -52,6 +52,7 @@ pub struct Stream {
     /// The viewer that the chunks are chosen for.
     viewer: Option<DVec3>,
     moving: Share,
+    pace: Pace,
     shadow_distance: f32,
     /// Whether the renderer has the chunks for those two.
     is_shown: bool,
@@ -74,6 +75,7 @@ impl Stream {
             origin: DVec3::ZERO,
             viewer: None,
             moving: Share::new(&streamer),
+            pace: Pace::default(),
             shadow_distance: 0.0,
             is_shown: false,
             lagging: Vec::new(),
@@ -82,7 +84,7 @@ impl Stream {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.has_needed_chunks && self.lagging.is_empty()
+        self.has_needed_chunks && self.lagging.is_empty() && self.pace.allows_fading()
     }
 
     pub fn instance_count(&self) -> usize {
@@ -98,6 +100,9 @@ impl Stream {
     /// Takes on the viewer, which is in the field's space. While the frame has no time for that, the
     /// chunks stay with the last one, unless it is `urgent` or far behind.
     pub fn move_to(&mut self, viewer: DVec3, spread: Option<Spread>, urgent: bool) {
+        let faded = self.pace.allows_fading();
+        self.pace.advance(viewer);
+        self.is_shown &= faded == self.pace.allows_fading();
         let last = self.viewer.filter(|_| self.grid.spread == spread);
         let is_near = |last: DVec3| last.distance(viewer) < MAX_LAG * self.layout.fade.radius;
         let may_wait = !urgent && last.is_some_and(is_near);
@@ -188,6 +193,7 @@ impl Stream {
             self.chunks.entry(key).and_modify(|it| it.in_view = true);
         }
         self.lagging.clear();
+        let (fades, radius) = (self.pace.allows_fading(), self.layout.fade.radius);
         for (&key, chunk) in &mut self.chunks {
             let in_view = std::mem::take(&mut chunk.in_view);
             if std::mem::replace(&mut chunk.is_shown, in_view) && !in_view {
@@ -200,10 +206,12 @@ impl Stream {
                     ground,
                     eye,
                     self.shadow_distance,
+                    fades,
                 );
                 // Less than this changes no plant's size by more than a few hundredths.
                 let lag = drawn.lag(eye);
-                if lag > self.layout.fade.radius as f32 / 1000.0 {
+                if fades && lag > radius as f32 / 1000.0 {
+                    self.pace.note_lag(lag.into(), radius);
                     self.lagging.push((lag, key, index));
                 }
             }
@@ -231,7 +239,7 @@ impl Stream {
                 .get_mut(&key)
                 .and_then(|it| it.batches.get_mut(index))
             {
-                drawn.shrink(eye(drawn, viewer, self.grid.spread));
+                drawn.shrink(Some(eye(drawn, viewer, self.grid.spread)));
                 done += drawn.batch.vanishing.len();
             }
         }
