@@ -60,7 +60,7 @@ impl Drop for Scope {
 
 /// Has [`Memo::poll`] look at `input`, for the value that is being made.
 pub fn poll_later(input: Weak<dyn Polled>) {
-    with_reading(|reading| reading.polled.lock().push(input));
+    with_reading(|reading| reading.poll_later(input));
 }
 
 /// The value that is being made will not do for `thread`, which can know better.
@@ -69,6 +69,13 @@ pub fn stale_for(thread: ThreadId) {
 }
 
 impl Reading {
+    fn poll_later(&self, input: Weak<dyn Polled>) {
+        let mut polled = self.polled.lock();
+        if !polled.iter().any(|it| it.ptr_eq(&input)) {
+            polled.push(input);
+        }
+    }
+
     fn mark_stale(&self) {
         self.is_stale.store(true, Ordering::SeqCst);
         self.readers.notify();
@@ -97,7 +104,8 @@ impl Reading {
     fn pass_on(&self) {
         with_reading(|outer| {
             self.readers.add(outer);
-            outer.polled.lock().extend_from_slice(&self.polled.lock());
+            let inputs = self.polled.lock().clone();
+            inputs.into_iter().for_each(|it| outer.poll_later(it));
             self.stale_for
                 .get()
                 .inspect(|&&it| outer.mark_stale_for(it));

@@ -137,6 +137,9 @@ impl TerrainScatter {
         let turn = mix_bits(self.base().instance_id_unchecked().to_i64().cast_unsigned());
         let is_turn = frame % CHILD_FRAMES == turn % CHILD_FRAMES;
         let is_due = std::mem::take(&mut self.are_children_stale) || is_turn;
+        if is_due {
+            self.read_list.poll();
+        }
         let known = self.live.as_ref().filter(|_| !is_due);
         let mut child_problems = Problems::default();
         let kinds = known.map_or_else(

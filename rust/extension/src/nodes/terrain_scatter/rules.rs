@@ -114,7 +114,9 @@ impl TerrainScatter {
 
     fn read_footprints(&self, ground: &Ground, exact: bool) -> Footprints {
         let margin = self.read_margin(&mut Problems::default());
-        self.read_list.poll();
+        if exact {
+            self.read_list.poll();
+        }
         self.read_exclusions();
         self.footprints.borrow_mut().refresh(ground, margin, exact)
     }
