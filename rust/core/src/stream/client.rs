@@ -55,6 +55,8 @@ pub struct Client<K, T> {
     turns: u64,
     max_jobs: usize,
     is_loading: bool,
+    /// The unfinished keys that were not needed yet, at the last dispatch.
+    prefetched: usize,
 }
 
 impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
@@ -68,6 +70,7 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
             turns: 0,
             max_jobs,
             is_loading: false,
+            prefetched: 0,
         }
     }
 
@@ -169,9 +172,11 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
             true => 0,
             false => SMALLEST_LOAD.max(self.items.len() / 3),
         };
-        let is_needed = |key: &K| self.items[key].priority.class < Class::Prefetch;
-        self.is_loading = self.unfinished_count() > least
-            && self.unfinished().filter(is_needed).nth(least).is_some();
+        let ahead = (Class::Prefetch.ranked(0), 0)..;
+        let is_ahead = |key: &K| self.items[key].priority.class >= Class::Prefetch;
+        self.prefetched =
+            self.waiting.range(ahead).count() + self.started().filter(is_ahead).count();
+        self.is_loading = self.unfinished_count() - self.prefetched > least;
         while self.can_dispatch()
             && let Some((_, &key)) = self.waiting.first_key_value()
         {
@@ -207,7 +212,11 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
     pub fn has_time(&self) -> bool {
         self.share.allows(match self.is_loading {
             true => Backlog::Loading,
-            false => Backlog::Steps(self.unfinished_count()),
+            // What is not needed yet can be spread over more frames.
+            false => Backlog::Steps(
+                self.unfinished_count()
+                    .saturating_sub(self.prefetched * 3 / 4),
+            ),
         })
     }
 

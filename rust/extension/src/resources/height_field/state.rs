@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::Mutex;
-use terrain_core::field::{Features, Field, Packet, Sculpt, Section};
+use terrain_core::field::{Features, Field, Packet, Sculpt, Section, Stack};
 use terrain_core::memo::Memo;
 
 use super::SculptLayer;
@@ -35,6 +35,8 @@ pub struct FieldState {
     pub(super) layers: ObjectList,
     cell_size: Shared<f64>,
     snapshot: Memo<Arc<Field>>,
+    /// The cell size and the other layers, which an edit leaves as they are.
+    unedited: Memo<Arc<(f64, Stack, Problems)>>,
     /// Those of the last snapshot. They have been logged.
     problems: Mutex<Problems>,
     /// The terrains that have shown it. The one that last edited it is first.
@@ -51,6 +53,7 @@ impl FieldState {
             layers,
             cell_size,
             snapshot: Memo::default(),
+            unedited: Memo::default(),
             problems: Mutex::default(),
             users: Mutex::default(),
             old_paths_frame: AtomicU64::default(),
@@ -62,15 +65,10 @@ impl FieldState {
     pub fn snapshot(self: &Arc<Self>) -> Arc<Field> {
         self.snapshot.get(|last| {
             let mut found = Problems::default();
-            let mut field = self.read(&mut found);
+            let field = self.read(&mut found);
             self.problems.lock().report(found, || self.title());
-            match last {
-                Some(last) if *last == field => return last,
-                // With what they have cached.
-                Some(last) if last.layers == field.layers => field.layers = last.layers.clone(),
-                _ => {}
-            }
-            Arc::new(field)
+            last.filter(|last| **last == field)
+                .unwrap_or_else(|| Arc::new(field))
         })
     }
 
@@ -105,14 +103,29 @@ impl FieldState {
     fn read(self: &Arc<Self>, problems: &mut Problems) -> Field {
         // A script may have put one straight into the array.
         self.sculpt_layers();
-        let (cell_size, mut sculpts) = (self.read_cell_size(problems), Vec::new());
-        let layers = Reader::new(cell_size).list(&self.layers, problems, |entry, problems| {
-            let read = |edits| sculpts.extend(peek(&edits, |it: &SculptLayer| it.read(problems)));
-            entry.try_cast().map(read).err()
-        });
-        let mut field = Field::new(cell_size, layers);
-        field.edits.sculpts = sculpts;
+        let (cell_size, layers, found) = &*self.read_unedited();
+        problems.0.extend_from_slice(&found.0);
+        let mut field = Field::new(*cell_size, layers.clone());
+        for (index, edits) in self.layers.items::<SculptLayer>().enumerate() {
+            let read = |problems: &mut Problems| peek(&edits?, |it| it.read(problems));
+            field
+                .edits
+                .sculpts
+                .extend(problems.within(|| format!("layers[{index}]"), read));
+        }
         field
+    }
+
+    fn read_unedited(&self) -> Arc<(f64, Stack, Problems)> {
+        self.unedited.get(|last| {
+            let mut problems = Problems::default();
+            let cell_size = self.read_cell_size(&mut problems);
+            let is_edits = |entry: &Gd<Resource>| entry.clone().try_cast::<SculptLayer>().is_ok();
+            let layers = Reader::new(cell_size).list(&self.layers, &mut problems, is_edits);
+            // The last ones have their cache.
+            let last = last.map(|it| it.1.clone()).filter(|it| **it == *layers);
+            Arc::new((cell_size, last.unwrap_or_else(|| layers.into()), problems))
+        })
     }
 
     /// With `is_editing`, its labels are those of the field's saves from now on.

@@ -43,12 +43,12 @@ impl Reader {
         }
     }
 
-    /// Reads a `layers` property. `intercept` may take an entry, and gives back those that it does not.
+    /// Reads a `layers` property. The caller sees to the entries that it `skips`.
     pub fn list(
         &mut self,
         list: &ObjectList,
         problems: &mut Problems,
-        mut intercept: impl FnMut(Gd<Resource>, &mut Problems) -> Option<Gd<Resource>>,
+        skips: impl Fn(&Gd<Resource>) -> bool,
     ) -> Vec<Layer> {
         let mut layers = Vec::new();
         for (index, entry) in list.items::<Resource>().enumerate() {
@@ -56,7 +56,10 @@ impl Reader {
                 problems.add(format!("layers[{index}] is empty. Fill it or remove it."));
                 continue;
             };
-            let read = |problems: &mut Problems| self.layer(&intercept(entry, problems)?, problems);
+            if skips(&entry) {
+                continue;
+            }
+            let read = |problems: &mut Problems| self.layer(&entry, problems);
             let Some(layer) = problems.within(|| format!("layers[{index}]"), read) else {
                 continue;
             };
@@ -134,7 +137,7 @@ impl Reader {
             return None;
         }
         self.open_groups.push(group.instance_id());
-        let layers = self.list(&list, problems, |entry, _| Some(entry));
+        let layers = self.list(&list, problems, |_| false);
         self.open_groups.pop();
         (!layers.is_empty()).then(|| (Source::Group(layers.into()), common))
     }
