@@ -102,15 +102,15 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
             self.insert(key, priority, false);
             return self.wait(key);
         };
-        let old = std::mem::replace(&mut item.priority, priority);
+        let old = item.job_priority();
+        item.priority = priority;
+        let new = item.job_priority();
         match item.state {
-            State::Waiting(turn) if old != priority => {
+            State::Waiting(turn) if old != new => {
                 self.waiting.remove(&(old, turn));
-                self.waiting.insert((priority, turn), key);
+                self.waiting.insert((new, turn), key);
             }
-            State::Started { job, .. } if old != priority => {
-                self.jobs.set_priority(job, item.job_priority());
-            }
+            State::Started { job, .. } if old != new => self.jobs.set_priority(job, new),
             _ => {}
         }
     }
@@ -119,7 +119,7 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
     pub fn release(&mut self, key: K) -> Option<T> {
         let item = self.items.remove(&key)?;
         match item.state {
-            State::Waiting(turn) => self.waiting.remove(&(item.priority, turn)).and(None),
+            State::Waiting(turn) => self.waiting.remove(&(item.job_priority(), turn)).and(None),
             State::Started { job, is_outdated } => self.jobs.cancel(job).filter(|_| !is_outdated),
             State::Current => None,
         }
@@ -150,9 +150,10 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
     pub fn invalidate(&mut self, dirty: Area, reach: f64, area_of: impl Fn(K) -> Option<Area>) {
         let dirty = dirty.grown(reach);
         let is_touched = |&key: &K| area_of(key).is_some_and(|area| area.overlaps(dirty));
-        for key in Vec::from_iter(self.items.keys().copied().filter(is_touched)) {
-            self.outdate(key);
-        }
+        let mut touched = Vec::from_iter(self.items.keys().copied().filter(is_touched));
+        // They are renewed in this order.
+        touched.sort_by_key(|key| self.items[key].priority);
+        touched.into_iter().for_each(|key| self.outdate(key));
     }
 
     /// Whether [`Self::dispatch`] would start a job.
@@ -263,7 +264,7 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
         if let Some(item) = self.items.get_mut(&key) {
             self.turns += 1;
             item.state = State::Waiting(self.turns);
-            self.waiting.insert((item.priority, self.turns), key);
+            self.waiting.insert((item.job_priority(), self.turns), key);
         }
     }
 }

@@ -100,6 +100,22 @@ proptest! {
     }
 
     #[test]
+    fn keys_that_always_change_take_turns_at_few_jobs(count in 2..20_u32, most in 1..4_usize) {
+        let rig = Rig::new(1);
+        let mut client = Client::new(&rig.streamer, most);
+        (0..count).for_each(|key| client.want(key, Class::Ground.ranked(key)));
+        rig.settle(&mut client);
+        let mut renewed = BTreeSet::new();
+        for _ in 0..count {
+            (0..count).for_each(|key| client.outdate(key));
+            client.dispatch(|_| || ());
+            rig.run_all();
+            renewed.extend(taken(&mut client));
+        }
+        prop_assert_eq!(renewed, BTreeSet::from_iter(0..count));
+    }
+
+    #[test]
     fn a_cancelled_job_never_starts_or_is_never_heard_of(kept in vec(any::<bool>(), 1..30), early in 0..30_usize) {
         let rig = Rig::new(2);
         let mut client = Client::new(&rig.streamer, 64);
