@@ -9,6 +9,15 @@ const Stage = preload("res://tests/support/stage.gd")
 var is_done = false
 
 
+class GroundLogger:
+	extends Logger
+	var terrain
+	var heights = []
+
+	func _log_error(_function, _file, _line, _code, _why, _notify, _type, _backtraces):
+		heights.append(terrain.get_height(Vector3.ZERO))
+
+
 func start(work):
 	var thread = Thread.new()
 	thread.start(work)
@@ -160,3 +169,29 @@ func test_edits_do_not_wait_for_a_bake():
 		OS.delay_msec(1)
 	check(baker.wait_to_finish() is Image, "the bake")
 	check(made > 20, "%d edits were made meanwhile" % made)
+
+
+func test_a_road_that_is_made_again_keeps_its_edits_when_a_thread_asks_first():
+	var terrain = Stage.terrain(self, Fields.flat())
+	var points = [Vector3(-50, 0, 0), Vector3(50, 0, 0)]
+	var old = Shapers.path(terrain, points)
+	terrain.raise(Vector3.ZERO, 3.0, -2.0)
+	old.queue_free()
+	Shapers.path(terrain, points)
+	on_thread(terrain.get_height.bind(Vector3.ZERO))
+	await frames(2)
+	check_near(terrain.get_height(Vector3.ZERO), -2.0, 1e-3)
+
+
+func test_a_logger_may_ask_for_the_ground_while_a_warning_is_logged():
+	var logger = GroundLogger.new()
+	logger.terrain = Stage.terrain(self, Fields.of([Fields.map_layer([[3.0]])]))
+	OS.add_logger(logger)
+	expect_warning("cell_size is")
+	logger.terrain.height_field.cell_size = -1.0
+	logger.terrain.get_height(Vector3.ZERO)
+	expect_warning("curve")
+	Shapers.path(logger.terrain, [Vector3.ZERO, Vector3(1e9, 0, 0)])
+	logger.terrain.get_height(Vector3.ZERO)
+	OS.remove_logger(logger)
+	check_eq(logger.heights, [3.0, 3.0])

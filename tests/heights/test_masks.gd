@@ -121,6 +121,7 @@ func test_a_curve_layer_follows_godot_s_curve():
 	var field = Fields.of([ridge(), steps])
 	field.get_height(CREST)
 	steps.curve.add_point(Vector2(0.6, 0.2), 0.5, -0.3)
+	steps.curve.set_point_offset(1, 0.5)
 	for height in 101:
 		var step = floorf(height / 20.0)
 		var expected = (step + steps.curve.sample(height / 20.0 - step)) * 20.0

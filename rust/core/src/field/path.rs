@@ -95,6 +95,11 @@ impl Path {
         Ok(path)
     }
 
+    /// The name that [`Self::new`] would give, without its work.
+    pub fn course_of(spans: &[[DVec3; 4]]) -> u64 {
+        course_names(spans.as_flattened())[0]
+    }
+
     /// The names that paths on this course take, each the first that is free.
     pub fn names_for(course: u64) -> impl Iterator<Item = u64> {
         std::iter::successors(Some(course), |&name| Some(mix_bits(name)))

@@ -66,6 +66,11 @@ impl Drop for Connection {
     }
 }
 
+/// A gradient texture does not pass on its gradient's `changed`.
+pub fn gradient_of(resource: &Gd<impl Inherits<Object>>) -> Option<Gd<Resource>> {
+    resource.clone().upcast().get("gradient").try_to().ok()
+}
+
 /// Notices that a resource has changed in place, as a texture does when it is imported again.
 #[derive(Default)]
 pub struct Freshness {
@@ -80,6 +85,7 @@ impl Freshness {
             .push(Connection::new(resource, "changed", move |_| {
                 changed.store(true, Ordering::Relaxed)
             }));
+        gradient_of(resource).inspect(|it| self.watch(it));
     }
 
     pub fn is_stale(&self) -> bool {

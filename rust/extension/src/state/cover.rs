@@ -3,25 +3,23 @@
 use std::sync::{Arc, OnceLock};
 
 use godot::classes::Texture2D;
-use godot::init::is_main_thread;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use terrain_core::field::{Field, Stack};
 use terrain_core::ground::{
-    ColorMap, Colors, Cover, HeightBands, LazyPicture, MAX_GROUND_LAYERS, Splat, mapped_area,
+    ColorMap, Colors, Cover, HeightBands, MAX_GROUND_LAYERS, Splat, mapped_area,
 };
 use terrain_core::math::{Area, in_reach};
-use terrain_core::memo::{self, Memo};
+use terrain_core::memo::Memo;
 
 use super::average_colors::AverageColors;
+use super::map_property::MapProperty;
 use super::terrain::TerrainState;
-use crate::binding::connection::Connection;
 use crate::binding::convert::precise_xz;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::{Portable, peek};
-use crate::resources::ground_layer::{GroundLayer, LayerSettings, built_in, is_overdue};
-use crate::servers::pixels::Pixels;
+use crate::resources::ground_layer::{GroundLayer, LayerSettings, built_in};
 
 /// A terrain's properties that shape its cover, beside its layers, and what is made of them.
 pub struct CoverState {
@@ -41,7 +39,7 @@ impl Default for CoverState {
     fn default() -> Self {
         Self {
             flat_shading: Shared::default(),
-            splat_map: MapProperty::default(),
+            splat_map: MapProperty::eager(),
             color_map: MapProperty::default(),
             color_map_strength: Shared::new(1.0),
             map_area: Shared::default(),
@@ -67,80 +65,6 @@ pub struct Covering {
     pub color_map_strength: f64,
     pub map_area: Option<Area>,
     pub problems: Problems,
-}
-
-/// A texture whose pixels any thread can ask for.
-#[derive(Default)]
-pub struct MapProperty {
-    texture: Shared<Option<Gd<Texture2D>>>,
-    /// Counts the changes inside the texture.
-    revision: Shared<u64>,
-    watch: Mutex<Portable<Option<Connection>>>,
-    /// With the texture and the revision that they were read at.
-    pixels: Mutex<Option<(InstanceId, u64, Arc<LazyPicture>)>>,
-}
-
-impl MapProperty {
-    pub fn get(&self) -> Option<Gd<Texture2D>> {
-        self.texture.get()
-    }
-
-    pub fn set(&self, texture: Option<Gd<Texture2D>>) {
-        let revision = self.revision.clone();
-        let count = move |_: &[&Variant]| revision.set(revision.get() + 1);
-        Connection::follow(&mut self.watch.lock().0, texture.as_ref(), "changed", count);
-        self.pixels.lock().take();
-        self.texture.set(texture);
-    }
-
-    /// The pixels as they were last read, and whether the texture is still the same.
-    fn known(&self) -> Option<(Arc<LazyPicture>, bool)> {
-        let (texture, revision) = (self.get()?, self.revision.get());
-        let (of, seen, picture) = self.pixels.lock().clone()?;
-        (of == texture.instance_id()).then_some((picture, seen == revision))
-    }
-
-    /// Another thread makes do with the pixels that were last read, if there are any, as the main
-    /// one may be waiting for it.
-    pub fn picture(&self) -> Option<Arc<LazyPicture>> {
-        let (texture, revision) = (self.get()?, self.revision.get());
-        if let Some((picture, _)) = self.known().filter(|it| it.1 || !is_main_thread()) {
-            return Some(picture);
-        }
-        let pixels = Pixels::fetch(&texture);
-        // The main thread must try for itself.
-        let revision = if pixels.is_some() || is_main_thread() {
-            revision
-        } else {
-            u64::MAX
-        };
-        let picture = Arc::new(LazyPicture::new(Box::new(|| pixels?.picture(None))));
-        *self.pixels.lock() = Some((texture.instance_id(), revision, picture.clone()));
-        Some(picture)
-    }
-
-    /// [`Self::picture`] for a memo, in which no thread may wait for the main one.
-    fn picture_at_once(&self) -> Option<Arc<LazyPicture>> {
-        if is_main_thread() {
-            return self.picture();
-        }
-        let known = self.known();
-        if known.as_ref().is_none_or(|(_, is_current)| !is_current) {
-            memo::stale_for(godot::sys::main_thread_id());
-        }
-        Some(known?.0)
-    }
-
-    fn usable(&self, property: &str, problems: &mut Problems) -> Option<Gd<Texture2D>> {
-        let (texture, _revision) = (self.get()?, self.revision.get());
-        if texture.get_width() == 0 && is_overdue(&texture) {
-            problems.add(format!(
-                "{property} has no pixels, and is left out. Check its file."
-            ));
-            return None;
-        }
-        Some(texture)
-    }
 }
 
 impl CoverState {
@@ -239,9 +163,7 @@ fn is_same(one: &Cover, other: &Cover) -> bool {
 impl TerrainState {
     /// The same `Arc` until a setting or the ground changes.
     pub fn covering(&self) -> Arc<Portable<Covering>> {
-        if !is_main_thread() {
-            self.covering.splat_map.picture();
-        }
+        self.covering.splat_map.fetch_if_unknown();
         self.covering.reading.get(|last| {
             let last = last.as_ref().map(|it| &it.cover);
             Arc::new(Portable(self.covering.read(

@@ -6,6 +6,7 @@ mod editing;
 pub mod ground;
 pub mod layer_choice;
 mod layer_tracker;
+mod map_property;
 pub mod navigation_parser;
 pub mod scattered;
 pub mod shapers;

@@ -54,7 +54,7 @@ impl ClipmapTerrain {
     /// them, and holes are transparent. The pixels lie as those of [method bake_image] do.
     ///
     /// Only the main thread can fetch a texture's pixels, so if it waits for another thread that is
-    /// baking for the first time, that logs an error and leaves the textures out.
+    /// the first to bake since a texture changed, that logs an error and leaves the texture out.
     #[func(gd_self)]
     fn bake_color_image(
         this: Gd<Self>,

@@ -14,7 +14,6 @@ mod view;
 use godot::builtin::AnyArray;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
-use godot::init::is_main_thread;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
@@ -206,15 +205,7 @@ impl ClipmapTerrain {
 
     #[func]
     fn set_splat_map(&mut self, map: Option<Gd<Texture2D>>) {
-        // While a scene is being made, a viewport's texture has no viewport yet.
-        let has_pixels = map
-            .as_ref()
-            .is_some_and(|it| !it.is_class("ViewportTexture"));
         self.state.covering.splat_map.set(map);
-        if has_pixels && is_main_thread() {
-            // Another thread may be the first to ask, and cannot get at the pixels.
-            self.state.covering.splat_map.picture();
-        }
     }
 
     #[func]

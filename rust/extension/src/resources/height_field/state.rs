@@ -66,7 +66,9 @@ impl FieldState {
         self.snapshot.get(|last| {
             let mut found = Problems::default();
             let field = self.read(&mut found);
-            self.problems.lock().report(found, || self.title());
+            // Unlocked, as a logger may be a script that asks for a height.
+            let mut logged = std::mem::replace(&mut *self.problems.lock(), found.clone());
+            logged.report(found, || self.title());
             last.filter(|last| **last == field)
                 .unwrap_or_else(|| Arc::new(field))
         })

@@ -12,7 +12,7 @@ use crate::binding::problems::Problems;
 #[derive(Clone, Default)]
 pub struct Findings(Arc<Mutex<State>>);
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct State {
     /// The node and its name. `None` while it is in no tree.
     node: Option<(InstanceId, String)>,
@@ -29,14 +29,16 @@ impl Findings {
 
     /// Any thread may call it.
     pub(super) fn report(&self, more: Option<String>) {
-        let mut state = self.0.lock().clone();
-        let Some((node, name)) = state.node else {
+        let mut state = self.0.lock();
+        let Some((node, name)) = state.node.clone() else {
             return;
         };
-        state.found.0.extend(more);
-        // Unlocked, as a logger may be a script.
-        if state.reported.report(state.found, || name.clone()) {
-            self.0.lock().reported = state.reported;
+        let mut found = state.found.clone();
+        found.0.extend(more);
+        let mut last = std::mem::replace(&mut state.reported, found.clone());
+        // A logger may be a script.
+        drop(state);
+        if last.report(found, || name.clone()) {
             deferred::run(move || {
                 let node = Gd::<Node>::try_from_instance_id(node);
                 node.into_iter()

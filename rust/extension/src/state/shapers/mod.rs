@@ -59,6 +59,9 @@ struct Placed {
 impl Shapers {
     /// True for the first since the drafts were last put in place.
     fn submit(&self, node: InstanceId, draft: Option<Draft>, findings: Findings) -> bool {
+        if let Some(Draft::Path(draft)) = &draft {
+            draft.make_room(&self.holders);
+        }
         let mut changes = self.changes.lock();
         let count = changes.len();
         let number = changes.get(&node).map_or(count, |it| it.number);
@@ -101,13 +104,9 @@ impl Shapers {
         let mut changes = Vec::from_iter(changes);
         // Those that have gone first, as a path takes its name from the others.
         changes.sort_by_key(|(node, it)| (it.draft.is_some(), it.number, *node));
-        for (
-            node,
-            Change {
-                draft, findings, ..
-            },
-        ) in changes
-        {
+        let mut reports = Vec::new();
+        for (node, change) in changes {
+            let (draft, findings) = (change.draft, change.findings);
             placed.path_drafts.remove(&node);
             let feature = match draft {
                 None => Ok(None),
@@ -125,24 +124,30 @@ impl Shapers {
                     draft.feature(node, terrain, &surroundings)
                 }
             };
-            findings.report(
-                feature
-                    .as_ref()
-                    .err()
-                    .map(|error| format!("curve {error}.")),
-            );
+            let error = feature.as_ref().err();
+            reports.push((findings, error.map(|error| format!("curve {error}."))));
             placed.replace(node, feature.unwrap_or_default());
         }
-        if placed.features.is_empty() {
-            return own;
+        let field = placed.onto(own);
+        // A logger may be a script that asks for the ground.
+        drop(placed);
+        for (findings, error) in reports {
+            findings.report(error);
         }
-        let mut field = Field::clone(&own);
-        (field.edits.stamps, field.edits.paths) = (placed.stamps.clone(), placed.paths.clone());
-        Arc::new(field)
+        field
     }
 }
 
 impl Placed {
+    fn onto(&self, own: Arc<Field>) -> Arc<Field> {
+        if self.features.is_empty() {
+            return own;
+        }
+        let mut field = Field::clone(&own);
+        (field.edits.stamps, field.edits.paths) = (self.stamps.clone(), self.paths.clone());
+        Arc::new(field)
+    }
+
     fn replace(&mut self, node: InstanceId, new: Option<Feature>) {
         if self.features.get(&node).map(Arc::as_ref) == new.as_ref() {
             return;

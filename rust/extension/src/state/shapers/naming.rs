@@ -80,6 +80,17 @@ impl Naming {
         }
     }
 
+    /// Frees the names that it may want from nodes that are going. Only the main thread can tell
+    /// those, and another may be the one that names the path.
+    pub(super) fn make_room(&self, course: u64, holders: &Holders) {
+        let mut holders = holders.lock();
+        for name in Path::names_for(course).take(TWINS).chain(self.words()) {
+            if holders.get(&name).is_some_and(|&it| is_going(it)) {
+                holders.remove(&name);
+            }
+        }
+    }
+
     /// Gives `path`, which was just read from `node`, names that no other on its terrain has.
     pub(super) fn name(&mut self, path: &mut Path, node: InstanceId, surroundings: &Surroundings) {
         self.release(node);

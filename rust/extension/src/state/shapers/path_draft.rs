@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use terrain_core::field::{Feature, Form, Path, PathError, Profile};
 
 use super::Placement;
-use super::naming::{Naming, Surroundings};
+use super::naming::{Holders, Naming, Surroundings};
 use crate::binding::convert::precise;
 use crate::state::layer_choice::LayerChoice;
 use crate::state::terrain::TerrainState;
@@ -62,6 +62,11 @@ impl PathDraft {
         (0..count.saturating_sub(usize::from(!closes)))
             .map(span)
             .collect()
+    }
+
+    pub(super) fn make_room(&self, holders: &Holders) {
+        let course = Path::course_of(&self.spans());
+        self.record.lock().naming.make_room(course, holders);
     }
 
     pub(super) fn feature(
