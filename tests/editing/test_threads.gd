@@ -18,15 +18,9 @@ class GroundLogger:
 		heights.append(terrain.get_height(Vector3.ZERO))
 
 
-func start(work):
-	var thread = Thread.new()
-	thread.start(work)
-	return thread
-
-
 ## The main thread waits, so it cannot help.
 func on_thread(work):
-	return start(work).wait_to_finish()
+	return start_thread(work).wait_to_finish()
 
 
 ## Each thread counts the times that `is_right` fails, until `finish`.
@@ -36,7 +30,7 @@ func ask_on_four_threads(is_right):
 		while not is_done:
 			wrong += int(not is_right.call())
 		return wrong
-	return range(4).map(func(_index): return start(ask))
+	return range(4).map(func(_index): return start_thread(ask))
 
 
 func finish(threads):
@@ -72,7 +66,7 @@ func test_four_threads_query_and_one_applies_packets_while_the_main_thread_digs(
 				and field.get_height(Vector2(0, 100)) == 0.0
 			)
 	)
-	var network = start(func(): return packets.map(edits.apply_bytes).count(OK))
+	var network = start_thread(func(): return packets.map(edits.apply_bytes).count(OK))
 	var dug = 0
 	while network.is_alive() or dug < 200:
 		terrain.raise(terrain.position + Vector3(dug * 20, 0, -500), 8.0, 1.0)
@@ -90,7 +84,7 @@ func test_brushes_on_several_threads_all_count():
 	var dig = func():
 		for i in 100:
 			terrain.raise(Vector3.ZERO, 4.0, -0.25)
-	var threads = range(3).map(func(_index): return start(dig))
+	var threads = range(3).map(func(_index): return start_thread(dig))
 	dig.call()
 	threads.map(func(it): it.wait_to_finish())
 	check_near(terrain.get_height(Vector3.ZERO), before - 100.0, 1e-3)
@@ -160,7 +154,7 @@ func test_edits_do_not_wait_for_a_bake():
 	var terrain = Stage.terrain(self, Fields.hills())
 	var edits = terrain.get_sculpt_layer()
 	var field = terrain.height_field
-	var baker = start(field.bake_image.bind(Vector2.ZERO, Vector2i(4096, 4096), 1.5))
+	var baker = start_thread(field.bake_image.bind(Vector2.ZERO, Vector2i(4096, 4096), 1.5))
 	var made = 0
 	while baker.is_alive():
 		terrain.raise(Vector3.ZERO, 4.0, 0.1)

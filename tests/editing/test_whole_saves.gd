@@ -100,8 +100,7 @@ func test_a_duplicate_of_a_layer_saves_that_layer_alone():
 
 
 func test_a_save_from_another_thread_holds_every_layer():
-	var thread = Thread.new()
-	thread.start(edit_in_three_layers(Land.flat(self)).to_bytes)
+	var thread = start_thread(edit_in_three_layers(Land.flat(self)).to_bytes)
 	var other = Land.flat(self)
 	other.get_sculpt_layer().apply_bytes(thread.wait_to_finish())
 	check_eq(heights(other), [5.0, 2.0, 1.0])

@@ -7,12 +7,6 @@ const Patchwork = preload("patchwork.gd")
 const Stage = preload("res://tests/support/stage.gd")
 
 
-func filled(color):
-	var image = Image.create_empty(8, 8, false, Image.FORMAT_RGBA8)
-	image.fill(color)
-	return image
-
-
 func mapped():
 	var terrain = Stage.terrain(self, Fields.flat())
 	terrain.ground_layers = Patchwork.layers(3)
@@ -20,20 +14,14 @@ func mapped():
 	return terrain
 
 
-func start(work):
-	var thread = Thread.new()
-	thread.start(work)
-	return thread
-
-
 func test_a_thread_sees_a_splat_map_as_it_has_just_been_changed():
 	var terrain = mapped()
 	var layer = func():
-		var found = start(terrain.get_ground_layer.bind(Vector3.ZERO)).wait_to_finish()
+		var found = start_thread(terrain.get_ground_layer.bind(Vector3.ZERO)).wait_to_finish()
 		return terrain.ground_layers.find(found)
-	terrain.splat_map = ImageTexture.create_from_image(filled(Color.GREEN))
+	terrain.splat_map = Stage.plain_texture(Color.GREEN)
 	check_eq(layer.call(), 1, "new")
-	terrain.splat_map.update(filled(Color.BLUE))
+	terrain.splat_map.update(Stage.filled(Color.BLUE))
 	check_eq(layer.call(), 2, "updated")
 	var ramp = GradientTexture2D.new()
 	terrain.splat_map = ramp
@@ -45,13 +33,13 @@ func test_a_thread_sees_a_splat_map_as_it_has_just_been_changed():
 func test_a_threaded_bake_has_the_latest_colour_map():
 	var terrain = mapped()
 	var bake = terrain.bake_color_image.bind(Vector2.ZERO, Vector2i.ONE, 1.0)
-	terrain.color_map = ImageTexture.create_from_image(filled(Color.RED))
+	terrain.color_map = Stage.plain_texture(Color.RED)
 	expect_error("only the main thread can read its pixels")
-	start(bake).wait_to_finish()
+	start_thread(bake).wait_to_finish()
 	for color in [Color.RED, Color.BLUE]:
 		if color == Color.BLUE:
-			terrain.color_map.update(filled(color))
-		var thread = start(bake)
+			terrain.color_map.update(Stage.filled(color))
+		var thread = start_thread(bake)
 		await until(func(): return not thread.is_alive())
 		check_eq(thread.wait_to_finish().get_pixel(0, 0), color)
 

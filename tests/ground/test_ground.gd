@@ -26,12 +26,6 @@ func layer(settings):
 	return made
 
 
-func filled(color, side = 8):
-	var image = Image.create_empty(side, side, false, Image.FORMAT_RGB8)
-	image.fill(color)
-	return image
-
-
 func texture(image):
 	return ImageTexture.create_from_image(image)
 
@@ -76,7 +70,7 @@ func test_layers_are_chosen_by_slope():
 
 
 func test_a_checker_on_a_cliff_keeps_square_cells():
-	var checker = filled(Color.BLACK, 64)
+	var checker = Stage.filled(Color.BLACK, 64)
 	checker.fill_rect(Rect2i(0, 0, 32, 32), Color.WHITE)
 	checker.fill_rect(Rect2i(32, 32, 32, 32), Color.WHITE)
 	set_up(
@@ -117,7 +111,7 @@ func test_textures_stay_put_through_snaps_shifts_and_the_end_of_their_period():
 	camera.position.x += 6.0
 	var before = await settled_picture()
 	keep_picture(before, "locked")
-	check(Stage.changed_pixels(before, filled(before.get_pixel(0, 0), 320)) > 5000, "textured")
+	check(Stage.changed_pixels(before, Stage.filled(before.get_pixel(0, 0), 320)) > 5000, "textured")
 	terrain.snap()
 	check(Stage.changed_pixels(before, await settled_picture()) < 30, "after a snap")
 	for node in [terrain, camera]:
@@ -140,12 +134,12 @@ func test_tiling_does_not_show():
 
 
 func test_textures_of_mixed_sizes_and_compression_work_together():
-	var compressed = filled(Color.BLUE, 256)
+	var compressed = Stage.filled(Color.BLUE, 256)
 	compressed.generate_mipmaps()
 	compressed.compress(Image.COMPRESS_S3TC)
-	var odd = filled(Color.YELLOW)
+	var odd = Stage.filled(Color.YELLOW)
 	odd.resize(100, 37)
-	var images = [filled(Color.RED, 512), filled(Color.GREEN, 1024), compressed, odd]
+	var images = [Stage.filled(Color.RED, 512), Stage.filled(Color.GREEN, 1024), compressed, odd]
 	var layers = []
 	for image in images:
 		var settings = {min_height = layers.size() * 16 - 32, color_variation = 0}
@@ -153,7 +147,7 @@ func test_textures_of_mixed_sizes_and_compression_work_together():
 	check(compressed.is_compressed(), "one is compressed")
 	set_up(Fields.slope(45.0), layers)
 	await check_colors([-24, -8, 8, 24], [Color.RED, Color.GREEN, Color.BLUE, Color.YELLOW])
-	layers[0].albedo_texture.update(filled(Color.CYAN, 512))
+	layers[0].albedo_texture.update(Stage.filled(Color.CYAN, 512))
 	await check_colors([-24, -8], [Color.CYAN, Color.GREEN])
 
 
@@ -166,11 +160,11 @@ func test_a_missing_texture_warns_and_leaves_the_colour():
 
 
 func test_normal_roughness_and_occlusion_maps_change_the_light():
-	var tilted_up = texture(filled(Color(0.5, 0.8, 0.9)))
+	var tilted_up = texture(Stage.filled(Color(0.5, 0.8, 0.9)))
 	var ground = layer({normal_texture = tilted_up, color_variation = 0})
 	set_up(Fields.flat(), [ground])
 	var brightness = func(): return (await settled_picture()).get_pixel(160, 90).r
-	ground.ao_texture = texture(filled(Color(0.1, 1, 1)))
+	ground.ao_texture = texture(Stage.filled(Color(0.1, 1, 1)))
 	check(await brightness.call() < 0.6, "occlusion dims the ambient light")
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
 	# From -Z, which is the top of the picture.
@@ -184,12 +178,12 @@ func test_normal_roughness_and_occlusion_maps_change_the_light():
 	sun.rotation_degrees.x = -90.0
 	camera.set_perspective(30.0, 0.1, 500.0)
 	var rough = await brightness.call()
-	ground.roughness_texture = texture(filled(Color(1, 0.3, 1)))
+	ground.roughness_texture = texture(Stage.filled(Color(1, 0.3, 1)))
 	check(await brightness.call() > rough + 0.3, "smooth ground has a highlight")
 
 
 func test_the_higher_layer_wins_a_border():
-	var ridges = filled(Color.BLACK, 64)
+	var ridges = Stage.filled(Color.BLACK, 64)
 	ridges.fill_rect(Rect2i(0, 0, 32, 64), Color.WHITE)
 	var stones = layer({albedo_color = Color.BLUE, height_texture = texture(ridges)})
 	stones.tile_size = 16.0
@@ -197,12 +191,12 @@ func test_the_higher_layer_wins_a_border():
 	stones.color_variation = 0.0
 	set_up(Fields.flat(), [layer({albedo_color = Color.RED}), stones])
 	terrain.map_area = Rect2(-50, -50, 100, 100)
-	terrain.splat_map = texture(filled(Color(0.5, 0.5, 0)))
+	terrain.splat_map = texture(Stage.filled(Color(0.5, 0.5, 0)))
 	await check_colors([4, 12], [Color.BLUE, Color.RED])
 
 
 func test_splat_and_colour_maps_lie_over_their_area():
-	var splat = filled(Color.GREEN, 64)
+	var splat = Stage.filled(Color.GREEN, 64)
 	splat.fill_rect(Rect2i(32, 0, 32, 64), Color.BLUE)
 	var layers = [Color.RED, Color.GREEN, Color.BLUE].map(
 		func(color): return layer({albedo_color = color, automatic = false})
@@ -212,7 +206,7 @@ func test_splat_and_colour_maps_lie_over_their_area():
 	await check_colors([-30, -10, 10], [Color.RED, Color.GREEN, Color.BLUE])
 	layers[2].splat_channel = GroundLayer.SPLAT_GREEN
 	await check_colors([-10, 10], [Color.BLUE, Color.RED])
-	terrain.color_map = texture(filled(Color.YELLOW))
+	terrain.color_map = texture(Stage.filled(Color.YELLOW))
 	terrain.map_area = Rect2(0, -20, 20, 40)
 	await check_colors([-10, 10], [Color.RED, Color.YELLOW])
 

@@ -10,12 +10,6 @@ const Stage = preload("res://tests/support/stage.gd")
 var random = RandomNumberGenerator.new()
 
 
-func filled(color):
-	var image = Image.create_empty(8, 8, false, Image.FORMAT_RGBA8)
-	image.fill(color)
-	return ImageTexture.create_from_image(image)
-
-
 func pixel_at(terrain, at):
 	return terrain.bake_color_image(Vector2(at.x, at.z), Vector2i.ONE, 1.0).get_pixel(0, 0)
 
@@ -117,7 +111,7 @@ func test_plants_agree_in_the_very_frame_of_a_change():
 		"paint": terrain.paint.bind(Vector3.ZERO, 30.0, scatter.ground_layer),
 		"a road": lay_road,
 		"the maps' area": terrain.set.bind("map_area", Patchwork.AREA),
-		"a new splat map": terrain.set.bind("splat_map", filled(Color.RED)),
+		"a new splat map": terrain.set.bind("splat_map", Stage.plain_texture(Color.RED)),
 		"a splat channel": layer.set.bind("splat_channel", GroundLayer.SPLAT_RED),
 	}
 	random.seed = 3
@@ -153,11 +147,11 @@ func test_a_colour_bake_has_textures_the_colour_map_and_holes():
 	var grass = pixel_at(terrain, Vector3.ZERO)
 	check(grass.g > grass.r and grass.r > grass.b, "built-in grass is %s" % grass)
 	var layer = GroundLayer.new()
-	layer.albedo_texture = filled(Color(0.8, 0.4, 0.2))
+	layer.albedo_texture = Stage.plain_texture(Color(0.8, 0.4, 0.2))
 	layer.albedo_color = Color(1, 1, 0)
 	terrain.add_ground_layer(layer)
 	terrain.map_area = Rect2(10, -5, 10, 10)
-	terrain.color_map = filled(Color.BLUE)
+	terrain.color_map = Stage.plain_texture(Color.BLUE)
 	terrain.set_hole(Vector3(-20, 0, 0), 3.0)
 	check(Stage.gap(pixel_at(terrain, Vector3.ZERO), Color(0.8, 0.4, 0)) < 0.01, "the texture")
 	check_eq(pixel_at(terrain, Vector3(15, 0, 0)), Color.BLUE, "the colour map")

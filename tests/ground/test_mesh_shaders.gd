@@ -23,12 +23,6 @@ func wall(shader, parameters):
 	return node
 
 
-func filled(color):
-	var image = Image.create_empty(4, 4, false, Image.FORMAT_RGB8)
-	image.fill(color)
-	return ImageTexture.create_from_image(image)
-
-
 func at_height(height):
 	return Stage.color_at(await picture(), camera, Vector3(0, height, 0))
 
@@ -45,7 +39,7 @@ func test_the_triplanar_pattern_stays_put_when_the_mesh_moves_and_turns():
 
 
 func test_a_triplanar_normal_map_tilts_the_right_way():
-	wall("triplanar.gdshader", {normal_texture = filled(Color(0.8, 0.8, 0.8))})
+	wall("triplanar.gdshader", {normal_texture = Stage.plain_texture(Color(0.8, 0.8, 0.8))})
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
 	var sun = Stage.sun(self, Vector3(-50, 60, 0))
 	var from_above_right = (await at_height(1.0)).r
@@ -54,7 +48,9 @@ func test_a_triplanar_normal_map_tilts_the_right_way():
 
 
 func test_the_hand_made_blend_fades_from_its_offset_over_its_size():
-	var settings = {main_albedo = filled(Color.RED), blend_albedo = filled(Color.BLUE)}
+	var settings = {
+		main_albedo = Stage.plain_texture(Color.RED), blend_albedo = Stage.plain_texture(Color.BLUE)
+	}
 	var material = wall("terrain_blend.gdshader", settings).material_override
 	material.set_shader_parameter("blend_offset", 0.5)
 	material.set_shader_parameter("blend_size", 1.0)
@@ -62,7 +58,7 @@ func test_the_hand_made_blend_fades_from_its_offset_over_its_size():
 	check_near(await at_height(1.55), Color.RED, 0.06, "above")
 	var middle = await at_height(1.0)
 	check_near(middle.r, middle.b, 0.05, "halfway")
-	material.set_shader_parameter("transition_mask", filled(Color.WHITE))
+	material.set_shader_parameter("transition_mask", Stage.plain_texture(Color.WHITE))
 	check_near(await at_height(1.0), Color.RED, 0.15, "a bright mask shows the object sooner")
 	check_near(await at_height(0.45), Color.BLUE, 0.06, "but not below the offset")
 
@@ -72,6 +68,6 @@ func test_the_hand_made_blend_lights_its_foot_like_the_ground():
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
 	Stage.sun(self, Vector3(-90, 0, 0))
 	check((await at_height(0.02)).r > 0.85 and (await at_height(1.5)).r < 0.1, "normals")
-	material.set_shader_parameter("main_normal", filled(Color(0.5, 0.9, 0.8)))
-	material.set_shader_parameter("blend_normal", filled(Color(0.95, 0.5, 0.7)))
+	material.set_shader_parameter("main_normal", Stage.plain_texture(Color(0.5, 0.9, 0.8)))
+	material.set_shader_parameter("blend_normal", Stage.plain_texture(Color(0.95, 0.5, 0.7)))
 	check((await at_height(0.02)).r < 0.8 and (await at_height(1.5)).r > 0.7, "normal maps")

@@ -83,3 +83,13 @@ static func is_background(color):
 ## The colour that `camera` shows at a world position.
 static func color_at(image, eye, position):
 	return image.get_pixelv(Vector2i(eye.unproject_position(position)))
+
+
+static func filled(color, side = 8):
+	var image = Image.create_empty(side, side, false, Image.FORMAT_RGB8)
+	image.fill(color)
+	return image
+
+
+static func plain_texture(color):
+	return ImageTexture.create_from_image(filled(color))

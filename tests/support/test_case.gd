@@ -83,11 +83,16 @@ func until(condition: Callable, what: String = "", seconds: float = 90.0) -> boo
 	return check(true)
 
 
+func start_thread(work: Callable) -> Thread:
+	var thread := Thread.new()
+	thread.start(work)
+	return thread
+
+
 ## Loads a resource afresh, off the main thread. Godot 4.6's `load_threaded_get` leaks an object
 ## when it returns before the worker has let go, which would fail a run now and then.
 func load_on_thread(path: String) -> Resource:
-	var thread := Thread.new()
-	thread.start(ResourceLoader.load.bind(path, "", ResourceLoader.CACHE_MODE_IGNORE))
+	var thread := start_thread(ResourceLoader.load.bind(path, "", ResourceLoader.CACHE_MODE_IGNORE))
 	await until(func() -> bool: return not thread.is_alive(), path + " loads")
 	return thread.wait_to_finish()
 
