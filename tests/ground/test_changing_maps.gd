@@ -53,3 +53,34 @@ func test_a_colour_bake_follows_the_gradient_of_a_layer_s_texture():
 	for color in [Color.RED, Color.BLUE]:
 		layer.albedo_texture.gradient.colors = [color, color]
 		check_eq(terrain.bake_color_image(Vector2.ZERO, Vector2i.ONE, 1.0).get_pixel(0, 0), color)
+
+
+func test_queries_plants_and_bakes_follow_a_viewport_that_is_redrawn():
+	var canvas = SubViewport.new()
+	canvas.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	var paint = ColorRect.new()
+	paint.size = canvas.size
+	canvas.add_child(paint)
+	add_child(canvas)
+	var terrain = mapped()
+	terrain.splat_map = canvas.get_texture()
+	terrain.color_map = canvas.get_texture()
+	var scatter = TerrainScatter.new()
+	scatter.ground_layer = 2
+	terrain.add_child(scatter)
+	var has_plants = func(): return not scatter.get_transforms(Rect2(-5, -5, 10, 10)).is_empty()
+	paint.color = Color.BLUE
+	await until(has_plants, "plants on blue", 10.0)
+	paint.color = Color.GREEN
+	await until(func(): return not has_plants.call(), "none on green", 10.0)
+	scatter.free()
+	var ask = terrain.get_ground_layer.bind(Vector3.ZERO)
+	paint.color = Color.RED
+	await until(func(): return ask.call() == terrain.ground_layers[0], "a query", 10.0)
+	paint.color = Color.BLUE
+	var on_thread = func(): return start_thread(ask).wait_to_finish() == terrain.ground_layers[2]
+	await until(on_thread, "a query on a thread", 10.0)
+	var bake = terrain.bake_color_image.bind(Vector2.ZERO, Vector2i.ONE, 1.0)
+	for color in [Color.BLUE, Color.RED]:
+		paint.color = color
+		await until(func(): return bake.call().get_pixel(0, 0) == color, "a bake", 10.0)

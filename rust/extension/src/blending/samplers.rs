@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use crate::binding::connection::Freshness;
 use crate::platform::workers::Jobs;
-use crate::servers::pixels::Pixels;
+use crate::servers::pixels::{Pixels, is_live};
 use crate::servers::renderer::Renderer;
 use crate::servers::texture_array::{Layer, Texel, TextureArray};
 
@@ -87,11 +87,8 @@ pub fn assign(material: &Gd<BaseMaterial3D>, extras: &Extras) -> (String, Vec<Gd
         map: None,
         is_color: false,
     }));
-    // These change without a signal, so a copy would stand still.
-    let is_live = |it: &Source| {
-        it.texture.is_class("ViewportTexture") || it.texture.is_class("AnimatedTexture")
-    };
-    sources.sort_by_key(|it| !is_live(it));
+    // A copy of a live one would stand still.
+    sources.sort_by_key(|it| !is_live(&it.texture));
     let room =
         BUDGET - GROUND - usize::from(extras.has_splat_map) - usize::from(extras.has_color_map);
     let fits = sources.len() <= room || Renderer::current() != Renderer::Compatibility;

@@ -13,6 +13,11 @@ use crate::binding::deferred;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// Whether it changes without a signal.
+pub fn is_live(texture: &Gd<Texture2D>) -> bool {
+    texture.is_class("ViewportTexture") || texture.is_class("AnimatedTexture")
+}
+
 /// An image that nothing else refers to. Copies share their bytes until one is changed.
 pub struct Pixels(Gd<Image>);
 
@@ -72,6 +77,10 @@ impl Pixels {
         let mut copy = Image::new_gd();
         copy.copy_from(image);
         Self(copy)
+    }
+
+    pub fn bytes(&self) -> PackedByteArray {
+        self.0.get_data()
     }
 
     pub fn into_image(self) -> Gd<Image> {

@@ -78,6 +78,7 @@ impl CoverState {
     }
 
     pub fn colors(&self, covering: &Covering) -> Colors {
+        self.color_map.catch_up();
         let area = covering.color_map.as_ref().and(covering.map_area);
         Colors {
             layers: (covering.layers.iter())
@@ -172,6 +173,12 @@ impl TerrainState {
                 last,
             )))
         })
+    }
+
+    /// [`Self::covering`] for those who sample it.
+    pub fn queried_covering(&self) -> Arc<Portable<Covering>> {
+        self.covering.splat_map.catch_up();
+        self.covering()
     }
 
     /// Which ground layer shows where. The same `Arc` until that changes.

@@ -1,8 +1,9 @@
 //! A texture whose pixels any thread can ask for, though only the main one can read them.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use godot::classes::Texture2D;
+use godot::classes::{Engine, Texture2D};
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use parking_lot::Mutex;
@@ -10,11 +11,15 @@ use terrain_core::ground::LazyPicture;
 use terrain_core::memo;
 
 use crate::binding::connection::{Connection, gradient_of};
+use crate::binding::deferred;
 use crate::binding::problems::Problems;
 use crate::binding::settings::Shared;
 use crate::binding::threads::Portable;
 use crate::resources::ground_layer::is_overdue;
-use crate::servers::pixels::Pixels;
+use crate::servers::pixels::{Pixels, is_live};
+
+/// Between two looks at a live texture, as each waits for the GPU.
+const LIVE_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct MapProperty(Arc<Map>);
@@ -29,13 +34,21 @@ struct Map {
     watches: Mutex<Portable<[Option<Connection>; 2]>>,
     /// Of `texture`. Locked while that or the revision changes.
     pixels: Mutex<Option<Reading>>,
+    /// `None` unless the texture is live.
+    last_look: Mutex<Option<Look>>,
+}
+
+#[derive(Default)]
+struct Look {
+    time: Option<Instant>,
+    frames_drawn: i32,
+    bytes: Portable<PackedByteArray>,
 }
 
 /// Pixels, and the revision that they were read at.
 type Reading = (Arc<LazyPicture>, u64);
 
-fn read(texture: &Gd<Texture2D>, revision: u64) -> Reading {
-    let pixels = Pixels::fetch(texture);
+fn reading(pixels: Option<Pixels>, revision: u64) -> Reading {
     // Another thread may have given up, and then the next caller must try again.
     let is_final = pixels.is_some() || is_main_thread();
     let picture = LazyPicture::new(Box::new(|| pixels?.picture(None)));
@@ -67,11 +80,32 @@ impl Map {
     /// Takes another texture, or notes a change in the same one.
     fn change(self: &Arc<Self>, texture: Option<Gd<Texture2D>>) {
         self.watch(texture.as_ref());
-        let revision = self.revision.get() + 1;
+        *self.last_look.lock() = (texture.as_ref().is_some_and(is_live)).then(Look::default);
         // While a scene is being made, a viewport's texture has no viewport yet.
-        let readable = (texture.as_ref())
-            .filter(|it| self.is_eager && is_main_thread() && !it.is_class("ViewportTexture"));
-        let reading = readable.map(|it| read(it, revision));
+        let readable =
+            (texture.as_ref()).filter(|it| self.is_eager && is_main_thread() && !is_live(it));
+        let pixels = readable.map(Pixels::of);
+        self.announce(texture, pixels);
+    }
+
+    /// Notes a change in a live texture, if there is one.
+    fn look(&self) {
+        let texture = self.texture.get();
+        let Some(pixels) = texture.as_ref().and_then(Pixels::of) else {
+            return;
+        };
+        let bytes = pixels.bytes();
+        let replace = |it: &mut Look| std::mem::replace(&mut it.bytes.0, bytes.clone());
+        let last = self.last_look.lock().as_mut().map(replace);
+        if last.is_some_and(|it| it.as_slice() != bytes.as_slice()) {
+            self.announce(texture, Some(Some(pixels)));
+        }
+    }
+
+    /// `read` is what the texture gave, if it was asked.
+    fn announce(&self, texture: Option<Gd<Texture2D>>, read: Option<Option<Pixels>>) {
+        let revision = self.revision.get() + 1;
+        let reading = read.map(|it| reading(it, revision));
         let mut pixels = self.pixels.lock();
         if reading.is_some() || texture != self.texture.get() {
             *pixels = reading;
@@ -104,12 +138,32 @@ impl MapProperty {
         if let Some((picture, true)) = self.0.known() {
             return Some(picture);
         }
-        let reading = read(&texture, revision);
+        let reading = reading(Pixels::fetch(&texture), revision);
         let mut pixels = self.0.pixels.lock();
         if self.0.revision.get() == revision {
             *pixels = Some(reading.clone());
         }
         Some(reading.0)
+    }
+
+    /// For those who need the pixels. A live texture that is only drawn is never read back.
+    pub fn catch_up(&self) {
+        let mut guard = self.0.last_look.lock();
+        let is_due = |it: &&mut Look| it.time.is_none_or(|it| it.elapsed() >= LIVE_PAUSE);
+        let Some(last) = guard.as_mut().filter(is_due) else {
+            return;
+        };
+        let frames_drawn = Engine::singleton().get_frames_drawn();
+        if std::mem::replace(&mut last.frames_drawn, frames_drawn) == frames_drawn {
+            return;
+        }
+        last.time = Some(Instant::now());
+        drop(guard);
+        let map = self.0.clone();
+        match is_main_thread() {
+            true => map.look(),
+            false => deferred::run(move || map.look()),
+        }
     }
 
     /// Comes before [`Self::picture_at_once`], outside the memo.

@@ -24,7 +24,7 @@ impl ClipmapTerrain {
     #[func(gd_self)]
     fn get_ground_layer(this: Gd<Self>, position: Vector3) -> Option<Gd<GroundLayer>> {
         let state = Self::state_of(&this);
-        let (ground, covering) = (state.ground_of(&this), state.covering());
+        let (ground, covering) = (state.ground_of(&this), state.queried_covering());
         let weights = (covering.cover).weights_at(&ground.field, ground.to_field_xz(position))?;
         state.ground_layer(&covering, covering.cover.strongest(&weights))
     }
@@ -34,7 +34,7 @@ impl ClipmapTerrain {
     #[func(gd_self)]
     fn get_ground_weights(this: Gd<Self>, position: Vector3) -> VarDictionary {
         let state = Self::state_of(&this);
-        let (ground, covering) = (state.ground_of(&this), state.covering());
+        let (ground, covering) = (state.ground_of(&this), state.queried_covering());
         let weights = (covering.cover).weights_at(&ground.field, ground.to_field_xz(position));
         let mut shares = VarDictionary::new();
         for (index, weight) in weights.into_iter().flatten().enumerate() {
@@ -63,7 +63,7 @@ impl ClipmapTerrain {
         step: f64,
     ) -> Option<Gd<Image>> {
         let state = Self::state_of(&this);
-        let (ground, covering) = (state.ground_of(&this), state.covering());
+        let (ground, covering) = (state.ground_of(&this), state.queried_covering());
         let origin = precise_xz(origin) - ground.origin.xz();
         let area = BakeArea::checked("ClipmapTerrain.bake_color_image", origin, size, step)?;
         let (colors, columns) = (state.covering.colors(&covering), size.x as usize);

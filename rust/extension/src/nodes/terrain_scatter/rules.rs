@@ -74,12 +74,15 @@ impl TerrainScatter {
             Arc::new((layers::read_mask(self.mask.clone(), &mut found), found))
         });
         problems.0.extend_from_slice(&mask.1.0);
-        let cover = terrain.cover();
         let was_deleted = self.layer.is_deleted();
         self.layer.follow(terrain);
         if self.layer.is_deleted() != was_deleted {
             (self.to_gd()).call_deferred("update_configuration_warnings", &[]);
         }
+        if self.layer.index() >= 0 {
+            terrain.covering.splat_map.catch_up();
+        }
+        let cover = terrain.cover();
         let count = if self.layer.is_tied() {
             PAINT_LAYERS
         } else {
