@@ -259,6 +259,9 @@ void fragment() {
 	check(Stage.color_at(await picture(), camera, on_sphere(0.9, 0.0)).r > 0.5, "its top")
 
 	expect_warning("has a shader of its own")
+	if plan.renderer != "gl_compatibility":
+		# Godot 4.6 logs errors and leaks if code changes while its pipelines are still compiling.
+		material.shader = Shader.new()
 	material.shader.code = "shader_type spatial;"
 	await frames(3)
 	expect_warning("without detail_enabled")
