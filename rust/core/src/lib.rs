@@ -3,6 +3,7 @@
 
 pub mod clipmap;
 pub mod collision;
+pub mod erosion;
 pub mod field;
 pub mod ground;
 pub mod math;
@@ -13,5 +14,6 @@ pub mod plants;
 pub mod raster;
 pub mod scatter;
 pub mod stream;
+pub mod water;
 
 pub use terrain_noise as noise;

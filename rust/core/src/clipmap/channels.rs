@@ -144,10 +144,16 @@ impl Channels {
         };
         let (xs, zs): (Vec<f64>, Vec<f64>) = (0..grid.columns * grid.rows).map(position).unzip();
         let masks = Vec::from_iter(&self.masks);
-        Mask::sample_each(&masks, field, &xs, &zs, |channel, first, weights| {
-            let bytes = weights.iter().map(|weight| (weight * 255.0 + 0.5) as u8);
-            tile.write(channel, self.masked[channel], first, bytes);
-        });
+        Mask::sample_each(
+            &masks,
+            &field.for_stride(grid.stride),
+            &xs,
+            &zs,
+            |channel, first, weights| {
+                let bytes = weights.iter().map(|weight| (weight * 255.0 + 0.5) as u8);
+                tile.write(channel, self.masked[channel], first, bytes);
+            },
+        );
     }
 }
 

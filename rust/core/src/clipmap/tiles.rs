@@ -38,8 +38,35 @@ impl Square {
     fn sample(field: &Field, grid: Grid) -> Self {
         Self {
             side: grid.columns,
-            heights: field.sample_grid(grid),
+            heights: field.for_stride(grid.stride).sample_grid(grid),
         }
+    }
+
+    /// What sampling `grid`, which is every other vertex of this square, would give.
+    fn coarser(&self, field: &Field, grid: Grid) -> Self {
+        if field.layers.has_erosion() {
+            return Self::sample(field, grid);
+        }
+        let rows = self.heights.chunks(self.side).step_by(2);
+        Self {
+            side: grid.columns,
+            heights: rows
+                .flat_map(|row| row.iter().step_by(2))
+                .copied()
+                .collect(),
+        }
+    }
+
+    /// The normals of a row, without `margin` vertices on any side.
+    fn normals(&self, z: usize, margin: usize, spacing: f32) -> impl Iterator<Item = Vec2> {
+        // Whole rows of zipped slices, which the compiler vectorises.
+        let (at, count) = ((z + margin) * self.side + margin, self.side - 2 * margin);
+        let falls = |step: usize| {
+            let [before, after] = [at - step, at + step].map(|at| &self.heights[at..][..count]);
+            zip(before, after).map(|(before, after)| before - after)
+        };
+        zip(falls(1), falls(self.side))
+            .map(move |(x, z)| Vec2::new(x, z) / (x.abs() + z.abs() + 2.0 * spacing))
     }
 
     /// Every other vertex, without the outermost ones, each moved to fit the ground around it.
@@ -80,18 +107,7 @@ impl HeightTile {
                 field,
                 Grid::square(samples.first, samples.stride / 2, 2 * samples.columns - 1),
             );
-            let rows = finer.heights.chunks(finer.side).step_by(2);
-            let heights = rows
-                .flat_map(|row| row.iter().step_by(2))
-                .copied()
-                .collect();
-            (
-                Square {
-                    side: samples.columns,
-                    heights,
-                },
-                Some(finer.halved()),
-            )
+            (finer.coarser(field, samples), Some(finer.halved()))
         };
         let next = plain.halved();
         let own = fitted.unwrap_or(plain);
@@ -181,24 +197,19 @@ impl HeightBlocks {
 /// `cells + 1` texels a side, so that filtering never leaves the tile: the level's normal and the
 /// next level's. A normal is stored as x and z over |x| + |y| + |z|, which spends its bits evenly.
 pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
-    let heights = field.sample_grid(grid(key, cells, 2));
-    let (side, row) = (cells + 1, cells + 5);
+    let (samples, side) = (grid(key, cells, 2), cells + 1);
+    let own = Square::sample(field, samples);
+    let next = own.coarser(
+        field,
+        Grid::square(samples.first, 2 * samples.stride, cells / 2 + 3),
+    );
     let spacing = field.cell_size as f32 * (1 << key.level) as f32;
-    // Whole rows of zipped slices, which the compiler vectorises.
-    let normals = |z: usize, reach: usize| {
-        let at = (z + 2) * row + 2;
-        let falls = |step: usize| {
-            let [before, after] = [at - step, at + step].map(|at| &heights[at..][..side]);
-            zip(before, after).map(|(before, after)| before - after)
-        };
-        zip(falls(reach), falls(reach * row))
-            .map(move |(x, z)| Vec2::new(x, z) / (x.abs() + z.abs() + 2.0 * reach as f32 * spacing))
-    };
     // The next level's rows, with each odd texel half way between its neighbours.
-    let mut coarse = Vec::with_capacity(side * (cells / 2 + 1));
-    for z in (0..side).step_by(2) {
-        coarse.extend(normals(z, 2));
-        let row = &mut coarse[z / 2 * side..];
+    let mut coarse = vec![Vec2::ZERO; side * (cells / 2 + 1)];
+    for (z, row) in coarse.chunks_mut(side).enumerate() {
+        for (texel, normal) in zip(row.iter_mut().step_by(2), next.normals(z, 1, 2.0 * spacing)) {
+            *texel = normal;
+        }
         for x in (1..cells).step_by(2) {
             row[x] = (row[x - 1] + row[x + 1]) / 2.0;
         }
@@ -209,7 +220,7 @@ pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8;
     for z in 0..side {
         let [above, below] = [z / 2, z.div_ceil(2)].map(|z| &coarse[z * side..][..side]);
         let next = zip(above, below).map(|(above, below)| (above + below) / 2.0);
-        let both = zip(normals(z, 1), next);
+        let both = zip(own.normals(z, 2, spacing), next);
         texels
             .extend(both.map(|(own, next)| [byte(own.x), byte(own.y), byte(next.x), byte(next.y)]));
     }

@@ -39,8 +39,19 @@ impl Hull {
         }
     }
 
+    pub fn volume(self) -> f64 {
+        use std::f64::consts::PI;
+        match self {
+            Self::Box { half, .. } => 8.0 * half.element_product(),
+            Self::Capsule { radius, half } => {
+                PI * radius * radius * (2.0 * half - 2.0 * radius / 3.0)
+            }
+            Self::Cylinder { radius, half } => PI * radius * radius * 2.0 * half,
+        }
+    }
+
     /// Its centre and half size.
-    fn enclosing_box(self) -> [DVec3; 2] {
+    pub fn enclosing_box(self) -> [DVec3; 2] {
         match self {
             Self::Box { center, half } => [center, half],
             Self::Capsule { radius, half } | Self::Cylinder { radius, half } => {

@@ -60,7 +60,7 @@ impl SculptLayer {
 }
 
 /// Holds all the points.
-fn area_of(xs: &[f64], zs: &[f64]) -> Area {
+pub(super) fn area_of(xs: &[f64], zs: &[f64]) -> Area {
     let range = |values: &[f64]| {
         values
             .iter()

@@ -3,6 +3,7 @@
 use super::site::Site;
 use super::stack::{Below, Samples};
 use super::{BATCH, MAX_HEIGHT, Mask, Mosaic, PlacedMap, Remap, Stack};
+use crate::erosion::Erosion;
 use crate::math::{Area, Bounds};
 use crate::noise::Noise;
 
@@ -54,6 +55,8 @@ pub enum Source {
     Group(Stack),
     /// A function of the ground below.
     Remap(Remap),
+    /// The ground below, eroded. Its stack gives it the sea level.
+    Erosion(Erosion),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,8 +69,11 @@ pub struct Layer {
 impl Layer {
     pub fn new(source: Source) -> Self {
         Self {
+            blend: match source {
+                Source::Erosion(_) => Blend::Replace,
+                _ => Blend::Add,
+            },
             source,
-            blend: Blend::Add,
             mask: None,
         }
     }
@@ -121,9 +127,13 @@ impl Layer {
             }
             Source::Map(map) => map.sample(xs, zs, out),
             Source::Mosaic(map) => map.sample(xs, zs, out),
-            Source::Group(stack) => stack
-                .top(site.cell_size(), &Samples::default())
-                .sample(xs, zs, out),
+            Source::Group(stack) => {
+                let (below, samples) = (site.layers(), Samples::default());
+                stack
+                    .top(below.cell_size, below.spacing, &samples)
+                    .sample(xs, zs, out);
+            }
+            Source::Erosion(_) => site.layers().erode(xs, zs, site.heights(), out),
             Source::Remap(remap) => {
                 for (value, &height) in out.iter_mut().zip(site.heights()) {
                     *value = remap.of(height);
@@ -179,7 +189,22 @@ impl Layer {
 
     /// How far from a point the ground below can change it, in metres.
     pub(super) fn reach(&self, cell_size: f64) -> f64 {
-        self.mask.as_ref().map_or(0.0, |it| it.reach(cell_size))
+        let own = match &self.source {
+            Source::Erosion(erosion) => erosion.reach(),
+            _ => 0.0,
+        };
+        own + self.mask.as_ref().map_or(0.0, |it| it.reach(cell_size))
+    }
+
+    /// Those in its group and its mask count too.
+    pub fn erosion_count(&self) -> usize {
+        let (own, group) = match &self.source {
+            Source::Erosion(_) => (1, &[][..]),
+            Source::Group(stack) => (0, &stack[..]),
+            _ => (0, &[][..]),
+        };
+        let inner = group.iter().chain(self.mask.iter().flat_map(Mask::layers));
+        own + inner.map(Self::erosion_count).sum::<usize>()
     }
 
     /// In cells, that of each neighbourhood of the ground below that it reads.
@@ -214,6 +239,11 @@ impl Layer {
         }
     }
 
+    /// Those of `layers` over flat ground.
+    pub(super) fn bounds_of(layers: &[Self]) -> Bounds {
+        (layers.iter()).fold(Bounds::of([0.0]), |below, layer| layer.bounds_over(below))
+    }
+
     pub(super) fn bounds_over(&self, below: Bounds) -> Bounds {
         let own = match &self.source {
             Source::Noise {
@@ -225,6 +255,7 @@ impl Layer {
             Source::Mosaic(map) => map.bounds(),
             Source::Group(stack) => stack.bounds(),
             Source::Remap(remap) => remap.bounds_over(below),
+            Source::Erosion(erosion) => erosion.bounds_over(below),
         };
         // Each blend is monotonic in either argument, so its extremes lie at the corners.
         let corners = [below.low, below.high]

@@ -1,11 +1,16 @@
 //! How much a layer, a kind of ground or a plant counts at each place, from 0 to 1.
 
 use super::site::Site;
+use super::stack::Samples;
 use super::{BATCH, Field, Layer};
+use crate::erosion::MAX_WATER_DISTANCE;
 use crate::math::ease;
 
 /// Ground that is flatter than this many degrees faces less and less in any direction.
 const FACELESS_SLOPE: f32 = 3.0;
+
+/// Metres to each side over which the slope is measured that tells how far a lake or the sea is.
+const SHORE_RADIUS: f64 = 4.0;
 
 /// What a mask measures. A radius is in metres, and is rounded to one or more whole cells.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +30,12 @@ pub enum Measure {
     },
     /// Its height over flat ground.
     Layer(Layer),
+    /// How much water runs over it, from 0 to 1.
+    Flow,
+    /// How deeply erosion has buried it, from 0 to 1.
+    Sediment,
+    /// In metres, up to [`MAX_WATER_DISTANCE`].
+    WaterDistance,
 }
 
 /// The values that count. Each border lies in the middle of a fade that is `softness` wide.
@@ -83,7 +94,8 @@ impl Measure {
             Self::Slope { radius } | Self::Curvature { radius } | Self::Facing { radius } => {
                 Some(((radius / cell_size + 0.5) as i64).max(1))
             }
-            Self::Height | Self::Layer(_) => None,
+            Self::WaterDistance => Some(((SHORE_RADIUS / cell_size + 0.5) as i64).max(1)),
+            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment => None,
         }
     }
 }
@@ -99,6 +111,9 @@ impl Factor {
         match &self.measure {
             Measure::Height => out.copy_from_slice(site.heights()),
             Measure::Layer(layer) => layer.over_flat_ground(site, out),
+            Measure::Flow => site.flows(out),
+            Measure::Sediment => site.sediments(out),
+            Measure::WaterDistance => site.water_distances(radius, out),
             Measure::Slope { .. } => site.map_gradients(radius, out, slope_degrees),
             Measure::Curvature { .. } => site.curvatures(radius, out),
             Measure::Facing { .. } => site.map_gradients(radius, out, |[x, z]| {
@@ -127,18 +142,19 @@ impl Mask {
     }
 
     pub fn new(measure: Measure, mut band: Band) -> Self {
-        // Level ground is wholly inside a range that starts at 0 degrees, not on its border.
-        if matches!(measure, Measure::Slope { .. }) {
-            band.min = if band.min > 0.0 {
-                band.min
-            } else {
-                f32::NEG_INFINITY
-            };
-            band.max = if band.max < 90.0 {
-                band.max
-            } else {
-                f32::INFINITY
-            };
+        // Level ground is wholly inside a range that starts at 0 degrees, not on its border. So is
+        // what lies at either end of any other measure that has ends.
+        let most = match measure {
+            Measure::Slope { .. } => Some(90.0),
+            Measure::Flow | Measure::Sediment => Some(1.0),
+            Measure::WaterDistance => Some(MAX_WATER_DISTANCE),
+            _ => None,
+        };
+        if most.is_some() && band.min <= 0.0 {
+            band.min = f32::NEG_INFINITY;
+        }
+        if most.is_some_and(|most| band.max >= most) {
+            band.max = f32::INFINITY;
         }
         let band = Some(band);
         Self(vec![Factor { measure, band }])
@@ -152,7 +168,17 @@ impl Mask {
 
     /// How far from a point the ground can change its weight, in metres.
     pub fn reach(&self, cell_size: f64) -> f64 {
-        self.radii(cell_size).into_iter().max().unwrap_or(0) as f64 * cell_size
+        let reads_water = self.0.iter().any(|it| it.measure == Measure::WaterDistance);
+        let reach = self.radii(cell_size).into_iter().max().unwrap_or(0) as f64 * cell_size;
+        let inner = self.layers().map(|it| it.reach(cell_size));
+        inner.fold(
+            reach.max(if reads_water {
+                MAX_WATER_DISTANCE.into()
+            } else {
+                0.0
+            }),
+            f64::max,
+        )
     }
 
     /// In cells, that of each neighbourhood of the ground that it reads.
@@ -187,7 +213,8 @@ impl Mask {
     ) {
         let mut weights = [0.0; BATCH];
         for (batch, (xs, zs)) in xs.chunks(BATCH).zip(zs.chunks(BATCH)).enumerate() {
-            let (site, weights) = (Site::on(ground, xs, zs), &mut weights[..xs.len()]);
+            let samples = Samples::default();
+            let (site, weights) = (Site::on(ground, &samples, xs, zs), &mut weights[..xs.len()]);
             for (index, mask) in masks.iter().enumerate() {
                 mask.over(&site, weights);
                 found(index, batch * BATCH, weights);

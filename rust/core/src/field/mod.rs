@@ -2,6 +2,7 @@
 
 mod brush;
 mod edits;
+mod eroded;
 mod features;
 mod layer;
 mod map;
@@ -24,8 +25,10 @@ mod stored;
 mod sublayers;
 mod surface;
 mod tile;
-mod tile_cache;
 mod tile_tree;
+mod waters;
+
+use std::borrow::Cow;
 
 use glam::{DVec2, I64Vec2};
 
@@ -48,6 +51,7 @@ pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
 pub use stack::{MAX_SAMPLES_A_POINT, Stack};
 pub use stamp::Stamp;
 pub use stored::StoredError;
+pub use waters::Water;
 
 use crate::math::{Area, Bounds, Span};
 use stack::{Below, Samples};
@@ -71,6 +75,8 @@ pub struct Field {
     pub layers: Stack,
     /// On top of the layers.
     pub edits: Edits,
+    /// Erosion leaves out what samples this many metres apart cannot show. 0 is the ground itself.
+    spacing: f64,
 }
 
 /// The changes that a reader cares about.
@@ -129,7 +135,23 @@ impl Field {
             cell_size,
             layers: layers.into(),
             edits: Edits::default(),
+            spacing: 0.0,
         }
+    }
+
+    /// A cheaper likeness, to be drawn from afar with `stride` cells between samples. Only erosion differs.
+    pub fn for_stride(&self, stride: i64) -> Cow<'_, Self> {
+        match stride > 1 && self.layers.has_erosion() {
+            true => Cow::Owned(Self {
+                spacing: stride as f64 * self.cell_size,
+                ..self.clone()
+            }),
+            false => Cow::Borrowed(self),
+        }
+    }
+
+    fn top<'a>(&'a self, samples: &'a Samples) -> Below<'a> {
+        self.layers.top(self.cell_size, self.spacing, samples)
     }
 
     /// The ground of a terrain that was given none. Scenes stand on it, so it must never change.
@@ -154,7 +176,7 @@ impl Field {
         let points = xs.chunks(BATCH).zip(zs.chunks(BATCH));
         for ((xs, zs), out) in points.zip(out.chunks_mut(BATCH)) {
             let samples = Samples::default();
-            let layers = self.layers.top(self.cell_size, &samples);
+            let layers = self.top(&samples);
             layers.sample(xs, zs, out);
             if !self.edits.is_empty() {
                 self.edits.apply(layers, xs, zs, out);

@@ -1,10 +1,13 @@
 //! A road or a river bed along a curve.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::tile_tree::Summary;
 use super::{Blend, MAX_HEIGHT};
 use crate::math::{Area, Bounds, ease, in_reach, mix_bits};
+use crate::water::{Kind, Reach, Station};
 
 /// Metres along a path's control points and handles.
 pub const MAX_PATH_LENGTH: f64 = 200_000.0;
@@ -28,6 +31,24 @@ pub struct Profile {
     pub blend: Option<Blend>,
     pub ground_layer: Option<u8>,
     pub clears_plants: bool,
+    /// Whether its bed holds a river.
+    pub has_water: bool,
+}
+
+impl Profile {
+    /// With a river, and the bed and the banks that hold it.
+    pub fn with_water(self) -> Self {
+        Self {
+            depth: if self.depth > 0.0 {
+                self.depth
+            } else {
+                0.4 + 0.1 * self.width
+            },
+            blend: Some(Blend::Replace),
+            has_water: true,
+            ..self
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -53,6 +74,8 @@ pub struct Path {
     /// All that each piece can change.
     pieces: Vec<Area>,
     heights: Bounds,
+    /// One for each piece, if it has water.
+    water: Vec<Arc<Reach>>,
 }
 
 impl Path {
@@ -84,6 +107,11 @@ impl Path {
             profile,
             heights: Bounds::of(points.iter().map(|point| point.y as f32)),
             pieces: Vec::new(),
+            water: if profile.has_water {
+                river(&points, profile)
+            } else {
+                Vec::new()
+            },
             points,
         };
         let area = |piece| {
@@ -113,6 +141,10 @@ impl Path {
 
     pub(super) fn pieces(&self) -> &[Area] {
         &self.pieces
+    }
+
+    pub(super) fn reaches_of_water(&self) -> &[Arc<Reach>] {
+        &self.water
     }
 
     fn piece(&self, piece: usize) -> &[DVec3] {
@@ -200,9 +232,46 @@ impl Path {
             level: Bounds::of([low, high, low - depth, high - depth]),
             painted: self.profile.ground_layer.map_or(0, |layer| 1 << layer),
             clears: self.profile.clears_plants,
+            water: self.profile.has_water,
             ..Summary::NOTHING
         }
     }
+}
+
+/// The water in each piece of a bed. It runs toward the lower end.
+fn river(points: &[DVec3], profile: Profile) -> Vec<Arc<Reach>> {
+    /// The share of the bed's depth that stays dry, as its banks.
+    const FREEBOARD: f64 = 0.2;
+    let last = points.len() - 1;
+    let way = if points[last].y > points[0].y {
+        -1.0
+    } else {
+        1.0
+    };
+    let reach = |first: usize| {
+        let station = |index: usize| {
+            let run = (points[last.min(index + 1)] - points[index.saturating_sub(1)]) * way;
+            Station {
+                position: (points[index] - points[first]).xz().as_vec2(),
+                direction: run.xz().normalize_or_zero().as_vec2(),
+                level: (points[index].y - FREEBOARD * profile.depth) as f32,
+                half_width: (profile.width / 2.0) as f32,
+                depth: ((1.0 - FREEBOARD) * profile.depth) as f32,
+                speed: Station::speed_at((-run.y / run.xz().length().max(1e-6)) as f32),
+                banks: 1.0,
+                ..Station::default()
+            }
+        };
+        let stations = (first..=last.min(first + PIECE)).map(station).collect();
+        let overlap = (profile.shoulder / 8.0).min(1.5) as f32;
+        Arc::new(Reach::new(
+            Kind::River,
+            points[first].xz(),
+            overlap,
+            stations,
+        ))
+    };
+    (0..last).step_by(PIECE).map(reach).collect()
 }
 
 /// The name of a course, and then those that it would have with its points a few millimetres off,

@@ -2,24 +2,21 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::stack::Below;
+use super::stack::{Below, Samples};
 use super::{BATCH, Field};
 use crate::math::split;
 
 /// The heights toward -X, +X, -Z and +Z of each point.
 type Neighbours = [Vec<f32>; 4];
 
-enum Ground<'a> {
-    Below(Below<'a>),
-    Finished(&'a Field),
-}
-
 /// It samples only what is asked for, and that once.
 pub(super) struct Site<'a> {
     /// At most `BATCH`.
     pub xs: &'a [f64],
     pub zs: &'a [f64],
-    ground: Ground<'a>,
+    layers: Below<'a>,
+    /// The field, if its edits count too.
+    finished: Option<&'a Field>,
     known: Option<&'a [f32]>,
     heights: OnceCell<Vec<f32>>,
     /// With their distance in cells.
@@ -51,20 +48,27 @@ impl<'a> Site<'a> {
         zs: &'a [f64],
         heights: Option<&'a [f32]>,
     ) -> Self {
-        Self::new(Ground::Below(below), xs, zs, heights)
+        Self::new(below, None, xs, zs, heights)
     }
 
-    pub fn on(field: &'a Field, xs: &'a [f64], zs: &'a [f64]) -> Self {
-        Self::new(Ground::Finished(field), xs, zs, None)
+    pub fn on(field: &'a Field, samples: &'a Samples, xs: &'a [f64], zs: &'a [f64]) -> Self {
+        Self::new(field.top(samples), Some(field), xs, zs, None)
     }
 
     #[inline]
-    fn new(ground: Ground<'a>, xs: &'a [f64], zs: &'a [f64], known: Option<&'a [f32]>) -> Self {
+    fn new(
+        layers: Below<'a>,
+        finished: Option<&'a Field>,
+        xs: &'a [f64],
+        zs: &'a [f64],
+        known: Option<&'a [f32]>,
+    ) -> Self {
         debug_assert!(xs.len() <= BATCH);
         Self {
             xs,
             zs,
-            ground,
+            layers,
+            finished,
             known,
             heights: OnceCell::new(),
             neighbours: RefCell::default(),
@@ -72,10 +76,15 @@ impl<'a> Site<'a> {
     }
 
     pub fn cell_size(&self) -> f64 {
-        match self.ground {
-            Ground::Below(below) => below.cell_size,
-            Ground::Finished(field) => field.cell_size,
-        }
+        self.layers.cell_size
+    }
+
+    pub fn layers(&self) -> Below<'a> {
+        self.layers
+    }
+
+    pub fn finished(&self) -> Option<&'a Field> {
+        self.finished
     }
 
     pub fn heights(&self) -> &[f32] {
@@ -84,9 +93,9 @@ impl<'a> Site<'a> {
 
     fn sample(&self, xs: &[f64], zs: &[f64]) -> Vec<f32> {
         let mut heights = vec![0.0; xs.len()];
-        match self.ground {
-            Ground::Below(below) => below.recall(xs, zs, &mut heights),
-            Ground::Finished(field) => field.sample(xs, zs, &mut heights),
+        match self.finished {
+            None => self.layers.recall(xs, zs, &mut heights),
+            Some(field) => field.sample(xs, zs, &mut heights),
         }
         heights
     }

@@ -12,10 +12,12 @@ use std::sync::Arc;
 use glam::I64Vec2;
 use rustc_hash::FxHashMap;
 
+use super::eroded::Erosions;
 use super::site::{Site, vertex_at};
-use super::tile_cache::TileCache;
 use super::{BATCH, Layer};
+use crate::erosion::Tiles;
 use crate::math::{Area, Bounds};
+use crate::memo::TileCache;
 
 /// Vertices across a tile, which is one batch.
 const SIDE: i64 = 16;
@@ -32,12 +34,16 @@ pub const MAX_SAMPLES_A_POINT: u64 = 256;
 #[derive(Clone)]
 pub struct Stack(Arc<Shared>);
 
-struct Shared {
-    layers: Vec<Layer>,
+pub(super) struct Shared {
+    pub layers: Vec<Layer>,
+    pub sea_level: Option<f32>,
+    pub erosions: Erosions,
+    /// Also in a group or a mask.
+    has_erosion: bool,
     /// Whether two layers read neighbourhoods, and so ask for the same scattered points.
     has_repeats: bool,
-    /// By the number of layers, the bits of the cell size and the tile.
-    cache: TileCache<(usize, u64, I64Vec2), [f32; BATCH]>,
+    /// By the number of layers, the bits of the cell size and the spacing, and the tile.
+    cache: TileCache<(usize, [u64; 2], I64Vec2), [f32; BATCH]>,
 }
 
 /// Scattered heights that one call has found, by the number of layers and the bits of the position.
@@ -47,46 +53,83 @@ pub(super) struct Samples(RefCell<FxHashMap<(usize, u64, u64), f32>>);
 /// The ground that a stack's first `count` layers make.
 #[derive(Clone, Copy)]
 pub(super) struct Below<'a> {
-    stack: &'a Shared,
-    count: usize,
+    pub stack: &'a Shared,
+    pub count: usize,
     pub cell_size: f64,
-    samples: &'a Samples,
+    /// See [`super::Field::for_stride`].
+    pub spacing: f64,
+    pub samples: &'a Samples,
 }
 
 impl Stack {
-    /// With room for about this many tiles.
+    /// It shares what `older` has made of the erosions that they have in common.
+    pub fn new(layers: Vec<Layer>, sea_level: Option<f32>, older: Option<&Self>) -> Self {
+        Self::with_room(layers, sea_level, older, CACHED_TILES)
+    }
+
+    /// With room for about this many tiles, and for erosion's in proportion.
     pub fn with_cache(layers: Vec<Layer>, tiles: usize) -> Self {
+        Self::with_room(layers, None, None, tiles)
+    }
+
+    fn with_room(
+        layers: Vec<Layer>,
+        sea_level: Option<f32>,
+        older: Option<&Self>,
+        tiles: usize,
+    ) -> Self {
         let readers = layers.iter().filter(|it| !it.radii(1.0).is_empty());
+        let room = Tiles::USUAL * tiles / CACHED_TILES;
         Self(Arc::new(Shared {
             has_repeats: readers.count() > 1,
+            has_erosion: layers.iter().any(|it| it.erosion_count() > 0),
+            erosions: Erosions::of(&layers, sea_level, older.map(|it| &*it.0), room),
             layers,
+            sea_level,
             cache: TileCache::new(tiles),
         }))
     }
 
+    pub fn sea_level(&self) -> Option<f32> {
+        self.0.sea_level
+    }
+
+    pub fn has_erosion(&self) -> bool {
+        self.0.has_erosion
+    }
+
     pub fn cached_tiles(&self) -> usize {
-        self.0.cache.count()
+        self.0.cache.count() + self.0.erosions.cached_tiles()
     }
 
     #[inline]
-    pub(super) fn top<'a>(&'a self, cell_size: f64, samples: &'a Samples) -> Below<'a> {
+    pub(super) fn top<'a>(
+        &'a self,
+        cell_size: f64,
+        spacing: f64,
+        samples: &'a Samples,
+    ) -> Below<'a> {
         Below {
             stack: &self.0,
             count: self.len(),
             cell_size,
+            spacing,
             samples,
         }
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        self.iter()
-            .fold(Bounds::of([0.0]), |below, layer| layer.bounds_over(below))
+        self.0.erosions.bounds_with_channels(Layer::bounds_of(self))
     }
 
     /// Where its ground may differ from that of `older`. Each later layer spreads a change by its reach.
     pub(super) fn changes_since(&self, older: &Self, cell_size: f64) -> Option<Area> {
         if Arc::ptr_eq(&self.0, &older.0) {
             return None;
+        } else if self.sea_level() != older.sea_level()
+            || self.0.erosions.lifts().ne(older.0.erosions.lifts())
+        {
+            return Some(Area::EVERYWHERE);
         }
         (0..self.len().max(older.len())).fold(None, |below: Option<Area>, index| {
             let (new, old) = (self.get(index), older.get(index));
@@ -125,6 +168,9 @@ impl Below<'_> {
         for (count, layer) in self.stack.layers[..self.count].iter().enumerate() {
             layer.apply(Self { count, ..self }, xs, zs, out);
         }
+        if self.count == self.stack.layers.len() {
+            self.carve(xs, zs, out);
+        }
     }
 
     /// Exactly [`Self::sample`], for points that others are likely to ask for too.
@@ -151,7 +197,11 @@ impl Below<'_> {
         let mut out = out.iter_mut();
         for run in vertices.chunk_by(|&a, &b| tile_of(a) == tile_of(b)) {
             let key = tile_of(run[0]);
-            let name = (self.count, self.cell_size.to_bits(), key);
+            let name = (
+                self.count,
+                [self.cell_size, self.spacing].map(f64::to_bits),
+                key,
+            );
             let tile = self.stack.cache.get_or_make(name, || self.tile(key));
             for (vertex, out) in run.iter().zip(&mut out) {
                 let at = vertex - key * SIDE;
@@ -219,7 +269,7 @@ impl Deref for Stack {
 
 impl PartialEq for Stack {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || **self == **other
+        Arc::ptr_eq(&self.0, &other.0) || **self == **other && self.sea_level() == other.sea_level()
     }
 }
 

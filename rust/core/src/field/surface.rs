@@ -59,6 +59,17 @@ impl Field {
         found
     }
 
+    /// [`Self::height`], as if there were no holes.
+    pub(super) fn closed_height(&self, position: DVec2) -> f32 {
+        let mut found = f32::NAN;
+        self.visit::<1, false>(
+            1,
+            |_| position,
+            |_, facet, corners| found = facet.height(corners),
+        );
+        found
+    }
+
     /// The height and the triangle's normal; NaN in a hole and out of reach.
     pub fn height_and_normal(&self, position: DVec2) -> (f32, Vec3) {
         let mut found = (f32::NAN, Vec3::NAN);

@@ -26,6 +26,7 @@ pub(super) struct Summary {
     pub painted: u32,
     pub holes: bool,
     pub clears: bool,
+    pub water: bool,
     /// The most sublayers of edits on paths that one of them holds.
     pub over_paths: u32,
     /// Whether they hold edits that do not say which path they were made on.
@@ -43,6 +44,7 @@ impl Summary {
         painted: 0,
         holes: false,
         clears: false,
+        water: false,
         over_paths: 0,
         unnamed_paths: false,
     };
@@ -56,6 +58,7 @@ impl Summary {
             painted: self.painted | other.painted,
             holes: self.holes || other.holes,
             clears: self.clears || other.clears,
+            water: self.water || other.water,
             over_paths: self.over_paths.max(other.over_paths),
             unnamed_paths: self.unnamed_paths || other.unnamed_paths,
         }

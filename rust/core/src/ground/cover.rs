@@ -188,14 +188,15 @@ pub struct HeightBands {
 }
 
 impl HeightBands {
-    /// Sand takes the lowest land, and snow the highest where that is far above it.
+    /// Sand takes the beach or else the lowest land, and snow the highest where that is far above it.
     pub fn of(field: &Field) -> Self {
         let mut heights = Self::survey(field);
         heights.sort_by(f32::total_cmp);
         let share = |percent: usize| heights[heights.len() * percent / 100];
         let relief = Bounds::of([share(1), share(99)]);
         Self {
-            sand: (relief.high - relief.low > 10.0).then(|| share(2) + 2.0),
+            sand: (field.layers.sea_level().map(|it| it + 1.5))
+                .or((relief.high - relief.low > 10.0).then(|| share(2) + 2.0)),
             snow: (relief.high - relief.low > 300.0)
                 .then(|| share(85).max(relief.low + 0.65 * (relief.high - relief.low))),
         }
@@ -212,8 +213,9 @@ impl HeightBands {
             .map(|index| <(f64, f64)>::from(area.min + (area.max - area.min) * place(index)))
             .unzip();
         let mut heights = vec![0.0; xs.len()];
-        // Without edits, which would move the bands at the next load.
-        Field::new(field.cell_size, field.layers.clone()).sample(&xs, &zs, &mut heights);
+        // Without edits, which would move the bands at the next load, and without erosion, which is slow.
+        let unedited = Field::new(field.cell_size, field.layers.clone());
+        unedited.for_stride(i64::MAX).sample(&xs, &zs, &mut heights);
         heights
     }
 }

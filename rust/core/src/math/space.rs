@@ -3,6 +3,8 @@
 //! A position in metres is a `DVec2` (x, z) and a grid vertex or cell is an `I64Vec2`. World
 //! positions are the engine's types and never reach this crate.
 
+use std::ops::Range;
+
 use glam::{DVec2, I64Vec2};
 
 /// How far the ground reaches from the field's origin along each axis, in metres.
@@ -46,6 +48,15 @@ impl Area {
             min: center - reach,
             max: center + reach,
         }
+    }
+
+    /// The least that holds all `points`.
+    pub fn holding(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let none = Self {
+            min: DVec2::INFINITY,
+            max: DVec2::NEG_INFINITY,
+        };
+        (points.into_iter()).fold(none, |area, it| area.union(Self { min: it, max: it }))
     }
 
     pub fn grown(self, margin: f64) -> Self {
@@ -113,6 +124,35 @@ impl Span {
         }
     }
 
+    /// All that [`Self::groups`] puts into one group.
+    #[inline]
+    pub fn group(key: I64Vec2, side: i64) -> Self {
+        Self {
+            min: key * side,
+            max: key * side + (side - 1),
+        }
+    }
+
+    pub fn grown(self, margin: i64) -> Self {
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
+    }
+
+    /// For each row that both have, its indices in this span and in the other.
+    pub fn rows_shared_with(
+        self,
+        other: Self,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let Self { min, max } = self.within(other);
+        let row = move |span: Self, z: i64| {
+            span.index_of(I64Vec2::new(min.x, z))..span.index_of(I64Vec2::new(max.x, z)) + 1
+        };
+        let rows = (min.y..=max.y).filter(move |_| min.x <= max.x);
+        rows.map(move |z| (row(self, z), row(other, z)))
+    }
+
     /// The groups of `side` by `side` that this touches.
     pub fn groups(self, side: i64) -> Self {
         Self {
@@ -151,8 +191,16 @@ impl Span {
 
     /// Row by row.
     pub fn iter(self) -> impl Iterator<Item = I64Vec2> {
-        (self.min.y..=self.max.y)
-            .flat_map(move |z| (self.min.x..=self.max.x).map(move |x| I64Vec2::new(x, z)))
+        // One counted loop, which is several times as fast as a nested one to collect or zip.
+        let mut next = self.min;
+        (0..self.count()).map(move |_| {
+            let index = next;
+            next = match index.x < self.max.x {
+                true => index + I64Vec2::X,
+                false => I64Vec2::new(self.min.x, index.y.wrapping_add(1)),
+            };
+            index
+        })
     }
 }
 

@@ -6,6 +6,7 @@
 
 #[cfg(test)]
 mod tests;
+mod tile_cache;
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
@@ -14,6 +15,8 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, ThreadId};
 
 use parking_lot::{Mutex, ReentrantMutex, RwLock};
+
+pub use tile_cache::TileCache;
 
 /// An input whose changes come with no notice.
 pub trait Polled: Send + Sync {

@@ -5,12 +5,14 @@ mod packed;
 mod patch;
 mod repair;
 mod simplify;
+mod water;
 
 use glam::{DAffine3, I64Vec2, Vec3};
 use rayon::prelude::*;
 
 pub use occluder::occluder;
 pub use patch::{Patch, PatchMesh};
+pub use water::WaterMesh;
 
 use crate::field::{Field, Grid};
 use crate::math::Span;
@@ -46,9 +48,16 @@ impl Triangles {
     }
 }
 
-/// The surface through `vertices` of a grid with `stride` cells to a square, with its holes open.
+/// The surface through `vertices` of a grid with `stride` cells to a square, with its holes open,
+/// and without what lies under more than `wading_depth` of water.
 /// Positions count from the field's vertex `anchor`. Runs on the current thread pool.
-pub fn surface(field: &Field, vertices: Span, stride: i64, anchor: I64Vec2) -> Triangles {
+pub fn surface(
+    field: &Field,
+    vertices: Span,
+    stride: i64,
+    anchor: I64Vec2,
+    wading_depth: f32,
+) -> Triangles {
     let columns = (vertices.max.x - vertices.min.x + 1) as usize;
     let row = |z: i64| Grid {
         first: I64Vec2::new(vertices.min.x, z) * stride,
@@ -58,7 +67,7 @@ pub fn surface(field: &Field, vertices: Span, stride: i64, anchor: I64Vec2) -> T
     };
     let heights: Vec<f32> = (vertices.min.y..=vertices.max.y)
         .into_par_iter()
-        .flat_map_iter(|z| field.sample_solid_grid(row(z)))
+        .flat_map_iter(|z| field.sample_dry_grid(row(z), wading_depth))
         .collect();
     let open: Vec<bool> = heights.iter().map(|height| height.is_nan()).collect();
     let Topology { kept, indices } = Topology::of_grid(columns, &open);

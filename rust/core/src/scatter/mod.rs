@@ -77,6 +77,7 @@ pub struct Rules {
     /// From upright (0) to square on the ground (1).
     pub align: f32,
     pub random_yaw: bool,
+    pub avoids_water: bool,
     /// Metres above the ground at scale 1.
     pub lift: f32,
     /// How bare the ground between clumps is, from 0 to 1.
@@ -102,6 +103,7 @@ impl Default for Rules {
             scale: [1.0, 1.0],
             align: 0.0,
             random_yaw: true,
+            avoids_water: true,
             lift: 0.0,
             clumping: 0.0,
             clump_size: 10.0,
@@ -149,12 +151,21 @@ impl Rules {
         field.heights_and_normals(|index| points[index].position, &mut ground);
         let (cover, (xs, zs)) = (&*self.cover.0, coordinates(&points));
         let placement = Placement::new(cover, field, &xs, &zs, self.filter());
+        if self.avoids_water && field.has_water() {
+            let mut surfaces = vec![None; points.len()];
+            field.water_surfaces(&xs, &zs, &mut surfaces);
+            for ((height, _), surface) in ground.iter_mut().zip(surfaces) {
+                if surface.is_some_and(|it| it.level > *height) {
+                    *height = f32::NAN;
+                }
+            }
+        }
 
         // Rounding to f32 hides the last digit, in which systems' cosines differ.
         let [flattest, steepest] = self.slopes.map(|slope| slope.to_radians().cos() as f32);
         let mut plants = Vec::with_capacity(points.len());
         for (index, (point, (height, normal))) in points.iter().zip(ground).enumerate() {
-            // NaN, a hole, is in no range.
+            // NaN, a hole or water, is in no range.
             if !(self.heights[0]..=self.heights[1]).contains(&height)
                 || !(steepest..=flattest).contains(&normal.y)
             {

@@ -74,6 +74,7 @@ fn take(step: Step, field: &mut Field, placed: &mut Vec<Arc<Feature>>) {
                 blend: Some(Blend::Replace),
                 ground_layer: Some(3),
                 clears_plants: true,
+                has_water: false,
             };
             let span = points.map(|at| DVec3::new(at.x * cell, at.y, at.y * cell));
             Form::Path(Path::new(&[span], profile).unwrap())

@@ -77,7 +77,7 @@ proptest! {
         travel in travel(),
         (above_start, above_end) in (0.0..90.0, -15.0..30.0),
     ) {
-        let field = Field { cell_size, ..Field::hills() };
+        let field = Field::new(cell_size, Field::hills().layers);
         check_ray(&field, start, travel * 3.0, above_start, above_end)?;
     }
 }

@@ -178,6 +178,7 @@ impl Game {
             blend: Some(Blend::Replace),
             ground_layer: None,
             clears_plants: false,
+            has_water: false,
         };
         self.roads[site] += 1;
         let way = DVec2::new(4.0 + self.roads[site] as f64, 5.0 * slant);

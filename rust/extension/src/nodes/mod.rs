@@ -14,3 +14,4 @@ mod terrain_patch;
 mod terrain_path;
 mod terrain_scatter;
 pub mod terrain_stamp;
+mod terrain_water;

@@ -52,9 +52,11 @@ impl Coverage {
         Ok(Self { vertices, stride })
     }
 
-    /// With positions that count from the field's vertex `anchor`.
-    pub fn triangles(self, field: &Field, anchor: I64Vec2) -> Triangles {
-        let mut triangles = meshes::surface(field, self.vertices, self.stride, anchor);
+    /// With positions that count from the field's vertex `anchor`. Ground under more than `wading_depth`
+    /// of water is left out.
+    pub fn triangles(self, field: &Field, anchor: I64Vec2, wading_depth: f32) -> Triangles {
+        let mut triangles =
+            meshes::surface(field, self.vertices, self.stride, anchor, wading_depth);
         triangles.turn_over();
         triangles
     }

@@ -97,7 +97,7 @@ fn add_ground(settings: &Settings, source: &mut Source, ground: &Ground) -> Resu
     let start = field.position(anchor);
     let place = to_root * DAffine3::from_translation(DVec3::new(start.x, 0.0, start.y));
     source.append(&workers::pool().install(|| {
-        let mut triangles = coverage.triangles(field, anchor);
+        let mut triangles = coverage.triangles(field, anchor, 0.0);
         triangles.transform(place);
         triangles
     }));

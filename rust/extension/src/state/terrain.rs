@@ -42,6 +42,7 @@ pub struct TerrainState {
     is_in_tree: AtomicBool,
     /// Where the main thread last saw the node. Godot lets no other ask a node in a tree.
     origin: RwLock<DVec3>,
+    drawn_range: Mutex<Option<(DVec2, f64)>>,
     field: Memo<Arc<Field>>,
     recent: Mutex<Recent>,
     /// The materials that the node is supplying.
@@ -66,6 +67,7 @@ impl TerrainState {
             covering: CoverState::default(),
             is_in_tree: AtomicBool::default(),
             origin: RwLock::default(),
+            drawn_range: Mutex::default(),
             field: Memo::default(),
             recent: Mutex::default(),
             supplied: Mutex::default(),
@@ -124,6 +126,15 @@ impl TerrainState {
             shapers::publish_outsiders(node);
         }
         origin
+    }
+
+    /// The viewer's place in the field, and how many metres of ground are drawn to each side of it.
+    pub fn drawn_range(&self) -> Option<(DVec2, f64)> {
+        *self.drawn_range.lock()
+    }
+
+    pub fn set_drawn_range(&self, viewer: DVec2, reach: f64) {
+        *self.drawn_range.lock() = Some((viewer, reach));
     }
 
     /// The ground as it is at this moment.

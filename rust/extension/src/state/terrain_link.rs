@@ -39,6 +39,11 @@ impl TerrainRef {
     pub fn state(&self) -> Option<Terrain> {
         TerrainState::of(self.get()?.instance_id())
     }
+
+    /// [`Self::state`], or else the nearest to `node`.
+    pub fn or_nearest(&self, node: &Node) -> Option<Terrain> {
+        self.state().or_else(|| nearest(node))
+    }
 }
 
 impl GodotConvert for TerrainRef {

@@ -25,6 +25,8 @@ const CORE: Layering = Layering {
         "memo",
         "raster",
         "stream",
+        "water",
+        "erosion",
         "field",
         "orthographic",
         "ground",

@@ -156,6 +156,8 @@ impl ClipmapTerrain {
         let even_distance = camera.map_or(0.0, |it| it.height() / 2.0);
         let viewer = ground.to_field_xz(viewer.position);
 
+        self.state
+            .set_drawn_range(viewer, shape.reach() * ground.field.cell_size);
         let covering = self.state.covering();
         let cover = &covering.cover;
         let mut live = self.take_live(&ground, cover, shape);

@@ -5,6 +5,7 @@ mod frame;
 mod ground_cover;
 mod ground_queries;
 mod materials;
+mod preparing;
 mod queries;
 mod rings;
 mod shading;
@@ -110,6 +111,7 @@ pub struct ClipmapTerrain {
 
     /// Everything that exists only while the node is in a world.
     live: Option<frame::Live>,
+    preparations: Vec<preparing::Preparation>,
     problems: Problems,
     field_problems: Problems,
     base: Base<MeshInstance3D>,

@@ -26,16 +26,18 @@ pub struct Plot {
     anchor: I64Vec2,
     center: DVec2,
     radius: f64,
+    wading_depth: f32,
 }
 
 impl Plot {
-    pub fn around(ground: Ground, target: DVec2, radius: f64) -> Self {
+    pub fn around(ground: Ground, target: DVec2, radius: f64, wading_depth: f32) -> Self {
         let anchor = (target / ground.field.cell_size).round().as_i64vec2();
         Self {
             center: ground.field.position(anchor),
             ground,
             anchor,
             radius,
+            wading_depth,
         }
     }
 
@@ -116,7 +118,9 @@ impl Baker {
             }
             plot.ground = wanted.ground.clone();
             let strayed = (plot.center - wanted.center).abs().max_element();
-            if plot.radius != wanted.radius || strayed > STRAY * plot.radius {
+            if (plot.radius, plot.wading_depth) != (wanted.radius, wanted.wading_depth)
+                || strayed > STRAY * plot.radius
+            {
                 self.sampling.outdate(());
             }
         }
@@ -133,7 +137,8 @@ impl Baker {
         let mut source = self.find_obstacles(&mut mesh, wanted.position(&wanted.ground), scene);
         self.latest = Some(wanted.clone());
         self.sampling.dispatch_one(move || {
-            let triangles = coverage.triangles(&wanted.ground.field, wanted.anchor);
+            let triangles =
+                coverage.triangles(&wanted.ground.field, wanted.anchor, wanted.wading_depth);
             let heights = Bounds::of(triangles.vertices.iter().map(|vertex| vertex.y));
             source.append(&triangles);
             mesh.0.set_filter_baking_aabb(wanted.bounds(heights));

@@ -49,6 +49,9 @@ pub struct TerrainNavigation {
     #[export(range = (8.0, 512.0, 1.0, exp, suffix = "m"))]
     #[init(val = 64.0)]
     radius: f64,
+    /// Ground under more water than this is left out.
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+    wading_depth: f64,
     /// The settings for each bake, such as the agent's size, the steepest slope and where
     /// obstacles come from. It is never changed. Call [method rebake] after changing it.
     #[export]
@@ -181,12 +184,15 @@ impl TerrainNavigation {
             &ground,
         );
         let target = ground.to_field_xz(viewer.position);
+        let wading_depth =
+            problems.number("wading_depth", self.wading_depth, 0.0..=f64::INFINITY, 0.0);
         if !in_reach(target) {
             problems.add("target is NaN or beyond the field, so the mesh stays as it was.");
-        } else if let Err(problem) =
-            live.baker
-                .follow(Plot::around(ground, target, radius), settings, scene)
-        {
+        } else if let Err(problem) = live.baker.follow(
+            Plot::around(ground, target, radius, wading_depth as f32),
+            settings,
+            scene,
+        ) {
             problems.add(format!("radius {problem}"));
         }
         problems

@@ -66,6 +66,11 @@ pub struct TerrainPath {
     #[var(set)]
     #[init(val = true)]
     clear_plants: bool,
+    /// Fills the bed with a river that runs toward the curve's lower end, which a [TerrainWater] draws.
+    /// It gets a bed and banks whatever the [member mode], and a [member depth] if it has none.
+    #[export]
+    #[var(set)]
+    water: bool,
     /// Calls [method snap_to_ground].
     #[export_tool_button(fn = Self::snap_later, name = "Snap Points to Ground", icon = "Snap")]
     _snap_button: PhantomVar<Callable>,
@@ -163,6 +168,12 @@ impl TerrainPath {
     #[func]
     fn set_clear_plants(&mut self, clear_plants: bool) {
         self.clear_plants = clear_plants;
+        self.publish();
+    }
+
+    #[func]
+    fn set_water(&mut self, water: bool) {
+        self.water = water;
         self.publish();
     }
 
@@ -319,6 +330,12 @@ impl Shaping for TerrainPath {
                 blend: problems.choice("mode", self.mode, &blends),
                 ground_layer: None,
                 clears_plants: self.clear_plants,
+                has_water: false,
+            };
+            let profile = if self.water {
+                profile.with_water()
+            } else {
+                profile
             };
             let draft = PathDraft::new(self.record.clone(), placement, profile, &node.get_curve()?);
             Some(Draft::Path(Arc::new(draft)))

@@ -95,6 +95,10 @@ pub struct TerrainScatter {
     #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
+    /// Keeps plants out of rivers, lakes and the sea. Turn it off for reeds, weed and stones.
+    #[export]
+    #[init(val = true)]
+    avoid_water: bool,
     /// Gathers plants in patches. At 1 the ground between them, over half of it, is bare.
     #[export(range = (0.0, 1.0, 0.01))]
     clumping: f64,

@@ -105,6 +105,7 @@ impl TerrainScatter {
             scale: scale.map(|it| it as f32),
             align: problems.number("align_to_normal", self.align_to_normal, 0.0..=1.0, 0.0) as f32,
             random_yaw: self.random_yaw,
+            avoids_water: self.avoid_water,
             lift: problems.number("height_offset", self.height_offset, -1e4..=1e4, 0.0) as f32,
             clumping: problems.number("clumping", self.clumping, 0.0..=1.0, 0.0) as f32,
             clump_size: problems.number("clump_size", self.clump_size, 0.01..=1e6, 12.0),

@@ -50,6 +50,11 @@ pub struct HeightField {
     #[export(range = (0.05, 16.0, 0.001, or_greater, suffix = "m"))]
     #[init(val = Shared::new(1.0))]
     cell_size: Shared<f64>,
+    /// All ground below this height lies under the sea, which a [TerrainWater] draws. At -100,000 there
+    /// is none.
+    #[export(range = (-500.0, 2000.0, 0.01, or_greater, or_less, suffix = "m"))]
+    #[init(val = Shared::new(state::NO_SEA))]
+    sea_level: Shared<f64>,
 
     /// Never saved, as it is always false, but set on every duplicate. Not for scripts.
     #[var(get = before_duplicating, set = after_duplicating, usage_flags = [STORAGE, INTERNAL])]
@@ -142,7 +147,12 @@ impl HeightField {
             let id = self.base().instance_id_unchecked();
             FIELDS.add(
                 id,
-                FieldState::new(id, self.layers.clone(), self.cell_size.clone()),
+                FieldState::new(
+                    id,
+                    self.layers.clone(),
+                    self.cell_size.clone(),
+                    self.sea_level.clone(),
+                ),
             )
         })
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use godot::classes::Engine;
 use godot::prelude::*;
 use parking_lot::Mutex;
-use terrain_core::field::{Features, Field, Packet, Sculpt, Section, Stack};
+use terrain_core::field::{Features, Field, MAX_HEIGHT, Packet, Sculpt, Section, Stack};
 use terrain_core::memo::Memo;
 
 use super::SculptLayer;
@@ -15,6 +15,9 @@ use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::peek;
 use crate::resources::layers::Reader;
+
+/// A `sea_level` that is no higher means none. The inspector cannot edit infinity.
+pub(super) const NO_SEA: f64 = -100_000.0;
 
 /// A terrain, as the edits of its field need it.
 pub trait FieldUser: Send + Sync {
@@ -34,6 +37,7 @@ pub struct FieldState {
     pub id: InstanceId,
     pub(super) layers: ObjectList,
     cell_size: Shared<f64>,
+    sea_level: Shared<f64>,
     snapshot: Memo<Arc<Field>>,
     /// The cell size and the other layers, which an edit leaves as they are.
     unedited: Memo<Arc<(f64, Stack, Problems)>>,
@@ -47,11 +51,17 @@ pub struct FieldState {
 }
 
 impl FieldState {
-    pub(super) fn new(id: InstanceId, layers: ObjectList, cell_size: Shared<f64>) -> Arc<Self> {
+    pub(super) fn new(
+        id: InstanceId,
+        layers: ObjectList,
+        cell_size: Shared<f64>,
+        sea_level: Shared<f64>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             id,
             layers,
             cell_size,
+            sea_level,
             snapshot: Memo::default(),
             unedited: Memo::default(),
             problems: Mutex::default(),
@@ -124,9 +134,20 @@ impl FieldState {
             let cell_size = self.read_cell_size(&mut problems);
             let is_edits = |entry: &Gd<Resource>| entry.clone().try_cast::<SculptLayer>().is_ok();
             let layers = Reader::new(cell_size).list(&self.layers, &mut problems, is_edits);
+            let heights = f64::NEG_INFINITY..=MAX_HEIGHT.into();
+            let sea_level = problems.number("sea_level", self.sea_level.get(), heights, NO_SEA);
+            let last = last.map(|it| it.1.clone());
+            let layers = Stack::new(
+                layers,
+                (sea_level > NO_SEA).then_some(sea_level as f32),
+                last.as_ref(),
+            );
             // The last ones have their cache.
-            let last = last.map(|it| it.1.clone()).filter(|it| **it == *layers);
-            Arc::new((cell_size, last.unwrap_or_else(|| layers.into()), problems))
+            Arc::new((
+                cell_size,
+                last.filter(|it| *it == layers).unwrap_or(layers),
+                problems,
+            ))
         })
     }
 

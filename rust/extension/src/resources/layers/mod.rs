@@ -1,6 +1,7 @@
 //! The resources that a `HeightField` stacks, and how they become `terrain_core` layers.
 
 mod curve_layer;
+mod erosion_layer;
 mod height_map_layer;
 mod layer_group;
 mod noise_component;
@@ -15,7 +16,7 @@ pub use noise_component::NoiseComponent;
 pub use reader::{Reader, read_mask};
 
 /// What the inspector offers for a layer. Extension classes cannot share a base of their own.
-pub const LAYER_CLASSES: &str = "NoiseComponent,HeightMapLayer,CurveLayer,LayerGroup";
+pub const LAYER_CLASSES: &str = "NoiseComponent,HeightMapLayer,CurveLayer,ErosionLayer,LayerGroup";
 
 /// What it offers for a mask.
 pub const MASK_CLASSES: &str = "TerrainMask,NoiseComponent,HeightMapLayer,CurveLayer,LayerGroup";

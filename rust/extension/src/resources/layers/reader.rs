@@ -7,6 +7,7 @@ use terrain_core::field::{
 };
 
 use super::curve_layer::CurveLayer;
+use super::erosion_layer::ErosionLayer;
 use super::height_map_layer::HeightMapLayer;
 use super::layer_group::LayerGroup;
 use super::terrain_mask::TerrainMask;
@@ -19,6 +20,8 @@ use crate::binding::threads::peek;
 const MAX_DEPTH: usize = 8;
 /// Each use of a group counts, as a few that hold one another twice would make millions.
 const MAX_GROUPS: usize = 1024;
+/// Each keeps its own tiles, and one above another needs that one over a wide area.
+const MAX_EROSIONS: usize = 4;
 
 /// Reads the `mask` property of something that is not a layer.
 pub fn read_mask(mask: Option<Gd<Resource>>, problems: &mut Problems) -> Option<Mask> {
@@ -31,6 +34,7 @@ pub struct Reader {
     /// The groups around what is being read.
     open_groups: Vec<InstanceId>,
     groups_read: usize,
+    erosions_read: usize,
 }
 
 impl Reader {
@@ -40,6 +44,7 @@ impl Reader {
             mask_depth: 0,
             open_groups: Vec::new(),
             groups_read: 0,
+            erosions_read: 0,
         }
     }
 
@@ -89,6 +94,7 @@ impl Reader {
             noise @ NoiseComponent => self.source(&noise, problems),
             map @ HeightMapLayer => self.source(&map, problems),
             curve @ CurveLayer => self.source(&curve, problems),
+            erosion @ ErosionLayer => self.erosion(&erosion, problems),
             group @ LayerGroup => self.group(&group, problems),
             other => {
                 let class = other.get_class();
@@ -118,6 +124,29 @@ impl Reader {
             }
             Some((source, common))
         })
+    }
+
+    fn erosion(
+        &mut self,
+        layer: &Gd<ErosionLayer>,
+        problems: &mut Problems,
+    ) -> Option<(Source, Common)> {
+        let (mut source, common) = self.source(layer, problems)?;
+        self.erosions_read += 1;
+        if self.mask_depth > 0 {
+            problems.add("ErosionLayer cannot be in a mask, and is ignored. Use a TerrainMask of flow or sediment.");
+            return None;
+        } else if self.erosions_read > MAX_EROSIONS {
+            problems.add(format!(
+                "ErosionLayer is past the limit of {MAX_EROSIONS} in a field, and is ignored."
+            ));
+            return None;
+        }
+        // A group is blended with other ground, on which its rivers would not run downhill.
+        if let (Source::Erosion(erosion), [_, ..]) = (&mut source, &self.open_groups[..]) {
+            erosion.river_density = 0.0;
+        }
+        Some((source, common))
     }
 
     fn group(

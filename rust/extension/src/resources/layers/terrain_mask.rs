@@ -8,8 +8,8 @@ use crate::binding::settings::Tracked;
 /// A limit that is left at this, or at its negative, is open. The inspector cannot edit infinity.
 const OPEN: f64 = 100_000.0;
 
-/// Says where something counts: by the ground's height, slope, curvature or facing, or by a noise or
-/// a map.
+/// Says where something counts: by the ground's height, slope, curvature or facing, by what water has
+/// done to it, or by a noise or a map.
 ///
 /// It goes wherever a `mask` does. On a height layer it reads the ground below that layer. On a
 /// [GroundLayer] or a [TerrainScatter] it reads the finished ground, with stamps, paths and edits.
@@ -30,7 +30,7 @@ const OPEN: f64 = 100_000.0;
 #[class(tool, init, base = Resource)]
 pub struct TerrainMask {
     /// What is measured.
-    #[export(enum = (Height, Slope, Curvature, Facing, Layer))]
+    #[export(enum = (Height, Slope, Curvature, Facing, Layer, Flow, Sediment, WaterDistance))]
     #[var(set)]
     source: Tracked<i32>,
     /// For [constant SOURCE_LAYER], the noise or map whose height is measured.
@@ -46,7 +46,8 @@ pub struct TerrainMask {
     #[init(val = Tracked::new(OPEN))]
     max_value: Tracked<f64>,
     /// How wide the fade around each limit is, in the unit of the limits. 0 is a hard border. Below 0
-    /// it suits the source: 4 m, 8° of slope, 0.01 of curvature, 30° of facing, or 0.1 of a layer.
+    /// it suits the source: 4 m, 8° of slope, 0.01 of curvature, 30° of facing, or 0.1 of a layer,
+    /// of flow or of sediment.
     #[export]
     #[init(val = Tracked::new(-1.0))]
     softness: Tracked<f64>,
@@ -80,10 +81,10 @@ impl IResource for TerrainMask {
         let source = *self.source;
         let is_unused = match property.property_name.to_string().as_str() {
             "layer" => source != Self::SOURCE_LAYER,
-            "radius" => [Self::SOURCE_HEIGHT, Self::SOURCE_LAYER].contains(&source),
+            "radius" => !(Self::SOURCE_SLOPE..=Self::SOURCE_FACING).contains(&source),
             "min_value" | "max_value" | "softness" => {
                 let unit = match source {
-                    Self::SOURCE_HEIGHT => "m",
+                    Self::SOURCE_HEIGHT | Self::SOURCE_WATER_DISTANCE => "m",
                     Self::SOURCE_SLOPE | Self::SOURCE_FACING => "°",
                     Self::SOURCE_CURVATURE => "/m",
                     _ => "",
@@ -118,6 +119,17 @@ impl TerrainMask {
     /// The height of [member layer] over flat ground.
     #[constant]
     const SOURCE_LAYER: i32 = 4;
+    /// How much water runs over it after an [ErosionLayer]: 0 on ridges, about 0.2 in small gullies,
+    /// and 1 in the beds of streams and rivers.
+    #[constant]
+    const SOURCE_FLOW: i32 = 5;
+    /// How deeply an [ErosionLayer] has buried it: 0 on bare rock, about 0.4 on scree and fans, and 1
+    /// on valley floors and beaches.
+    #[constant]
+    const SOURCE_SEDIMENT: i32 = 6;
+    /// The metres to the nearest river, lake or sea: 0 in it, and at most 100.
+    #[constant]
+    const SOURCE_WATER_DISTANCE: i32 = 7;
 
     #[func]
     fn set_source(&mut self, source: i32) {
@@ -143,6 +155,9 @@ impl TerrainMask {
             ),
             (Some(Measure::Facing { radius }), 30.0),
             (None, 0.1),
+            (Some(Measure::Flow), 0.1),
+            (Some(Measure::Sediment), 0.1),
+            (Some(Measure::WaterDistance), 4.0),
         ];
         let (measure, usual_softness) = problems.choice("source", *self.source, &sources);
         let mut limit = |property: &str, value: f64, open: f64| {

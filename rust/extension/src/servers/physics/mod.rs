@@ -8,7 +8,7 @@ use godot::classes::ProjectSettings;
 use godot::prelude::*;
 
 pub use moving_bodies::{Kind, Motion, MovingBodies, Tracked};
-pub use shapes::{hull, hulls, largest_scale};
+pub use shapes::{Reach, hull, hulls, largest_scale};
 pub use ticks::Ticks;
 
 /// The server hides its class behind a wrapper, so the project's setting tells.
