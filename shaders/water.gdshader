@@ -40,6 +40,9 @@ void fragment() {
 	vec2 slope = (ripple.xy - 0.502) * (0.3 + 0.12 * length(current.xy) + 0.6 * rapids) + (swell.xy - 0.502) * 0.42 * open;
 	slope *= _waves;
 	vec3 normal = mat3(VIEW_MATRIX) * normalize(vec3(-slope.x, 1.0, -slope.y));
+	// Low over the water, the waves that lean away are hidden, so no reflection comes from below.
+	float height = dot(VIEW, VIEW_MATRIX[1].xyz);
+	normal = normalize(normal + VIEW * max(0.1 * _waves + 0.02 - dot(normal, VIEW) * sign(height), 0.0) * sign(height));
 
 	float lapping = 0.16 + 0.08 * sin(TIME * 1.1519 + 14.0 * swell.w);
 	float surf = (1.0 - smoothstep(0.0, lapping * (1.0 + 0.2 * length(current.xy)), depth)) * (1.0 - draped);
@@ -54,10 +57,10 @@ void fragment() {
 	float murk = 1.0 - exp(-(2.2 + 1.5 * grazing) * max(depth, 0.0) / _clarity);
 	float body = mix(murk, 1.0, 0.8 * draped);
 	float alpha = 1.0 - (1.0 - body) * (1.0 - mirror);
-	vec3 albedo = mix(_shallow_color.rgb, _deep_color.rgb, murk) * body * (1.0 - mirror) / alpha;
-	ROUGHNESS = 0.06 + 0.2 * min(_waves, 1.0) * smoothstep(0.05, 6.0, footprint) + 0.5 * foam;
-	SPECULAR = 0.3;
-	if (CAMERA_POSITION_WORLD.y < world.y && current.z < 0.02 && depth > 0.0 && dot(VIEW, VIEW_MATRIX[1].xyz) < 0.0) {
+	vec3 albedo = mix(_shallow_color.rgb, _deep_color.rgb, murk) * body / alpha;
+	ROUGHNESS = 0.05 + 0.12 * min(_waves, 1.0) * smoothstep(0.05, 6.0, footprint) + 0.5 * foam;
+	SPECULAR = 0.4;
+	if (height < -2.0 * current.z && draped == 0.0) {
 		// From below, the sky shows only within 49 degrees of straight up.
 		alpha = mix(0.97, 0.12, smoothstep(0.58, 0.72, facing));
 		albedo = mix(_deep_color.rgb, _shallow_color.rgb, 0.35 + 2.0 * length(slope));

@@ -6,7 +6,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::Eroder;
-use crate::math::{ease, smoothstep};
+use crate::math::smoothstep;
 use crate::water::{Kind, Nearest, Reach};
 
 /// Metres beyond the water's edge over which a channel shapes the ground.
@@ -15,64 +15,82 @@ pub(super) const CHANNEL_REACH: f32 = 30.0;
 /// The height of a lake's rim above its water, where the ground has none of its own.
 const RIM: f32 = 0.5;
 
-/// The least and the most that the ground may be, and how much that counts.
+/// What one reach asks of the ground at a point.
 struct Limits {
-    low: f32,
-    high: f32,
+    /// Its valley's side is no higher.
+    side: f32,
+    /// Its banks are no lower.
+    bank: f32,
+    /// Nor may the banks of another rise above this.
+    wall: f32,
     weight: f32,
+    bank_weight: f32,
 }
 
-fn river_limits(near: &Nearest, overlap: f32) -> Limits {
-    let (at, beyond) = (&near.at, near.beyond);
-    let (low, high) = if beyond < 0.0 {
-        let outward = 1.0 + beyond / at.half_width;
-        let bed = -at.depth * (1.0 - outward * outward);
-        (bed, bed)
-    } else {
-        let (height, width) = (0.3 + 0.25 * at.depth, 1.5 + 0.2 * at.half_width);
-        let out = (beyond / width).min(1.0);
-        let bank = height * out * (2.0 - out);
-        let past = (beyond - width).max(0.0);
-        (
-            bank - 0.3 * (past - 1.5 * overlap).max(0.0),
-            bank + past * (0.35 + 0.02 * past),
-        )
-    };
+fn river_limits(&Nearest { at, beyond, .. }: &Nearest, overlap: f32) -> Limits {
+    let width = 1.5 + 0.2 * at.half_width;
+    let (outward, up) = (1.0 + beyond / at.half_width, (beyond / width).min(1.0));
+    let section = at.level
+        + match beyond < 0.0 {
+            true => -at.depth * (1.0 - outward * outward),
+            false => (0.3 + 0.25 * at.depth) * up * (2.0 - up),
+        };
+    let (past, weight) = (
+        (beyond - width).max(0.0),
+        smoothstep(CHANNEL_REACH, 0.3 * CHANNEL_REACH, beyond),
+    );
     Limits {
-        low: at.level + low,
-        high: at.level + high,
-        weight: smoothstep(CHANNEL_REACH, 0.3 * CHANNEL_REACH, beyond),
+        side: section + past * (0.35 + 0.02 * past),
+        bank: section - 0.4 * (past - 1.5 * overlap).max(0.0),
+        wall: section + 5.0 * past,
+        weight,
+        bank_weight: weight * at.banks,
+    }
+}
+
+/// The middle of each arm is always under water.
+fn lake_limits(&Nearest { at, beyond, .. }: &Nearest) -> Limits {
+    Limits {
+        side: at.level - 1.0,
+        bank: at.level + RIM,
+        wall: f32::INFINITY,
+        weight: smoothstep(0.45, 0.1, 1.0 + beyond / at.half_width),
+        bank_weight: 0.0,
     }
 }
 
 /// `height` between the rivers and lakes near a point.
 fn carved(reaches: &[Arc<Reach>], point: DVec2, height: f32) -> f32 {
-    let (mut raised, mut cuts) = (height, SmallVec::<[(f32, f32); 8]>::new());
-    let mut lake: Option<Nearest> = None;
+    let mut all = SmallVec::<[Limits; 8]>::new();
+    // The arm whose edge is the lake's: its index, and the metres beyond it.
+    let mut rim: Option<(usize, f32)> = None;
     for reach in reaches {
         let Some(near) = reach.nearest(point, CHANNEL_REACH) else {
             continue;
         };
-        let cut = if reach.kind == Kind::Lake {
-            lake = lake.filter(|it| it.beyond <= near.beyond).or(Some(near));
-            // The middle of each arm is always under water.
-            let aside = (near.beyond + near.at.half_width) / near.at.half_width;
-            (near.at.level - 1.0, smoothstep(0.45, 0.1, aside))
+        if reach.kind == Kind::Lake {
+            rim = rim
+                .filter(|it| it.1 <= near.beyond)
+                .or(Some((all.len(), near.beyond)));
+            all.push(lake_limits(&near));
         } else {
-            let limits = river_limits(&near, reach.overlap);
-            let weight = limits.weight * near.at.banks;
-            raised = raised.max(height + (limits.low - height).max(0.0) * weight);
-            (limits.high, limits.weight)
-        };
-        cuts.push(cut);
+            all.push(river_limits(&near, reach.overlap));
+        }
     }
-    if let Some(Nearest { at, beyond, .. }) = lake {
-        let weight = ease(1.2 - beyond.abs() * 1.2 / CHANNEL_REACH);
-        raised = raised.max(height + (at.level + RIM - height).max(0.0) * weight);
+    if let Some((arm, beyond)) = rim {
+        all[arm].bank_weight = smoothstep(CHANNEL_REACH, 0.2 * CHANNEL_REACH, beyond.abs());
     }
-    // Beds go through the banks of other rivers.
-    let cut = |&(high, weight): &(f32, f32)| raised - (raised - high).max(0.0) * weight;
-    cuts.iter().map(cut).fold(raised, f32::min)
+    let lowered = |height: f32, limit: fn(&Limits) -> f32| {
+        let each = all
+            .iter()
+            .map(|it| height - (height - limit(it)).max(0.0) * it.weight);
+        each.fold(height, f32::min)
+    };
+    let height = lowered(height, |it| it.side);
+    let raised = all
+        .iter()
+        .map(|it| height + (it.bank - height).max(0.0) * it.bank_weight);
+    lowered(raised.fold(height, f32::max), |it| it.wall)
 }
 
 impl Eroder<'_> {

@@ -11,7 +11,10 @@ use crate::water::{Kind, Reach, Station};
 /// Metres between stations, at most.
 const STEP: f32 = 7.0;
 /// In cells. A river has come down to a lake's level this far from the node that it runs to.
-const MOUTH: f32 = 0.38;
+const MOUTH: f32 = 0.33;
+/// The half width of a lake at the node where it spills, and `MOUTH` there.
+const OUTLET: f32 = 0.28;
+const OUTLET_MOUTH: f32 = 0.17;
 
 /// A node, as the rivers that meet there see it.
 struct Junction {
@@ -19,9 +22,10 @@ struct Junction {
     position: Vec2,
     /// The way in which the main river passes.
     direction: Vec2,
-    /// The node that the main river comes from.
+    /// The node that the main river comes from. None does in open water.
     donor: Option<usize>,
-    is_in_lake: bool,
+    /// Whether it lies in a lake or the sea.
+    is_open: bool,
 }
 
 /// The rivers of a drainage that have at least a catchment.
@@ -54,7 +58,7 @@ impl<'a> Courses<'a> {
         let (drainage, node) = (self.drainage, self.drainage.lattice.span.index_of(place));
         let (kind, stations) = if drainage.is_lake[node] {
             (Kind::Lake, self.lake_arm(node))
-        } else if drainage.catchments[node] >= self.least && drainage.receiver(node) != node {
+        } else if self.is_river(node) {
             (Kind::River, self.river(node, meanders))
         } else {
             return None;
@@ -63,7 +67,7 @@ impl<'a> Courses<'a> {
         let overlap = if kind == Kind::Lake {
             0.0
         } else {
-            1.5 * self.grain().max(1.0)
+            self.overlap()
         };
         Some(Reach::new(kind, origin, overlap, stations))
     }
@@ -75,6 +79,11 @@ impl<'a> Courses<'a> {
     /// The least half width.
     fn grain(&self) -> f32 {
         self.eroder.grain.clamp(0.5, 6.0)
+    }
+
+    /// The ground's triangles reach this far past the edge of a bed.
+    fn overlap(&self) -> f32 {
+        1.5 * self.grain().max(1.0)
     }
 
     fn bits(&self, node: usize) -> u64 {
@@ -99,7 +108,7 @@ impl<'a> Courses<'a> {
                 * if drainage.is_lake[it] {
                     0.55 + 0.15 * unit(self.bits(it), 4)
                 } else {
-                    0.25
+                    OUTLET
                 },
             depth: 3.0 + 5.0 * unit(self.bits(it), 3),
             ..Station::default()
@@ -109,33 +118,39 @@ impl<'a> Courses<'a> {
 
     fn junction(&self, node: usize, start: usize) -> Junction {
         let drainage = self.drainage;
+        // Dry valleys count, so that a river rises on the floor of one.
+        let least = self.least.min(self.eroder.least_valley());
         let (mut donor, mut is_in_lake) = (None::<usize>, drainage.is_lake[node]);
         for (it, _) in drainage.lattice.neighbours(node) {
             if it != node && drainage.receiver(it) == node {
-                let most = donor.map_or(self.least.next_down(), |it| drainage.catchments[it]);
+                let most = donor.map_or(least.next_down(), |it| drainage.catchments[it]);
                 donor = Some(it)
                     .filter(|&it| drainage.catchments[it] > most)
                     .or(donor);
                 is_in_lake |= drainage.is_lake[it];
             }
         }
+        let is_open = is_in_lake || drainage.is_sea(node);
         let ahead = self.way(node, drainage.receiver(node));
         let behind = donor.map_or(-ahead, |it| self.way(node, it));
         // Corners are cut, which hides the grid.
-        let cut = match is_in_lake || drainage.is_sea(node) {
+        let cut = match is_open {
             true => Vec2::ZERO,
             false => ((ahead + behind) * 0.2).clamp_length_max(0.2),
         };
         Junction {
             position: self.way(start, node) + cut,
-            direction: match is_in_lake {
+            direction: match is_open {
                 true => ahead.normalize_or_zero(),
+                // Calm rivers swing through a junction, so that their bends go on from reach to reach.
                 false => {
-                    (ahead.normalize_or_zero() - behind.normalize_or_zero()).normalize_or_zero()
+                    let swing = (0.5 + 1.3 * self.calm(node)) * (unit(self.bits(node), 4) - 0.5);
+                    let passing = ahead.normalize_or_zero() - behind.normalize_or_zero();
+                    (passing + passing.perp() * swing).normalize_or_zero()
                 }
             },
-            donor,
-            is_in_lake,
+            donor: donor.filter(|_| !is_open),
+            is_open,
         }
     }
 
@@ -149,118 +164,151 @@ impl<'a> Courses<'a> {
     fn calm(&self, node: usize) -> f32 {
         let drainage = self.drainage;
         let fall = drainage.heights[node] - drainage.heights[drainage.receiver(node)];
-        smoothstep(0.035, 0.004, fall as f32 / self.cell())
+        smoothstep(0.05, 0.006, fall as f32 / self.cell())
     }
 
     /// Of meanders, in metres.
     fn wavelength(&self, node: usize) -> f32 {
-        (24.0 * self.half_width(node)).max(90.0)
+        (19.0 * self.half_width(node)).max(70.0)
     }
 
     /// How far they swing to either side.
     fn sweep(&self, node: usize) -> f32 {
-        (0.3 * self.wavelength(node)).min(0.16 * self.cell()) * (0.15 + 0.85 * self.calm(node))
+        (0.24 * self.wavelength(node)).min(0.16 * self.cell()) * (0.25 + 0.75 * self.calm(node))
+    }
+
+    /// Which points of `line`, the river from `node`, touch another river that starts or ends at `junction`.
+    fn touches(&self, node: usize, line: &[Vec2], junction: usize, meanders: bool) -> Vec<bool> {
+        let drainage = self.drainage;
+        let neighbours = drainage
+            .lattice
+            .neighbours(junction)
+            .map(|it| it.0)
+            .into_iter();
+        let donors = neighbours.filter(|&it| it != junction && drainage.receiver(it) == junction);
+        let mut touches = vec![false; line.len()];
+        for other in donors
+            .chain([junction])
+            .filter(|&it| it != node && self.is_river(it))
+        {
+            let (theirs, offset) = (
+                self.line(other, meanders),
+                self.way(node, other) * self.cell(),
+            );
+            let widths =
+                self.half_width(junction) + self.half_width(node).min(self.half_width(other));
+            let gap = widths + 2.0 * self.overlap();
+            for (touches, &own) in touches.iter_mut().zip(line) {
+                let least = theirs
+                    .iter()
+                    .map(|&it| own.distance_squared(it + offset))
+                    .fold(f32::MAX, f32::min);
+                *touches |= least < gap * gap + STEP * STEP;
+            }
+        }
+        touches
+    }
+
+    fn is_river(&self, node: usize) -> bool {
+        let drainage = self.drainage;
+        drainage.catchments[node] >= self.least
+            && drainage.receiver(node) != node
+            && !drainage.is_lake[node]
     }
 
     fn river(&self, node: usize, meanders: bool) -> Vec<Station> {
         let (drainage, cell) = (self.drainage, self.cell());
         let next = drainage.receiver(node);
         let (from, to) = (self.junction(node, node), self.junction(next, node));
-        let ends_open = to.is_in_lake || drainage.is_sea(next);
-        let is_main = to.donor == Some(node) && !ends_open;
-        let last = if is_main { next } else { node };
-        let widths = [self.half_width(node), self.half_width(last)];
-        let mut line = self.line(node, [&from, &to], is_main, meanders);
-        line.iter_mut().for_each(|it| *it *= cell);
-
+        let (is_main, line) = (to.donor == Some(node), self.line(node, meanders));
         let mut lengths = vec![0.0];
         for pair in line.windows(2) {
             lengths.push(lengths[lengths.len() - 1] + pair[0].distance(pair[1]));
         }
-        let (length, end) = (lengths[lengths.len() - 1], line[line.len() - 1]);
-        let entered = |radius: f32| {
-            let inside = line.iter().position(|it| it.distance(end) <= radius);
-            lengths[inside.unwrap_or_default()].max(0.3 * length)
-        };
-        let other_width = self.half_width(next);
-        // It is level where it meets other water.
-        let fall_starts = if from.is_in_lake {
-            (0.3 * cell).min(0.25 * length)
-        } else {
-            0.0
-        };
-        let fall_ends = match (ends_open, is_main) {
-            (true, _) => entered(MOUTH * cell),
-            (false, false) => entered(2.0 * other_width + widths[1]),
-            (false, true) => length,
-        };
+        let (last, end) = (line.len() - 1, line[line.len() - 1]);
+
+        // It is level wherever it touches other water.
+        let is_outlet = !drainage.is_lake[next] && !drainage.is_sea(next);
+        let opening = if is_outlet { OUTLET_MOUTH } else { MOUTH };
+        let mouth = line
+            .iter()
+            .position(|it| to.is_open && it.distance(end) <= opening * cell);
+        let touch = self
+            .touches(node, &line, next, meanders)
+            .iter()
+            .position(|&it| it);
+        let parting = self
+            .touches(node, &line, node, meanders)
+            .iter()
+            .rposition(|&it| it);
+        let [mouth, touch] =
+            [mouth, touch].map(|it| lengths[it.unwrap_or(last)].max(0.15 * lengths[last]));
+        let fall_ends = mouth.min(touch);
+        let pool = lengths[parting.unwrap_or(0)].max(if from.is_open { 0.3 * cell } else { 0.0 });
+        let fall_starts = pool.min(0.6 * fall_ends);
         let levels = [node, next].map(|it| drainage.heights[it] as f32);
         let slope = (levels[0] - levels[1]) / (fall_ends - fall_starts);
-        let plains = [node, last].map(|it| self.sweep(it) * (1.0 + 0.5 * self.calm(it)));
 
+        let ends = [node, if is_main { next } else { node }];
+        let widths = ends.map(|it| self.half_width(it));
+        let plains = ends.map(|it| self.sweep(it) * (1.0 + 0.5 * self.calm(it)));
+        let is_fed = from.is_open
+            || from
+                .donor
+                .is_some_and(|it| drainage.catchments[it] >= self.least);
         let station = |index: usize| {
             let (position, along) = (line[index], lengths[index]);
-            let direction = match index {
-                0 => from.direction,
-                _ if index + 1 < line.len() => {
-                    (line[index + 1] - line[index - 1]).normalize_or_zero()
-                }
-                _ if is_main => to.direction,
-                _ => (position - line[index - 1]).normalize_or_zero(),
-            };
-            let share = along / length;
-            let mix = |[from, to]: [f32; 2], share: f32| from + (to - from) * share;
-            let fallen = ((along - fall_starts) / (fall_ends - fall_starts)).clamp(0.0, 1.0);
-            let is_spring = from.donor.is_none() && !from.is_in_lake;
-            let swelling = if is_spring {
-                0.3 + 0.7 * ease(share)
-            } else {
-                1.0
-            };
+            let (share, mix) = (along / lengths[last], |[from, to]: [f32; 2], share: f32| {
+                from + (to - from) * share
+            });
+            let fallen = (along - fall_starts) / (fall_ends - fall_starts);
+            let swelling = if is_fed { 1.0 } else { 0.3 + 0.7 * ease(share) };
             // It widens just before the next confluence.
             let half_width =
                 (mix(widths, ease(share * share * share)) * swelling).max(self.grain());
-            let leaves = if from.is_in_lake {
-                smoothstep(0.08, 0.16, along / cell)
+            let leaves = if from.is_open {
+                smoothstep(0.06, 0.12, position.length() / cell)
             } else {
                 1.0
             };
-            let arrives = if ends_open {
-                1.0 - ease((along - fall_ends) / (0.08 * cell))
+            let arrives = if to.is_open {
+                smoothstep(-0.08, -0.03, position.distance(end) / cell - opening)
             } else {
                 1.0
             };
-            let joins = !is_main && !ends_open;
+            let inside = smoothstep(1.0, 0.3, position.distance(end) / self.half_width(next));
             Station {
                 position,
-                direction,
-                level: mix(levels, fallen).clamp(levels[1], levels[0]),
+                direction: match index {
+                    0 => from.direction,
+                    _ if index == last && is_main => to.direction,
+                    _ => (line[last.min(index + 1)] - line[index - 1]).normalize_or_zero(),
+                },
+                level: if fallen < 1.0 {
+                    mix(levels, fallen.max(0.0)).max(levels[1])
+                } else {
+                    levels[1]
+                },
                 half_width,
                 depth: (0.35 + 0.16 * half_width).min(DEEPEST_BED),
                 speed: Station::speed_at(slope),
                 banks: leaves.min(arrives),
-                joined: if joins {
-                    smoothstep(other_width, 0.3 * other_width, position.distance(end))
-                } else {
-                    0.0
-                },
+                joined: if is_main || to.is_open { 0.0 } else { inside },
                 floodplain: mix(plains, share),
             }
         };
-        (0..line.len()).map(station).collect()
+        (0..=last).map(station).collect()
     }
 
-    /// A cubic curve through both junctions, with meanders laid across it. In cells.
-    fn line(
-        &self,
-        node: usize,
-        [from, to]: [&Junction; 2],
-        is_main: bool,
-        meanders: bool,
-    ) -> Vec<Vec2> {
+    /// A cubic curve through both junctions, with meanders laid across it. In metres from the node.
+    fn line(&self, node: usize, meanders: bool) -> Vec<Vec2> {
+        let (from, to) = (
+            self.junction(node, node),
+            self.junction(self.drainage.receiver(node), node),
+        );
         let (chord, cell, bits) = (to.position - from.position, self.cell(), self.bits(node));
         let length = chord.length();
-        let arrival = if is_main {
+        let arrival = if to.donor == Some(node) {
             to.direction * length
         } else {
             chord
@@ -269,10 +317,10 @@ impl<'a> Courses<'a> {
             from.position + from.direction * length / 3.0,
             to.position - arrival / 3.0,
         ];
-        let waves = length * cell / (self.wavelength(node) * (0.7 + 0.9 * unit(bits, 0)));
+        let waves = length * cell / (self.wavelength(node) * (0.85 + 0.6 * unit(bits, 0)));
         let (sweep, count) = match meanders {
             true => (
-                self.sweep(node) / cell * (0.4 + 0.6 * unit(bits, 1)),
+                self.sweep(node) / cell * (0.55 + 0.45 * unit(bits, 1)),
                 1.3 * length * cell / STEP,
             ),
             false => (0.0, 0.0),
@@ -289,7 +337,7 @@ impl<'a> Courses<'a> {
             let turns = t * waves + unit(bits, 2) + 0.6 * (unit(bits, 3) - 0.5) * t * t;
             let envelope = ease(3.0 * t) * ease(3.0 - 3.0 * t);
             let aside = sweep * envelope * wave(turns.into()) as f32;
-            mix(a, b) + (b - a).normalize_or_zero().perp() * aside
+            (mix(a, b) + (b - a).normalize_or_zero().perp() * aside) * cell
         };
         (0..=count).map(point).collect()
     }

@@ -16,6 +16,8 @@ const FULL_LENGTH: usize = 30;
 pub(super) const FULL_CATCHMENT: f32 = 500.0;
 /// Each moves a river's steep places up to one cell upstream.
 const INCISIONS: usize = 4;
+/// Of each, in cells. Valley sides could not follow a torrent that cut deeper.
+const DEEPEST_INCISION: f64 = 0.04;
 /// The most cells from a lake's outlet to its shore.
 const LAKE_LENGTH: u8 = 4;
 /// The share of a river's breached pits that hold a lake.
@@ -55,7 +57,10 @@ impl Eroder<'_> {
         };
         let order = sources_first(&drainage.receivers);
         drainage.gather_rain(&order);
-        drainage.incise(self.erosion.strength.min(1.0));
+        drainage.incise(
+            self.erosion.strength.min(1.0),
+            DEEPEST_INCISION * self.erosion.cell(0),
+        );
         drainage.fill_lakes(&order, self);
         drainage.cropped(span)
     }
@@ -143,7 +148,7 @@ impl Drainage {
     }
 
     /// Explicit steps of the stream power law. None takes a node below its receiver.
-    fn incise(&mut self, strength: f32) {
+    fn incise(&mut self, strength: f32, deepest: f64) {
         self.heights
             .iter_mut()
             .for_each(|it| *it = it.max(self.sea));
@@ -154,7 +159,7 @@ impl Drainage {
             let lowered = |((&height, &receiver), rate): ((&f64, &u32), &f64)| {
                 let below = self.heights[receiver as usize];
                 if height > below {
-                    (height - (height - below) * rate).max(below)
+                    (height - ((height - below) * rate).min(deepest)).max(below)
                 } else {
                     height
                 }

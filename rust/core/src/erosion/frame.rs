@@ -14,7 +14,7 @@ pub(super) fn wave(turns: f64) -> f64 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub struct Frame {
     pub cell: f64,
     /// In cells.
     bend: f64,

@@ -12,7 +12,7 @@ use super::{Eroder, Erosion};
 use crate::math::{Area, Span, ease, smoothstep, split, unit};
 
 /// Nodes from one window to the next. Coarse windows are small, so that a first query needs little.
-pub(super) fn pitch(level: usize) -> i64 {
+pub fn pitch(level: usize) -> i64 {
     [32, 32].get(level).copied().unwrap_or(64)
 }
 /// A window fades out over this many nodes on either side of its border.
@@ -21,6 +21,9 @@ pub(super) const FADE: i64 = 4;
 const MARGIN: i64 = 12;
 /// It is stored this far beyond its border, with zeros past the fade.
 pub(super) const KEPT: i64 = FADE + 2;
+
+/// Ground with less slope is left alone, such as that around a map.
+const DEAD_LEVEL: f32 = 1e-4;
 
 /// How far the input and the rivers can change the ground, in cells of the coarsest level.
 pub(super) const REACH: f64 = (2 * (64 + MARGIN + KEPT + 4)) as f64;
@@ -106,7 +109,7 @@ impl Eroder<'_> {
         let mut is_outlet = Vec::from_iter(span.iter().map(|it| !inner.contains(it)));
         for (node, height) in heights.iter_mut().enumerate() {
             let (pin, slope) = (floors[node].height, steepness[node]);
-            is_outlet[node] |= pin.is_finite() || *height < erosion.sea() || slope == 0.0;
+            is_outlet[node] |= pin.is_finite() || *height < erosion.sea() || slope < DEAD_LEVEL;
             // Streams start from bumps, which smooth ground lacks.
             let bump = (unit(bits[node].rotate_left(5), 2) - 0.5) * 0.4 * erosion.strength.min(1.0);
             *height = (if pin.is_finite() { pin } else { *height } - base) / cell;

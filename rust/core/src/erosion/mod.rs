@@ -18,7 +18,9 @@ mod valleys;
 
 use glam::I64Vec2;
 
+pub use frame::Frame;
 pub use ground::Eroded;
+pub use levels::pitch;
 pub use rivers::MAX_WATER_DISTANCE;
 
 use channel::CHANNEL_REACH;
@@ -75,11 +77,12 @@ impl Erosion {
         }
     }
 
-    fn cell(&self, level: usize) -> f64 {
+    /// Metres between the nodes of a level. Level 0 is the coarsest.
+    pub fn cell(&self, level: usize) -> f64 {
         self.scale / f64::from(8 << level)
     }
 
-    fn levels(&self) -> usize {
+    pub fn levels(&self) -> usize {
         let coarse = (0..).take_while(|&level| self.cell(level) > FINEST_CELL);
         (coarse.count() + 1).max(FEWEST_LEVELS)
     }

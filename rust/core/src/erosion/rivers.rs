@@ -40,8 +40,8 @@ pub(super) type RiverTile = Vec<Nearby>;
 impl Eroder<'_> {
     fn basin_tile(&self, key: I64Vec2) -> BasinTile {
         let own = Span::group(key, BASIN_TILE);
-        // A course also looks at the neighbours of its two nodes.
-        let drainage = self.drainage(own.grown(OVERHANG + 3));
+        // A course also looks at those that it meets, and they at the neighbours of their nodes.
+        let drainage = self.drainage(own.grown(OVERHANG + 4));
         let courses = Courses::new(
             *self,
             &drainage,

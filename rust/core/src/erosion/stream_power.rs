@@ -61,7 +61,7 @@ const FULL_CATCHMENT: f32 = 100.0;
 /// In cells. Slopes that are too steep slump no farther on one grid, for the same reason.
 const SLUMP: f32 = 0.8;
 /// The least slope of a channel.
-const LEAST_SLOPE: f32 = 0.002;
+const LEAST_SLOPE: f32 = 0.001;
 
 impl Land {
     /// From a node's index to its neighbours'.

@@ -28,7 +28,7 @@ impl Surface {
 }
 
 /// Where rivers overlap, the one that the others join counts. A river in its banks counts before a
-/// lake, and a lake before a river's mouth.
+/// lake, and comes to rest in its mouth.
 pub fn surface_at<'a>(
     reaches: impl Iterator<Item = &'a Arc<Reach>>,
     point: DVec2,
@@ -50,7 +50,7 @@ pub fn surface_at<'a>(
         }
     }
     match river {
-        Some((_, near)) if near.at.banks > 0.0 || lake.is_none() => Some(near.surface()),
-        _ => lake.map(Surface::still),
+        Some((_, near)) if near.at.banks > 0.0 => Some(near.surface()),
+        _ => lake.or(river.map(|it| it.1.at.level)).map(Surface::still),
     }
 }

@@ -1,15 +1,19 @@
 //! Seeded property tests. They are one program, as each would cost a link of its own.
 
+mod buoyancy;
 mod clipmap;
 mod collision;
 mod cover;
 mod edits;
+mod erosion;
 mod field;
+mod landforms;
 mod masks;
 mod meshes;
 mod mosaic;
 mod packing;
 mod rays;
+mod rivers;
 mod saves;
 mod scenery;
 mod shaders;
