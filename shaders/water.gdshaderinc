@@ -55,7 +55,8 @@ WaterVertex water_vertex(mat4 model, mat4 view, mat4 projection, vec2 pixels, ve
 	seen += across * (shown < 0.0 ? -missing : missing);
 	// Toward the eye, which moves nothing on screen, so that the ground between its vertices cannot hide it.
 	seen -= ray * draped * min(2.0 * ground_cell, 0.5 * length(seen));
-	float share = look.z * (1.0 - 0.4 * missing / (0.75 * pixel + 1e-6));
+	// A far shore is drawn only roughly, so there a river goes on through its mouth.
+	float share = mix(look.z, 1.0, draped) * (1.0 - 0.4 * missing / (0.75 * pixel + 1e-6));
 	return WaterVertex(world, seen, vec4(shape.xy * look.x, look.w, share),
 			vec4(sign(shape.z) * reach / half_width, look.y, draped, -1.0));
 }

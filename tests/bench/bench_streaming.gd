@@ -1,27 +1,9 @@
-extends "support/paced_case.gd"
-## The start, the main thread's work in fast flight, and memory. A default terrain, with a renderer
-## to upload to, but with 3D drawing off wherever time is measured.
+extends "support/flight_case.gd"
+## The start, the main thread's work in fast flight, and memory, of a default terrain.
 
 const Garden = preload("res://tests/plants/garden.gd")
-const Products = preload("support/products.gd")
-const Stopwatch = preload("support/stopwatch.gd")
 
 const RUNS = ["gl_compatibility", "forward_plus"]
-const START = Vector3(100, 0, 100)
-const SPEED = 100.0
-
-var camera = Camera3D.new()
-var terrain: ClipmapTerrain
-var collision: HeightCollision
-
-
-func _ready():
-	super()
-	get_viewport().disable_3d = true
-	camera.position = START
-	camera.far = 40000.0
-	camera.near = 0.25
-	add_child(camera)
 
 
 func bench_start():
@@ -106,14 +88,7 @@ func bench_memory_in_flight():
 	if is_nan(empty):
 		return
 	add_ground()
-	var above = []
-	for leg in 10:
-		for kilometre in 10:
-			for i in 20:
-				fly(50.0)
-				await frames(1)
-			await settled()
-		above.append(await memory() - empty)
+	var above = (await memory_in_flight(10)).map(func(it): return it - empty)
 	report("100 km flight, resident memory of an empty scene", empty, "MB")
 	report("100 km flight, memory above it at 10 km", above[0], "MB")
 	report("100 km flight, memory above it at 100 km", above[-1], "MB")
@@ -140,18 +115,6 @@ func bench_memory_at_ten_times_the_distance():
 	report("view distance, 40 km / 4 km, video memory", video[1] / video[0], "x", "<= 1.5")
 
 
-func add_ground(view_distance = null, layers = []):
-	terrain = Scene.terrain(Scene.endless_field())
-	terrain.ground_layers = layers
-	if view_distance:
-		terrain.view_distance = view_distance
-	collision = HeightCollision.new()
-	collision.targets = [camera]
-	terrain.add_child(collision)
-	add_child(terrain)
-	fly(0.0)
-
-
 ## Four of ferns and four of plain meshes, from dense and near to sparse and far.
 func add_scatters():
 	var scatters = []
@@ -164,52 +127,3 @@ func add_scatters():
 
 func instance_count(scatters):
 	return scatters.reduce(func(sum, scatter): return sum + scatter.get_instance_count(), 0)
-
-
-func settled():
-	await until(func(): return terrain.is_settled() and collision.is_settled(), "settled")
-	check(collision.get_tile_count() > 0, "the ground is solid")
-
-
-## Low enough to need collision all the way.
-func fly(metres):
-	camera.position += Vector3(0.8, 0, -0.6) * metres
-	camera.position.y = terrain.get_height(camera.position) + 2.0
-
-
-func fill_peer():
-	var noise: FastNoiseLite = Scene.endless_field().layers[0].noise
-	var image := Image.create_empty(Scene.SIZE, Scene.SIZE, false, Image.FORMAT_RF)
-	for z in Scene.SIZE:
-		for x in Scene.SIZE:
-			image.set_pixel(x, z, Color(noise.get_noise_2d(x, z) * Scene.AMPLITUDE, 0, 0))
-	if Products.has_terrain3d():
-		Products.terrain3d(image, camera)
-
-
-## With one lit box, so that the renderer's own buffers and its shader compiler are counted in.
-func empty_memory():
-	if not FileAccess.file_exists("/proc/self/status"):
-		skip("resident memory is read on Linux only")
-		return NAN
-	var box = MeshInstance3D.new()
-	box.mesh = BoxMesh.new()
-	box.position.z = -5.0
-	camera.add_child(box)
-	add_child(DirectionalLight3D.new())
-	return await memory()
-
-
-## Resident megabytes after drawing the scene. A software renderer's textures are among them.
-func memory():
-	get_viewport().disable_3d = false
-	await frames(3)
-	var status = FileAccess.open("/proc/self/status", FileAccess.READ).get_buffer(4096)
-	get_viewport().disable_3d = true
-	return (
-		status.get_string_from_ascii().get_slice("VmRSS:", 1).get_slice("kB", 0).to_int() / 1024.0
-	)
-
-
-func video_memory():
-	return Performance.get_monitor(Performance.RENDER_VIDEO_MEM_USED) / 1048576.0

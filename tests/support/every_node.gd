@@ -62,6 +62,10 @@ static func _give_work(node):
 			node.curve = Curve3D.new()
 			node.curve.add_point(Vector3(-60, 0, 40))
 			node.curve.add_point(Vector3(-20, 2, 80))
+			node.water = true
+		"TerrainWater":
+			node.buoyancy = true
+			node.get_parent().height_field.sea_level = -15.0
 
 
 static func _add(parent, node):

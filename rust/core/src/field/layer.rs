@@ -196,6 +196,10 @@ impl Layer {
         own + self.mask.as_ref().map_or(0.0, |it| it.reach(cell_size))
     }
 
+    pub(super) fn has_rivers(&self) -> bool {
+        matches!(self.source, Source::Erosion(it) if it.river_density > 0.0)
+    }
+
     /// Those in its group and its mask count too.
     pub fn erosion_count(&self) -> usize {
         let (own, group) = match &self.source {

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 use super::edits::area_of;
 use super::site::Site;
 use super::stack::Samples;
-use super::{Field, Grid, Layer, Path, Source};
+use super::{Field, Grid, Layer, Path};
 use crate::erosion::MAX_WATER_DISTANCE;
 use crate::math::{Area, in_reach};
 use crate::water::{Kind, Nearest, Reach, Surface, surface_at};
@@ -27,9 +27,7 @@ impl Field {
     }
 
     pub fn has_rivers(&self) -> bool {
-        let is_wet =
-            |it: &Layer| matches!(it.source, Source::Erosion(it) if it.river_density > 0.0);
-        self.layers.iter().any(is_wet) || self.edits.paths.summary().water
+        self.layers.iter().any(Layer::has_rivers) || self.edits.paths.summary().water
     }
 
     /// `None` on dry land.

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
-use terrain_core::field::{Feature, Field, Form, Path, Profile};
+use terrain_core::erosion::Erosion;
+use terrain_core::field::{Feature, Field, Form, Layer, Path, Profile, Source};
 use terrain_core::math::Area;
 use terrain_core::meshes::WaterMesh;
 use terrain_core::scatter::{RANKS, Rules};
@@ -254,4 +255,14 @@ fn chunks_hold_each_river_once_and_cover_each_lake() {
             assert!(still.iter().any(covers) || !whole.overlaps(Area::around(arm.origin, 0.0)));
         }
     }
+}
+
+#[test]
+fn a_second_erosion_takes_the_rivers_over() {
+    let fine = Erosion { scale: 300.0, ..Erosion::default() };
+    let second = Layer::new(Source::Erosion(fine));
+    let dry = Layer::new(Source::Erosion(Erosion { river_density: 0.0, ..Erosion::default() }));
+    let [both, one] = [erosion(), dry].map(|it| Field::new(1.0, vec![hills(1), it, second.clone()]));
+    let area = Area::around(DVec2::splat(4000.0), 1500.0);
+    assert!(!one.reaches(area).is_empty() && both.reaches(area) == one.reaches(area));
 }

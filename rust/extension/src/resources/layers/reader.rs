@@ -20,8 +20,8 @@ use crate::binding::threads::peek;
 const MAX_DEPTH: usize = 8;
 /// Each use of a group counts, as a few that hold one another twice would make millions.
 const MAX_GROUPS: usize = 1024;
-/// Each keeps its own tiles, and one above another needs that one over a wide area.
-const MAX_EROSIONS: usize = 4;
+/// One above another needs that one over a wide area, so a third would take minutes to start.
+const MAX_EROSIONS: usize = 2;
 
 /// Reads the `mask` property of something that is not a layer.
 pub fn read_mask(mask: Option<Gd<Resource>>, problems: &mut Problems) -> Option<Mask> {
