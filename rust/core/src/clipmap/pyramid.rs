@@ -5,7 +5,7 @@
 
 use glam::I64Vec2;
 
-use super::{CellArea, CellPoint, spacing};
+use super::{CellArea, CellPoint, Shape, spacing};
 use crate::math::{Area, Span};
 use crate::stream::{Class, Client, Streamer};
 
@@ -36,6 +36,11 @@ pub struct Pyramid<T> {
     layers: Vec<Option<TileKey>>,
     /// The tiles to fetch for each level.
     near: Vec<Span>,
+    /// Those that reach inside the horizon. The others are only fetched ahead.
+    in_view: Vec<Span>,
+    /// In the finest cells. Nothing is drawn farther from the viewer.
+    horizon: f64,
+    has_fetched_ahead: bool,
     tiles: Client<TileKey, T>,
 }
 
@@ -45,8 +50,17 @@ impl<T: Send + 'static> Pyramid<T> {
             tile_cells,
             layers: vec![None; levels * LEVEL_LAYERS],
             near: vec![Span::EMPTY; levels],
+            in_view: vec![Span::EMPTY; levels],
+            horizon: f64::INFINITY,
+            has_fetched_ahead: true,
             tiles: Client::new(streamer, levels * LEVEL_LAYERS),
         }
+    }
+
+    /// For a clipmap of this shape, which shows only the near part of its coarsest tiles.
+    pub fn seen_in(self, shape: Shape) -> Self {
+        let horizon = shape.reach() + 2.0 * spacing(shape.levels - 1);
+        Self { horizon, ..self }
     }
 
     pub fn layers(&self) -> usize {
@@ -54,7 +68,7 @@ impl<T: Send + 'static> Pyramid<T> {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.tiles.is_settled()
+        (self.tiles.unfinished()).all(|key| !self.in_view[key.level].contains(key.index))
     }
 
     /// A level's tiles within `reach` tiles of the viewer.
@@ -72,12 +86,18 @@ impl<T: Send + 'static> Pyramid<T> {
     ) {
         for level in 0..self.near.len() {
             let near = self.tiles_near(level, viewer, FETCH_REACH);
-            if std::mem::replace(&mut self.near[level], near) != near {
+            let side = self.tile_cells as f64 * spacing(level);
+            let in_view = Area::around(viewer.0, self.horizon)
+                .squares(side)
+                .within(near);
+            if (self.near[level], self.in_view[level]) != (near, in_view) {
+                (self.near[level], self.in_view[level]) = (near, in_view);
                 // Large tiles first, so that there is soon something to show everywhere.
                 let rank = (self.tile_cells << level).leading_zeros();
-                for index in near.iter() {
+                for index in in_view.iter() {
                     (self.tiles).want(TileKey { level, index }, Class::Ground.ranked(rank));
                 }
+                self.has_fetched_ahead &= near == in_view;
             }
         }
         // A current tile that is left behind stays until its layer is needed.
@@ -96,6 +116,14 @@ impl<T: Send + 'static> Pyramid<T> {
             self.tiles.release(key);
         }
         self.tiles.dispatch(job_for);
+        // Not during a load, as such tiles can cost more than all that are shown.
+        if !self.tiles.is_loading() && !std::mem::replace(&mut self.has_fetched_ahead, true) {
+            for (level, (near, in_view)) in self.near.iter().zip(&self.in_view).enumerate() {
+                for index in near.iter().filter(|&it| !in_view.contains(it)) {
+                    (self.tiles).want(TileKey { level, index }, Class::Prefetch.ranked(0));
+                }
+            }
+        }
     }
 
     /// Cancels every job, and keeps what the layers hold.
@@ -123,12 +151,15 @@ impl<T: Send + 'static> Pyramid<T> {
         }
     }
 
+    fn is_shown(&self, level: usize, index: I64Vec2) -> bool {
+        self.in_view[level].contains(index) || !self.near[level].contains(index)
+    }
+
     /// The finest level that, like all coarser ones, holds its `needed` tiles.
     pub fn finest(&self, needed: impl Fn(usize) -> Span) -> Option<usize> {
         let holds = |key: TileKey| self.layers[key.layer()] == Some(key);
         let complete = |&level: &usize| {
-            needed(level)
-                .iter()
+            (needed(level).iter().filter(|&it| self.is_shown(level, it)))
                 .all(|index| holds(TileKey { level, index }))
         };
         (0..self.near.len()).rev().take_while(complete).last()

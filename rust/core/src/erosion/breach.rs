@@ -21,9 +21,10 @@ pub(super) type Breaches = Vec<(I64Vec2, f64)>;
 /// A search for the cheapest way. It is used again for each pit.
 struct Search<'a> {
     lattice: &'a Lattice,
-    /// For each node: the pit that last reached it, its cost and the node before it.
-    visits: Vec<(usize, f64, usize)>,
-    queue: BinaryHeap<Reverse<(u64, usize)>>,
+    /// For each node: the pit that last reached it, and the node that it came from.
+    visits: Vec<(u32, u32)>,
+    /// The bits of a cost, and then the node.
+    queue: BinaryHeap<Reverse<u64>>,
 }
 
 impl Eroder<'_> {
@@ -45,11 +46,11 @@ impl Eroder<'_> {
         let lattice = self.lattice(own.grown(SEARCH + 1));
         let mut search = Search {
             lattice: &lattice,
-            visits: vec![(usize::MAX, 0.0, 0); lattice.nodes.len()],
+            visits: vec![(u32::MAX, 0); lattice.nodes.len()],
             queue: BinaryHeap::new(),
         };
         let sea = f64::from(self.erosion.sea());
-        let deepest = DEEPEST_CUT * self.erosion.cell(0);
+        let deepest = DEEPEST_CUT * self.erosion.valley_cell();
         let mut cuts = Vec::new();
         for pit in own.iter().map(|node| lattice.span.index_of(node)) {
             let top = lattice.nodes[pit].height;
@@ -74,26 +75,29 @@ impl Search<'_> {
         let (lattice, floor) = (self.lattice, self.lattice.nodes[pit].height);
         let within = Span::around(lattice.place(pit), SEARCH - 1);
         self.queue.clear();
-        self.queue.push(Reverse((0, pit)));
-        self.visits[pit] = (pit, 0.0, pit);
-        while let Some(Reverse((cost, node))) = self.queue.pop() {
-            if lattice.nodes[node].height < floor {
-                let way = std::iter::successors(Some(node), |&it| Some(self.visits[it].2));
-                return way.take_while(|&it| it != pit).collect();
-            }
-            let cost = f64::from_bits(cost);
-            if cost > self.visits[node].1 || !within.contains(lattice.place(node)) {
+        self.queue.push(Reverse(pit as u64));
+        self.visits[pit] = (pit as u32, pit as u32);
+        while let Some(Reverse(entry)) = self.queue.pop() {
+            let (cost, node) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
+            if !within.contains(lattice.place(node)) {
                 continue;
             }
             for (next, way) in lattice.neighbours(node) {
-                let distance = f64::from(way.length() / lattice.nodes[next].luck);
+                // The first way to a node is kept, though a later one might be a little shorter.
+                if self.visits[next].0 == pit as u32 {
+                    continue;
+                }
+                self.visits[next] = (pit as u32, node as u32);
                 let cut = lattice.nodes[next].height - floor;
-                // The earth to move, with a little for the way itself.
-                let cost = cost + distance * (cut.max(0.0) + 0.01);
-                let visit = &mut self.visits[next];
-                if cut <= deepest && (visit.0 != pit || cost < visit.1) {
-                    *visit = (pit, cost, node);
-                    self.queue.push(Reverse((cost.to_bits(), next)));
+                if cut < 0.0 {
+                    let way =
+                        std::iter::successors(Some(next), |&it| Some(self.visits[it].1 as usize));
+                    return way.take_while(|&it| it != pit).collect();
+                } else if cut <= deepest {
+                    // The earth to move, with a little for the way itself.
+                    let cost = cost + way.length() * (cut as f32 + 0.01) / lattice.nodes[next].luck;
+                    self.queue
+                        .push(Reverse(u64::from(cost.to_bits()) << 32 | next as u64));
                 }
             }
         }

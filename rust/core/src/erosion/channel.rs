@@ -1,13 +1,12 @@
 //! Beds and banks. They are cut last, so that nothing can dam a river or let it out.
 
-use std::sync::Arc;
-
 use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::Eroder;
+use super::rivers::Nearby;
 use crate::math::smoothstep;
-use crate::water::{Kind, Nearest, Reach};
+use crate::water::{Kind, Nearest};
 
 /// Metres beyond the water's edge over which a channel shapes the ground.
 pub(super) const CHANNEL_REACH: f32 = 30.0;
@@ -60,7 +59,7 @@ fn lake_limits(&Nearest { at, beyond, .. }: &Nearest) -> Limits {
 }
 
 /// `height` between the rivers and lakes near a point.
-fn carved(reaches: &[Arc<Reach>], point: DVec2, height: f32) -> f32 {
+fn carved(reaches: Nearby, point: DVec2, height: f32) -> f32 {
     let mut all = SmallVec::<[Limits; 8]>::new();
     // The arm whose edge is the lake's: its index, and the metres beyond it.
     let mut rim: Option<(usize, f32)> = None;
@@ -77,7 +76,9 @@ fn carved(reaches: &[Arc<Reach>], point: DVec2, height: f32) -> f32 {
             all.push(river_limits(&near, reach.overlap));
         }
     }
-    if let Some((arm, beyond)) = rim {
+    if all.is_empty() {
+        return height;
+    } else if let Some((arm, beyond)) = rim {
         all[arm].bank_weight = smoothstep(CHANNEL_REACH, 0.2 * CHANNEL_REACH, beyond.abs());
     }
     let lowered = |height: f32, limit: fn(&Limits) -> f32| {
@@ -96,7 +97,7 @@ fn carved(reaches: &[Arc<Reach>], point: DVec2, height: f32) -> f32 {
 impl Eroder<'_> {
     /// Whether samples that are `spacing` metres apart can.
     pub fn shows_channels(&self, spacing: f64) -> bool {
-        spacing <= self.erosion.lattice_cell() / 7.0
+        spacing <= self.erosion.lattice_cell() / 12.0
     }
 
     /// Cuts the channels into ground that lies `lift` above the input.

@@ -5,7 +5,7 @@ use glam::{I64Vec2, Vec2};
 use super::drainage::{Drainage, FULL_CATCHMENT};
 use super::frame::wave;
 use super::{DEEPEST_BED, Eroder};
-use crate::math::{ease, smoothstep, unit};
+use crate::math::{Area, ease, smoothstep, unit};
 use crate::water::{Kind, Reach, Station};
 
 /// Metres between stations, at most.
@@ -52,6 +52,14 @@ impl<'a> Courses<'a> {
     /// The same without its meanders, which lie within its floodplain.
     pub fn valley(&self, place: I64Vec2) -> Option<Reach> {
         self.course(place, false)
+    }
+
+    /// It holds whatever starts at a node, at far less cost than making that.
+    pub fn area(&self, place: I64Vec2) -> Area {
+        let (lattice, cell) = (&self.drainage.lattice, self.eroder.erosion.lattice_cell());
+        let node = lattice.span.index_of(place);
+        let ends = [node, self.drainage.receiver(node)].map(|it| lattice.position(it) * cell);
+        Area::holding(ends).grown(cell)
     }
 
     fn course(&self, place: I64Vec2, meanders: bool) -> Option<Reach> {
@@ -325,7 +333,7 @@ impl<'a> Courses<'a> {
             ),
             false => (0.0, 0.0),
         };
-        let count = count.ceil().clamp(8.0, 256.0) as usize;
+        let count = count.ceil().clamp(6.0, 256.0) as usize;
         let point = |index: usize| {
             let t = index as f32 / count as f32;
             let mix = |from: Vec2, to: Vec2| from + (to - from) * t;

@@ -59,7 +59,7 @@ impl Eroder<'_> {
         drainage.gather_rain(&order);
         drainage.incise(
             self.erosion.strength.min(1.0),
-            DEEPEST_INCISION * self.erosion.cell(0),
+            DEEPEST_INCISION * self.erosion.valley_cell(),
         );
         drainage.fill_lakes(&order, self);
         drainage.cropped(span)

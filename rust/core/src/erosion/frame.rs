@@ -4,11 +4,22 @@ use glam::DVec2;
 
 use crate::math::{Area, Span};
 
+/// Adding this rounds a number into the lowest bits, in vector registers too.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
+/// The nearest whole number, and the rest.
+#[inline(always)]
+pub(super) fn nearest_whole(value: f64) -> (i64, f32) {
+    let rounded = value + ROUNDER;
+    (
+        rounded.to_bits().wrapping_sub(ROUNDER.to_bits()) as i64,
+        (value - (rounded - ROUNDER)) as f32,
+    )
+}
+
 /// A smooth wave from -1 to 1 with a period of 1, close to a sine.
-#[inline]
+#[inline(always)]
 pub(super) fn wave(turns: f64) -> f64 {
-    // Adding this rounds to a whole number, in vector registers too.
-    const ROUNDER: f64 = 6_755_399_441_055_744.0;
     let t = turns - ((turns + ROUNDER) - ROUNDER);
     t * (8.0 - 16.0 * t.abs())
 }
@@ -41,17 +52,16 @@ impl Frame {
     }
 
     /// A shear along one axis, which is undone exactly by taking it away.
-    #[inline]
+    #[inline(always)]
     fn shear(self, along: f64) -> f64 {
         self.bend * (wave(along * self.frequency) + 1.5 * wave(along * (self.frequency * 0.413)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_cells(self, metres: DVec2) -> DVec2 {
-        let mut cells = metres * (1.0 / self.cell);
-        cells.x += self.shear(cells.y);
-        cells.y += self.shear(cells.x);
-        cells
+        let (x, z) = (metres.x * (1.0 / self.cell), metres.y * (1.0 / self.cell));
+        let x = x + self.shear(z);
+        DVec2::new(x, z + self.shear(x))
     }
 
     #[inline]

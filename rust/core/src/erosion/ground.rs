@@ -1,18 +1,20 @@
 //! The eroded ground at any point: a level's grid, the input's own detail, gullies and beaches.
 
+use std::iter::zip;
+use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec2, I64Vec2, Vec2, Vec4};
+use fearless_simd::{Level, dispatch};
+use glam::{DVec2, I64Vec2, Vec4};
 
 use super::Eroder;
-use super::frame::Frame;
+use super::frame::{Frame, nearest_whole};
 use super::gullies::Gullies;
 use super::levels::{FADE, KEPT, Window, pitch};
-use crate::math::{Span, ease, split};
+use crate::math::{Span, ease};
 
 /// Metres above and below the sea over which waves have flattened the shore.
 const BEACH: f32 = 7.0;
-/// Points that pass through each step together.
 const RUN: usize = 32;
 
 /// What erosion has made of one place.
@@ -25,29 +27,88 @@ pub struct Eroded {
     pub sediment: f32,
 }
 
-/// The weights of a quadratic B-spline's three nodes, and their derivatives.
-#[inline]
-fn spline(t: f32) -> ([f32; 3], [f32; 3]) {
-    let (low, high) = (0.5 * (1.0 - t) * (1.0 - t), 0.5 * t * t);
-    ([low, 1.0 - low - high, high], [t - 1.0, 1.0 - 2.0 * t, t])
+/// Points that pass through each step together.
+#[derive(Default)]
+pub(super) struct Run {
+    count: usize,
+    pub xs: [f64; RUN],
+    pub zs: [f64; RUN],
+    pub heights: [f32; RUN],
+    pub flows: [f32; RUN],
+    pub sediments: [f32; RUN],
+    /// In a metre along X and along Z.
+    pub rises: [[f32; RUN]; 2],
 }
 
-/// Reads one level, and keeps the windows that it last needed.
+impl Run {
+    /// Its points, and enough others to fill a vector, which is faster than to work a few alone.
+    #[inline(always)]
+    pub fn lanes(&self) -> Range<usize> {
+        0..self.count.next_multiple_of(8).min(RUN)
+    }
+}
+
+/// The quadratic B-spline through three nodes, as a polynomial around the middle one.
+#[inline(always)]
+fn spline([a, b, c]: [Vec4; 3]) -> [Vec4; 3] {
+    let bend = (a + c) * 0.5 - b;
+    [b + bend * 0.25, (c - a) * 0.5, bend]
+}
+
+/// Reads one level, and keeps what it last needed.
 struct Reader<'a> {
     eroder: &'a Eroder<'a>,
     level: usize,
     pitch: i64,
     /// By the parity of their keys, so that those which overlap are all at hand.
     windows: [Option<(I64Vec2, Arc<Window>)>; 4],
+    node: I64Vec2,
+    /// The spline around `node`, by the powers of Z and then of X.
+    patch: [[Vec4; 3]; 3],
 }
 
 impl Reader<'_> {
-    /// The level's values, and the height's rise in a cell.
-    #[inline]
-    fn at(&mut self, cells: DVec2) -> (Vec4, Vec2) {
-        let ((column, u), (row, v)) = (split(cells.x + 0.5), split(cells.y + 0.5));
-        let node = I64Vec2::new(column, row);
-        let [min, max] = [node - FADE - 1, node + FADE + 1].map(|it| it >> self.pitch.ilog2());
+    #[inline(always)]
+    fn read(&mut self, frame: Frame, grounds: &[Eroded], run: &mut Run) {
+        let (mut nodes, mut offsets) = ([[0; RUN]; 2], [[0.0; RUN]; 2]);
+        for at in run.lanes() {
+            let cells = frame.to_cells(DVec2::new(run.xs[at], run.zs[at]));
+            (nodes[0][at], offsets[0][at]) = nearest_whole(cells.x);
+            (nodes[1][at], offsets[1][at]) = nearest_whole(cells.y);
+        }
+        let (erosion, per_metre) = (*self.eroder.erosion, 1.0 / frame.cell as f32);
+        for (at, ground) in (0..RUN).zip(grounds) {
+            let node = I64Vec2::new(nodes[0][at], nodes[1][at]);
+            let (values, rises) = self.at(node, [offsets[0][at], offsets[1][at]]);
+            run.heights[at] = erosion.with_detail(values, ground.height);
+            (run.flows[at], run.sediments[at]) = (values.z, values.w);
+            (run.rises[0][at], run.rises[1][at]) = (rises[0] * per_metre, rises[1] * per_metre);
+        }
+    }
+
+    /// The level's values at an offset from a node, and the height's rise in a cell.
+    #[inline(always)]
+    fn at(&mut self, node: I64Vec2, [u, v]: [f32; 2]) -> (Vec4, [f32; 2]) {
+        if node != self.node {
+            self.move_to(node);
+        }
+        let value = |[a, b, c]: [Vec4; 3], t: f32| a + (b + c * t) * t;
+        let [first, second, third] = self.patch;
+        let rows = [value(first, u), value(second, u), value(third, u)];
+        let rise = |[_, b, c]: [Vec4; 3], t: f32| b.x + 2.0 * c.x * t;
+        (
+            value(rows, v),
+            [
+                rise(first, u) + (rise(second, u) + rise(third, u) * v) * v,
+                rise(rows, v),
+            ],
+        )
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, node: I64Vec2) {
+        let shift = self.pitch.trailing_zeros();
+        let (min, max) = ((node - FADE - 1) >> shift, (node + FADE + 1) >> shift);
         let mut nodes = self.around(min, node);
         if min != max {
             for key in (Span { min, max }).iter().skip(1) {
@@ -56,22 +117,13 @@ impl Reader<'_> {
                     .for_each(|(sum, it)| *sum += *it);
             }
         }
-        let ((along, along_rise), (down, down_rise)) = (spline(u as f32), spline(v as f32));
-        let sum = |[a, b, c]: [Vec4; 3], w: [f32; 3]| a * w[0] + b * w[1] + c * w[2];
-        let middles = [
-            sum(nodes[0], along),
-            sum(nodes[1], along),
-            sum(nodes[2], along),
-        ];
-        let rises = [
-            sum(nodes[0], along_rise),
-            sum(nodes[1], along_rise),
-            sum(nodes[2], along_rise),
-        ];
-        (
-            sum(middles, down),
-            Vec2::new(sum(rises, down).x, sum(middles, down_rise).x),
-        )
+        let rows = [spline(nodes[0]), spline(nodes[1]), spline(nodes[2])];
+        let column = |power: usize| spline([rows[0][power], rows[1][power], rows[2][power]]);
+        let [a, b, c] = [column(0), column(1), column(2)];
+        (self.node, self.patch) = (
+            node,
+            [[a[0], b[0], c[0]], [a[1], b[1], c[1]], [a[2], b[2], c[2]]],
+        );
     }
 
     #[inline(always)]
@@ -96,40 +148,38 @@ impl Eroder<'_> {
     /// metres is left out.
     pub fn erode(&self, xs: &[f64], zs: &[f64], spacing: f64, grounds: &mut [Eroded]) {
         let erosion = self.erosion;
-        let shows = |&level: &usize| erosion.cell(level) * 1.1 > spacing;
+        let shows = |&level: &usize| erosion.cell(level) >= spacing;
         let Some(level) = (0..self.tiles.windows.len()).rfind(shows) else {
             return;
         };
         let (frame, gullies) = (
             Frame::of_level(erosion.cell(level)),
-            Gullies::new(erosion, spacing),
+            Gullies::new(erosion, erosion.cell(self.tiles.windows.len() - 1), spacing),
         );
         let mut reader = Reader {
             eroder: self,
             level,
             pitch: pitch(level),
             windows: Default::default(),
+            node: I64Vec2::MAX,
+            patch: Default::default(),
         };
-        let (mut cells, mut gradients) = ([DVec2::ZERO; RUN], [Vec2::ZERO; RUN]);
-        for ((xs, zs), grounds) in xs
-            .chunks(RUN)
-            .zip(zs.chunks(RUN))
-            .zip(grounds.chunks_mut(RUN))
-        {
-            for ((cells, &x), &z) in cells.iter_mut().zip(xs).zip(zs) {
-                *cells = frame.to_cells(DVec2::new(x, z));
+        let mut run = Run::default();
+        // Wider vectors give the same bits, as nothing is fused or reordered.
+        dispatch!(Level::new(), _simd => {
+            for ((xs, zs), grounds) in zip(zip(xs.chunks(RUN), zs.chunks(RUN)), grounds.chunks_mut(RUN)) {
+                for (at, (&x, &z)) in zip(0..RUN, zip(xs, zs)) {
+                    (run.xs[at], run.zs[at]) = (x, z);
+                }
+                run.count = xs.len();
+                reader.read(frame, grounds, &mut run);
+                gullies.cut(&mut run);
+                for (at, ground) in zip(0..RUN, grounds) {
+                    ground.height = run.heights[at];
+                    (ground.flow, ground.sediment) = (run.flows[at], run.sediments[at]);
+                }
             }
-            for ((ground, &cells), gradient) in grounds.iter_mut().zip(&cells).zip(&mut gradients) {
-                let (value, rise) = reader.at(cells);
-                *gradient = rise * (1.0 / frame.cell) as f32;
-                *ground = Eroded {
-                    height: erosion.with_detail(value, ground.height),
-                    flow: value.z,
-                    sediment: value.w,
-                };
-            }
-            gullies.cut(xs, zs, &mut gradients, grounds);
-        }
+        });
         if let Some(sea) = erosion.sea_level {
             for ground in grounds
                 .iter_mut()

@@ -1,6 +1,6 @@
 //! The coarse, irregular grid on which rivers are planned.
 
-use glam::{DVec2, I64Vec2, Vec2};
+use glam::{DVec2, I64Vec2, UVec2, Vec2};
 
 use super::Eroder;
 use super::frame::Frame;
@@ -104,7 +104,12 @@ impl Eroder<'_> {
 
 impl Lattice {
     pub fn place(&self, node: usize) -> I64Vec2 {
-        self.span.min + I64Vec2::new((node % self.side) as i64, (node / self.side) as i64)
+        self.span.min
+            + UVec2::new(
+                node as u32 % self.side as u32,
+                node as u32 / self.side as u32,
+            )
+            .as_i64vec2()
     }
 
     /// In cells.

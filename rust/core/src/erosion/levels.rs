@@ -18,7 +18,7 @@ pub fn pitch(level: usize) -> i64 {
 /// A window fades out over this many nodes on either side of its border.
 pub(super) const FADE: i64 = 4;
 /// It is solved this far beyond its border, so that its edge has little say in what is kept.
-const MARGIN: i64 = 12;
+const MARGIN: i64 = 10;
 /// It is stored this far beyond its border, with zeros past the fade.
 pub(super) const KEPT: i64 = FADE + 2;
 
@@ -111,7 +111,7 @@ impl Eroder<'_> {
             let (pin, slope) = (floors[node].height, steepness[node]);
             is_outlet[node] |= pin.is_finite() || *height < erosion.sea() || slope < DEAD_LEVEL;
             // Streams start from bumps, which smooth ground lacks.
-            let bump = (unit(bits[node].rotate_left(5), 2) - 0.5) * 0.4 * erosion.strength.min(1.0);
+            let bump = (unit(bits[node], 3) - 0.5) * 0.4 * erosion.strength.min(1.0);
             *height = (if pin.is_finite() { pin } else { *height } - base) / cell;
             *height += if is_outlet[node] {
                 0.0
@@ -121,10 +121,11 @@ impl Eroder<'_> {
         }
         let mut land = Land {
             side,
-            places: places
-                .iter()
-                .map(|it| ((it - places[0]) / frame.cell).as_vec2())
-                .collect(),
+            places: [xs, zs].map(|all| {
+                all.iter()
+                    .map(|it| ((it - all[0]) / frame.cell) as f32)
+                    .collect()
+            }),
             heights,
             is_outlet,
             bits,
@@ -156,16 +157,16 @@ impl Eroder<'_> {
     }
 
     fn forces(&self, level: usize, slopes: &[f32]) -> Forces {
-        const STEPS: [(usize, f32); 5] = [(8, 0.11), (6, 0.11), (4, 0.085), (4, 0.07), (4, 0.06)];
+        const STEPS: [(usize, f32); 4] = [(8, 0.13), (5, 0.105), (3, 0.095), (3, 0.085)];
         let (erosion, (steps, erodibility)) = (self.erosion, STEPS[level.min(STEPS.len() - 1)]);
         // Gentle land is cut more for its slope, or it would show no valleys.
         let erodibility = |slope: &f32| erosion.strength * erodibility / (slope + 0.05).sqrt();
         // Coarse slopes stay below the talus angle, which leaves room for gullies in them.
-        let finer = (erosion.levels() - 1 - level).min(4) as f32;
+        let finer = (erosion.levels() - 1 - level).min(3) as f32;
         Forces {
             steps,
             erodibilities: slopes.iter().map(erodibility).collect(),
-            talus_slope: erosion.talus_slope() * (1.1 - 0.1 * finer),
+            talus_slope: erosion.talus_slope() * (1.08 - 0.12 * finer),
         }
     }
 
@@ -187,14 +188,14 @@ impl Erosion {
     /// that the level lacks. Sediment buries that.
     #[inline]
     pub(super) fn with_detail(&self, values: Vec4, input: f32) -> f32 {
-        let share = (1.0 - 0.9 * values.w.min(1.0)) / (1.0 + 2.0 * self.strength);
+        let share = (1.0 - 0.9 * values.w) * (1.0 / (1.0 + 2.0 * self.strength));
         values.x + (input - values.y) * share
     }
 
     /// The most that [`Eroder::prepare`] can keep ready, in metres around a point.
     pub fn preparable_radius(&self) -> f64 {
         let level = self.levels() - 1;
-        (3 * pitch(level)) as f64 * self.cell(level)
+        (2 * pitch(level)) as f64 * self.cell(level)
     }
 }
 

@@ -79,7 +79,7 @@ impl Erosion {
 
     /// Metres between the nodes of a level. Level 0 is the coarsest.
     pub fn cell(&self, level: usize) -> f64 {
-        self.scale / f64::from(8 << level)
+        self.scale * 0.75 / f64::from(8 << level)
     }
 
     pub fn levels(&self) -> usize {
@@ -87,8 +87,13 @@ impl Erosion {
         (coarse.count() + 1).max(FEWEST_LEVELS)
     }
 
+    /// The lattice's cell, if it had no limit. Rivers cut in proportion to it.
+    fn valley_cell(&self) -> f64 {
+        self.scale / 8.0
+    }
+
     fn lattice_cell(&self) -> f64 {
-        self.cell(0).max(FINEST_LATTICE)
+        self.valley_cell().max(FINEST_LATTICE)
     }
 
     fn talus_slope(&self) -> f32 {
@@ -127,16 +132,16 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// Enough for a whole view at each level. All kinds together then take about 80 MB.
-    pub const USUAL: usize = 160;
+    /// Enough for a whole view at each level. All kinds together then take about 50 MB.
+    pub const USUAL: usize = 96;
 
     /// With room for about `room` tiles of each kind.
     pub fn new(erosion: &Erosion, room: usize) -> Self {
         Self {
-            nodes: TileCache::new(2 * room),
-            breaches: TileCache::new(2 * room),
-            basins: TileCache::new(room / 6),
-            rivers: TileCache::new(room),
+            nodes: TileCache::new(3 * room),
+            breaches: TileCache::new(3 * room),
+            basins: TileCache::new(room / 3),
+            rivers: TileCache::new(room / 2),
             windows: Vec::from_iter((0..erosion.levels()).map(|_| TileCache::new(room))),
         }
     }

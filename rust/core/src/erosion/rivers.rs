@@ -6,8 +6,9 @@ use glam::{DVec2, I64Vec2};
 
 use super::course::Courses;
 use super::drainage::Drainage;
+use super::frame::nearest_whole;
 use super::{CHANNEL_REACH, Eroder};
-use crate::math::{Area, Span, split};
+use crate::math::{Area, Span};
 use crate::water::Reach;
 
 /// Cells across a tile of the drainage, and across one of rivers.
@@ -27,15 +28,25 @@ pub(super) struct BasinTile {
     valleys: Vec<(Area, Arc<Reach>)>,
 }
 
-/// What lies near one cell.
-#[derive(Clone, Default)]
-pub(super) struct Nearby {
-    /// All within `MAX_WATER_DISTANCE`.
-    reaches: Vec<Arc<Reach>>,
-    near_channel: u64,
+/// For each cell, the reaches within `MAX_WATER_DISTANCE`, and the squares that each one's channel shapes.
+pub(super) type RiverTile = Vec<Vec<(Arc<Reach>, u64)>>;
+
+/// The reaches near a point.
+pub struct Nearby<'a> {
+    reaches: std::slice::Iter<'a, (Arc<Reach>, u64)>,
+    /// The bit of the point's square, if only channels count.
+    square: Option<u64>,
 }
 
-pub(super) type RiverTile = Vec<Nearby>;
+impl<'a> Iterator for Nearby<'a> {
+    type Item = &'a Arc<Reach>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let is_near = |it: &&(Arc<Reach>, u64)| self.square.is_none_or(|square| it.1 & square != 0);
+        self.reaches.find(is_near).map(|it| &it.0)
+    }
+}
 
 impl Eroder<'_> {
     fn basin_tile(&self, key: I64Vec2) -> BasinTile {
@@ -57,10 +68,21 @@ impl Eroder<'_> {
         let key = own.groups(BASIN_TILE).min;
         let basin = self.tiles.basins.get_or_make(key, || self.basin_tile(key));
         let courses = Courses::new(*self, &basin.drainage, self.least_river());
-        let mut tile = vec![Nearby::default(); own.count() as usize];
+        let mut tile = vec![Vec::new(); own.count() as usize];
+        let area = Area {
+            min: own.min.as_dvec2() * cell,
+            max: (own.max + 1).as_dvec2() * cell,
+        };
+        let may_reach = |it: &I64Vec2| {
+            courses
+                .area(*it)
+                .grown(MAX_WATER_DISTANCE.into())
+                .overlaps(area)
+        };
         for reach in own
             .grown(OVERHANG)
             .iter()
+            .filter(may_reach)
             .filter_map(|it| courses.reach(it))
             .map(Arc::new)
         {
@@ -70,7 +92,7 @@ impl Eroder<'_> {
                 .within(own)
                 .iter()
             {
-                tile[own.index_of(at)].reaches.push(reach.clone());
+                tile[own.index_of(at)].push((reach.clone(), 0));
             }
             for area in reach.areas(CHANNEL_REACH) {
                 let squares = area.squares(cell / SQUARES as f64);
@@ -80,7 +102,9 @@ impl Eroder<'_> {
                         .within(inside)
                         .iter()
                         .map(|it| 1 << inside.index_of(it));
-                    tile[own.index_of(at)].near_channel |= bits.sum::<u64>();
+                    if let Some((_, squares)) = tile[own.index_of(at)].last_mut() {
+                        *squares |= bits.sum::<u64>();
+                    }
                 }
             }
         }
@@ -107,7 +131,7 @@ impl Eroder<'_> {
         let mut found = Vec::new();
         for (key, tile) in (self.tiles.rivers).get_or_make_all(keys, |key| self.river_tile(key)) {
             for (row, _) in Span::group(key, TILE).rows_shared_with(cells) {
-                found.extend(tile[row].iter().flat_map(|it| &it.reaches).cloned());
+                found.extend(tile[row].iter().flatten().map(|it| it.0.clone()));
             }
         }
         found.sort_by_key(|it| it.origin.to_array().map(f64::to_bits));
@@ -127,7 +151,7 @@ impl Eroder<'_> {
         xs: &[f64],
         zs: &[f64],
         is_for_channels: bool,
-        mut found: impl FnMut(usize, DVec2, &[Arc<Reach>]),
+        mut found: impl FnMut(usize, DVec2, Nearby),
     ) {
         if !self.has_rivers() {
             return;
@@ -135,7 +159,10 @@ impl Eroder<'_> {
         let per_metre = SQUARES as f64 / self.erosion.lattice_cell();
         let mut last: Option<(I64Vec2, Arc<RiverTile>)> = None;
         for (index, (&x, &z)) in xs.iter().zip(zs).enumerate() {
-            let square = I64Vec2::new(split(x * per_metre).0, split(z * per_metre).0);
+            let square = I64Vec2::new(
+                nearest_whole(x * per_metre - 0.5).0,
+                nearest_whole(z * per_metre - 0.5).0,
+            );
             let (cell, key) = (
                 square >> SQUARES.ilog2(),
                 square >> (SQUARES * TILE).ilog2(),
@@ -147,11 +174,18 @@ impl Eroder<'_> {
                     self.tiles.rivers.get_or_make(key, || self.river_tile(key)),
                 )
             });
-            let nearby = &tile[Span::group(key, TILE).index_of(cell)];
-            let bit = Span::group(cell, SQUARES).index_of(square);
-            if nearby.near_channel >> bit & 1 == 1 || !is_for_channels && !nearby.reaches.is_empty()
-            {
-                found(index, DVec2::new(x, z), &nearby.reaches);
+            let reaches = &tile[Span::group(key, TILE).index_of(cell)];
+            if !reaches.is_empty() {
+                let square =
+                    is_for_channels.then(|| 1 << Span::group(cell, SQUARES).index_of(square));
+                found(
+                    index,
+                    DVec2::new(x, z),
+                    Nearby {
+                        reaches: reaches.iter(),
+                        square,
+                    },
+                );
             }
         }
     }

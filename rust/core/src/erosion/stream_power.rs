@@ -6,8 +6,6 @@ use std::collections::BinaryHeap;
 use std::iter::zip;
 use std::ops::Range;
 
-use glam::Vec2;
-
 /// The nodes in an order in which each comes before its receiver.
 pub(super) fn sources_first(receivers: &[u32]) -> Vec<u32> {
     let mut donors = vec![0_u8; receivers.len()];
@@ -41,7 +39,8 @@ pub(super) fn sources_first(receivers: &[u32]) -> Vec<u32> {
 /// Heights are in cells, so that a difference is a slope.
 pub(super) struct Land {
     pub side: usize,
-    pub places: Vec<Vec2>,
+    /// Along X and along Z.
+    pub places: [Vec<f32>; 2],
     pub heights: Vec<f32>,
     /// Where water leaves. Such a node keeps its height. The edge must be among them.
     pub is_outlet: Vec<bool>,
@@ -60,12 +59,12 @@ pub(super) struct Forces {
 const FULL_CATCHMENT: f32 = 100.0;
 /// In cells. Slopes that are too steep slump no farther on one grid, for the same reason.
 const SLUMP: f32 = 0.8;
-/// The least slope of a channel.
+/// The least that a channel falls from node to node.
 const LEAST_SLOPE: f32 = 0.001;
 
 impl Land {
     /// From a node's index to its neighbours'.
-    fn ways(&self) -> [isize; 8] {
+    fn steps(&self) -> [isize; 8] {
         let row = self.side as isize;
         [1, -1, row, -row, row + 1, row - 1, 1 - row, -1 - row]
     }
@@ -79,115 +78,160 @@ impl Land {
     pub fn erode(&mut self, forces: &Forces) -> Vec<f32> {
         let target = self.heights.clone();
         self.open_pits();
-        let count = self.heights.len();
+        let (count, ways) = (self.heights.len(), self.weighted_ways());
         let (mut catchments, mut uplift) = (vec![1.0_f32; count], vec![0.0; count]);
-        let (mut receivers, weights) = (Vec::from_iter(0..count as u32), self.weights());
+        let (mut receivers, mut distances) = (Vec::from_iter(0..count as u32), vec![1.0; count]);
+        let (mut kept, mut taluses) = (vec![0.0; count], vec![0.0; count]);
         for _ in 0..forces.steps {
-            self.route(&weights, &mut receivers);
+            self.route(&ways, &mut receivers, &mut distances);
             let order = sources_first(&receivers);
+            let order = &order[..order.partition_point(|&it| receivers[it as usize] != it)];
             catchments.fill(1.0);
-            let flowing = order.partition_point(|&it| receivers[it as usize] != it);
-            for &node in &order[..flowing] {
+            for &node in order {
                 catchments[receivers[node as usize] as usize] += catchments[node as usize];
             }
-            for node in order[..flowing].iter().rev().map(|&it| it as usize) {
-                let receiver = receivers[node] as usize;
-                let (below, distance) = (
-                    self.heights[receiver],
-                    self.places[node].distance(self.places[receiver]),
-                );
-                let discharge = catchments[node].min(FULL_CATCHMENT).sqrt();
-                let power = forces.erodibilities[node] * discharge / distance;
-                let rise = (self.heights[node] + uplift[node] - below) / (1.0 + power);
+            // Roots and divisions first, where the compiler vectorises them.
+            let inputs = zip(zip(&catchments, &distances), &forces.erodibilities);
+            for (((catchment, distance), erodibility), (kept, talus)) in
+                zip(inputs, zip(&mut kept, &mut taluses))
+            {
+                let discharge = least(*catchment, FULL_CATCHMENT).sqrt();
+                *kept = distance / (distance + erodibility * discharge);
                 // Channels stand less steeply than open slopes, or scree would have no gullies.
-                let talus = forces.talus_slope * distance / (0.9 + 0.1 * discharge);
-                let most = talus.max(target[node] - SLUMP - below);
-                self.heights[node] = below + rise.min(most).max(LEAST_SLOPE * distance);
+                *talus = forces.talus_slope * distance / (0.9 + 0.1 * discharge);
+            }
+            for node in order.iter().rev().map(|&it| it as usize) {
+                let below = self.heights[receivers[node] as usize];
+                let rise = (self.heights[node] + uplift[node] - below) * kept[node];
+                let steepest = most(taluses[node], target[node] - SLUMP - below);
+                self.heights[node] = below + most(least(rise, steepest), LEAST_SLOPE);
             }
             // What has been carried off comes back as uplift, so the land keeps its large shapes.
-            for (node, uplift) in uplift.iter_mut().enumerate() {
-                *uplift = 0.7 * *uplift + (target[node] - self.heights[node]);
+            for (uplift, (target, height)) in zip(&mut uplift, zip(&target, &self.heights)) {
+                *uplift = 0.7 * *uplift + (target - height);
             }
             blur(&mut uplift, self.side, 3);
         }
         catchments
     }
 
-    /// For each way and inner node, what turns a drop into a slope. Chance has a part in it, or
-    /// streams would run in straight lines.
-    fn weights(&self) -> [Vec<f32>; 8] {
-        let (inner, ways) = (self.inner(), self.ways());
-        std::array::from_fn(|way| {
-            let others = &self.places[inner.start.wrapping_add_signed(ways[way])..];
-            let own = zip(&self.places[inner.clone()], &self.bits[inner.clone()]);
-            let weight = |((place, bits), other): ((&Vec2, &u64), &Vec2)| {
-                let luck = ((bits >> (8 * way)) as i32 & 255) as f32 / 256.0;
-                (1.0 - 0.6 * luck) / place.distance(*other)
+    fn weighted_ways(&self) -> [Way; 8] {
+        let inner = self.inner();
+        let mut bits = Vec::from_iter(self.bits[inner.clone()].iter().map(|&it| it as u32));
+        self.steps().map(|step| {
+            let apart = |axis: usize| {
+                let others = &self.places[axis][inner.start.wrapping_add_signed(step)..];
+                zip(&self.places[axis][inner.clone()], others).map(|(own, other)| own - other)
             };
-            zip(own, others).map(weight).collect()
+            let distances =
+                Vec::from_iter(zip(apart(0), apart(1)).map(|(x, z)| (x * x + z * z).sqrt()));
+            let weight = |(bits, distance): (&u32, &f32)| {
+                (1.0 - 0.04 * (bits & 15) as i32 as f32) / distance
+            };
+            let weights = zip(&bits, &distances).map(weight).collect();
+            bits.iter_mut().for_each(|it| *it >>= 4);
+            Way {
+                step,
+                distances,
+                weights,
+            }
         })
     }
 
     /// Finds the steepest way down from each node.
-    fn route(&self, weights: &[Vec<f32>; 8], receivers: &mut [u32]) {
+    fn route(&self, ways: &[Way; 8], receivers: &mut [u32], distances: &mut [f32]) {
         let inner = self.inner();
-        let (mut steepest, mut steps) = (vec![0.0_f32; inner.len()], vec![0_i32; inner.len()]);
+        let (mut steepest, mut choices) = (vec![0.0_f32; inner.len()], vec![0_u32; inner.len()]);
         // Whole rows of zipped slices, which the compiler vectorises.
-        for (step, weights) in zip(self.ways(), weights) {
-            let others = &self.heights[inner.start.wrapping_add_signed(step)..];
+        for (index, way) in (0_u32..).zip(ways) {
+            let others = &self.heights[inner.start.wrapping_add_signed(way.step)..];
             let drops = zip(&self.heights[inner.clone()], others).map(|(own, other)| own - other);
-            for ((drop, weight), (steepest, best)) in
-                zip(zip(drops, weights), zip(&mut steepest, &mut steps))
+            for ((drop, weight), (steepest, choice)) in
+                zip(zip(drops, &way.weights), zip(&mut steepest, &mut choices))
             {
                 let slope = drop * weight;
-                let is_steeper = -i32::from(slope > *steepest);
-                *best ^= (*best ^ step as i32) & is_steeper;
-                *steepest = if slope > *steepest { slope } else { *steepest };
+                *choice ^= (*choice ^ index) & u32::from(slope > *steepest).wrapping_neg();
+                *steepest = most(*steepest, slope);
             }
         }
-        for (node, step) in zip(inner, steps) {
-            let step = if self.is_outlet[node] { 0 } else { step };
-            receivers[node] = (node as u32).wrapping_add_signed(step);
+        for (at, (node, (choice, steepest))) in zip(inner, zip(choices, steepest)).enumerate() {
+            let way = &ways[choice as usize & 7];
+            let flows = (steepest > 0.0) & !self.is_outlet[node];
+            receivers[node] = node.wrapping_add_signed(way.step * isize::from(flows)) as u32;
+            distances[node] = way.distances[at];
         }
     }
 
     /// Fills each pit part of the way, and cuts through its sill for the rest.
     fn open_pits(&mut self) {
-        let key = |height: f32, node: usize| {
-            let bits = height.to_bits();
-            let ordered = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
-            Reverse(u64::from(ordered) << 32 | node as u64)
-        };
-        let (ways, count) = (self.ways(), self.heights.len());
-        let (mut is_seen, mut filled) = (self.is_outlet.clone(), self.heights.clone());
-        let outlets = (0..count).filter(|&it| self.is_outlet[it]);
-        let mut queue = BinaryHeap::from_iter(outlets.map(|it| key(self.heights[it], it)));
-        let mut links = Vec::with_capacity(count);
-        while let Some(Reverse(entry)) = queue.pop() {
-            let node = entry as u32 as usize;
-            for step in ways {
-                let next = node.wrapping_add_signed(step);
-                // A step that wraps around a row's end lands on the edge, which has been seen.
-                if is_seen.get(next) == Some(&false) {
-                    is_seen[next] = true;
-                    filled[next] = filled[next].max(filled[node] + LEAST_SLOPE);
-                    links.push((next as u32, node as u32));
-                    queue.push(key(self.heights[next], next));
-                }
-            }
-        }
+        let (links, filled) = self.flood();
         for (height, filled) in self.heights.iter_mut().zip(filled) {
             *height += (filled - *height) * 0.5;
         }
         for (node, below) in links.iter().rev().map(|it| (it.0 as usize, it.1 as usize)) {
             if !self.is_outlet[below] {
-                self.heights[below] = self.heights[below].min(self.heights[node] - LEAST_SLOPE);
+                self.heights[below] = least(self.heights[below], self.heights[node] - LEAST_SLOPE);
             }
         }
         for (node, below) in links.iter().map(|it| (it.0 as usize, it.1 as usize)) {
-            self.heights[node] = self.heights[node].max(self.heights[below] + LEAST_SLOPE);
+            self.heights[node] = most(self.heights[node], self.heights[below] + LEAST_SLOPE);
         }
     }
+
+    /// Each node with the one that it drains to, which comes earlier, and the heights with full pits.
+    fn flood(&self) -> (Vec<(u32, u32)>, Vec<f32>) {
+        let key = |node: usize| {
+            let bits = self.heights[node].to_bits();
+            let ordered = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
+            Reverse(u64::from(ordered) << 32 | node as u64)
+        };
+        let (steps, count) = (self.steps(), self.heights.len());
+        // With a margin, for steps off the grid. One that wraps around a row's end lands on the edge.
+        let margin = self.side + 1;
+        let mut is_seen = [
+            &vec![true; margin][..],
+            &self.is_outlet,
+            &vec![true; margin],
+        ]
+        .concat();
+        let mut filled = self.heights.clone();
+        let mut queue = BinaryHeap::from_iter((0..count).filter(|&it| self.is_outlet[it]).map(key));
+        let mut links = Vec::with_capacity(count);
+        while let Some(Reverse(entry)) = queue.pop() {
+            let node = entry as u32 as usize;
+            // As bits, since a branch for each neighbour would often be mispredicted.
+            let is_new = |way: usize| !is_seen[(node + margin).wrapping_add_signed(steps[way])];
+            let mut new = (0..8).fold(0_u32, |bits, way| bits | u32::from(is_new(way)) << way);
+            while new != 0 {
+                let next = node.wrapping_add_signed(steps[new.trailing_zeros() as usize & 7]);
+                new &= new - 1;
+                is_seen[next + margin] = true;
+                filled[next] = most(filled[next], filled[node] + LEAST_SLOPE);
+                links.push((next as u32, node as u32));
+                queue.push(key(next));
+            }
+        }
+        (links, filled)
+    }
+}
+
+/// One of the eight ways from each inner node.
+struct Way {
+    step: isize,
+    distances: Vec<f32>,
+    /// They turn a drop into a slope. Chance has a part in them, or streams would run in straight lines.
+    weights: Vec<f32>,
+}
+
+/// One instruction, where `f32::min` takes several to pass over NaN.
+#[inline]
+fn least(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
+}
+
+#[inline]
+fn most(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
 }
 
 /// `passes` of the kernel 1, 1, 1 along both axes.

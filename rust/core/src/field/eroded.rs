@@ -40,10 +40,16 @@ impl Erosions {
             let lift: f32 = layers[index + 1..].iter().map(offset).sum();
             let sea_level = sea_level.map(|it| it - lift);
             // Its valleys get the rivers of a later erosion that covers them all.
-            let is_replaced = layers[index + 1..].iter().any(|it| it.has_rivers() && it.mask.is_none());
+            let is_replaced = layers[index + 1..]
+                .iter()
+                .any(|it| it.has_rivers() && it.mask.is_none());
             let erosion = Erosion {
                 sea_level,
-                river_density: if is_replaced { 0.0 } else { erosion.river_density },
+                river_density: if is_replaced {
+                    0.0
+                } else {
+                    erosion.river_density
+                },
                 ..erosion
             };
             let older = older.filter(|it| it.layers.get(..=index) == Some(&layers[..=index]));

@@ -61,7 +61,7 @@ impl Field {
         };
         self.top(&Samples::default()).each_eroder(|eroder, lift| {
             eroder.visit_reaches(xs, zs, true, |index, point, reaches| {
-                offer(index, surface_at(reaches.iter(), point), lift);
+                offer(index, surface_at(reaches, point), lift);
             });
         });
         let paths = &self.edits.paths;
@@ -140,7 +140,7 @@ impl Site<'_> {
         self.layers().each_eroder(|eroder, lift| {
             if eroder.shows_channels(self.layers().spacing) {
                 eroder.visit_reaches(xs, zs, false, |index, _, reaches| {
-                    reaches.iter().for_each(|it| try_reach(index, it, lift));
+                    reaches.for_each(|it| try_reach(index, it, lift));
                 });
             }
         });

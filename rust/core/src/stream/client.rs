@@ -82,6 +82,11 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
         self.unfinished_count() == 0
     }
 
+    /// Whether a large part of what is needed is missing, as at the start or after a teleport.
+    pub fn is_loading(&self) -> bool {
+        self.is_loading
+    }
+
     pub fn unfinished_count(&self) -> usize {
         self.waiting.len() + self.jobs.outstanding().len()
     }

@@ -1,12 +1,14 @@
 //! A stretch of a river, or an arm of a lake.
 
+use std::hint::select_unpredictable;
+
 use glam::{DVec2, Vec2};
 
 use super::Surface;
 use crate::math::Area;
 
 /// Segments that share a bounding circle.
-const PIECE: usize = 4;
+const PIECE: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -137,27 +139,42 @@ impl Reach {
         (self.areas(margin).reduce(Area::union)).unwrap_or(Area::NOWHERE)
     }
 
+    /// How far along a segment a point lies, the segment, and the squared distance to it.
+    #[inline]
+    fn along(&self, first: usize, point: Vec2) -> (f32, Vec2, f32) {
+        let from = self.stations[first].position;
+        let (run, offset) = (self.stations[first + 1].position - from, point - from);
+        let share = offset.dot(run) / (run.length_squared() + 1e-12);
+        (
+            share,
+            run,
+            offset.distance_squared(run * share.clamp(0.0, 1.0)),
+        )
+    }
+
     /// `None` if the point is over `margin` from its water.
     pub fn nearest(&self, point: DVec2, margin: f32) -> Option<Nearest> {
         let point = (point - self.origin).as_vec2();
-        let (mut limit, mut best) = (self.widest + margin, None);
-        let mut least = limit * limit;
+        let (mut least, mut best) = ((self.widest + margin) * (self.widest + margin), usize::MAX);
+        // A point on the line bounds the distance, which rules out most pieces.
+        for station in self.stations.iter().step_by(PIECE) {
+            let squared = point.distance_squared(station.position) * 1.001 + 1e-6;
+            least = if squared < least { squared } else { least };
+        }
+        let mut limit = least.sqrt();
         for (piece, &(middle, radius)) in self.pieces.iter().enumerate() {
             if point.distance_squared(middle) > (radius + limit) * (radius + limit) {
                 continue;
             }
             for first in piece * PIECE..((piece + 1) * PIECE).min(self.stations.len() - 1) {
-                let from = self.stations[first].position;
-                let (run, offset) = (self.stations[first + 1].position - from, point - from);
-                let share = offset.dot(run) / run.length_squared().max(1e-12);
-                let squared = offset.distance_squared(run * share.clamp(0.0, 1.0));
-                if squared < least {
-                    (least, best) = (squared, Some((first, share, run)));
-                }
+                let squared = self.along(first, point).2;
+                (least, best) =
+                    select_unpredictable(squared < least, (squared, first), (least, best));
             }
             limit = least.sqrt();
         }
-        let (first, share, run) = best?;
+        let first = Some(best).filter(|&it| it != usize::MAX)?;
+        let (share, run, _) = self.along(first, point);
         let at = self.stations[first].toward(&self.stations[first + 1], share.clamp(0.0, 1.0));
         let before = if first == 0 { -share } else { 0.0 };
         let past = if first + 2 == self.stations.len() {

@@ -11,11 +11,11 @@ pub fn ripples() -> Vec<[u8; 4]> {
     let angle = |step: usize| step as f32 / RIPPLE_SIDE as f32 * std::f32::consts::TAU;
     let turns = Vec::from_iter((0..RIPPLE_SIDE).map(|it| Vec2::from_angle(angle(it))));
     let mut sums = vec![Vec3::ZERO; RIPPLE_SIDE * RIPPLE_SIDE];
-    for bits in (0..96).map(mix_bits) {
+    for bits in (0..64).map(mix_bits) {
         // From 3 to 40 waves across the texture, as many in each octave.
         let count = 3.0 * 13.0_f32.powf(unit(bits, 0));
         let wave = (Vec2::from_angle(unit(bits, 1) * std::f32::consts::PI) * count).round();
-        let share = 0.11 * (8.0 / count).powf(0.3);
+        let share = 0.135 * (8.0 / count).powf(0.3);
         let (slope, height) = (wave.normalize() * share, share * 6.0 / count.max(6.0));
         for (index, sum) in sums.iter_mut().enumerate() {
             let [x, z] = [index % RIPPLE_SIDE, index / RIPPLE_SIDE].map(|it| it as i64);

@@ -259,10 +259,17 @@ fn chunks_hold_each_river_once_and_cover_each_lake() {
 
 #[test]
 fn a_second_erosion_takes_the_rivers_over() {
-    let fine = Erosion { scale: 300.0, ..Erosion::default() };
+    let fine = Erosion {
+        scale: 300.0,
+        ..Erosion::default()
+    };
     let second = Layer::new(Source::Erosion(fine));
-    let dry = Layer::new(Source::Erosion(Erosion { river_density: 0.0, ..Erosion::default() }));
-    let [both, one] = [erosion(), dry].map(|it| Field::new(1.0, vec![hills(1), it, second.clone()]));
+    let dry = Layer::new(Source::Erosion(Erosion {
+        river_density: 0.0,
+        ..Erosion::default()
+    }));
+    let [both, one] =
+        [erosion(), dry].map(|it| Field::new(1.0, vec![hills(1), it, second.clone()]));
     let area = Area::around(DVec2::splat(4000.0), 1500.0);
     assert!(!one.reaches(area).is_empty() && both.reaches(area) == one.reaches(area));
 }

@@ -32,7 +32,7 @@ struct Tiles {
 impl Tiles {
     fn new(shape: Shape, channels: Channels) -> Self {
         let (levels, side) = (shape.normal_levels(), shape.resolution as i32 + 1);
-        let pyramid = Pyramid::new(&workers::streamer(), levels, shape.resolution);
+        let pyramid = Pyramid::new(&workers::streamer(), levels, shape.resolution).seen_in(shape);
         let size = Vector2i::new(side * channels.squares() as i32, side);
         Self {
             texture: TextureArray::empty(size, pyramid.layers(), Texel::FourBytes),

@@ -53,7 +53,7 @@ pub struct View {
 
 impl View {
     pub fn new(shape: Shape, material: &Gd<Material>, ground: &Ground, cover: &Cover) -> Self {
-        let heights = Pyramid::new(&workers::streamer(), shape.levels, shape.half());
+        let heights = Pyramid::new(&workers::streamer(), shape.levels, shape.half()).seen_in(shape);
         Self {
             layout: Layout {
                 shape,

@@ -41,7 +41,7 @@ impl Chunks {
             side,
             field,
             spans: [Span::EMPTY; 2],
-            client: Client::new(&workers::streamer(), 8),
+            client: Client::new(&workers::streamer(), 64),
             shown: FxHashMap::default(),
         }
     }
