@@ -54,7 +54,10 @@ void fragment() {
 	float facing = abs(dot(normal, VIEW));
 	float grazing = 1.0 - facing;
 	float mirror = 0.02 + 0.98 * grazing * grazing * grazing * grazing * grazing;
-	float murk = 1.0 - exp(-(2.2 + 1.5 * grazing) * max(depth, 0.0) / _clarity);
+	// Where a bed dips below the sea's level, the sea has drawn that part.
+	float above_sea = world.y - _sea_level;
+	float own_depth = section.w > -999.0 ? mix(min(depth, above_sea), depth, draped) : depth;
+	float murk = 1.0 - exp(-(2.2 + 1.5 * grazing) * max(own_depth, 0.0) / _clarity);
 	float body = mix(murk, 1.0, 0.8 * draped);
 	float alpha = 1.0 - (1.0 - body) * (1.0 - mirror);
 	vec3 albedo = mix(_shallow_color.rgb, _deep_color.rgb, murk) * body / alpha;

@@ -13,6 +13,8 @@ uniform vec4 _deep_color : source_color;
 uniform float _clarity = 1.0;
 uniform float _waves;
 uniform float _foam;
+// A world height, far below all ground if there is no sea.
+uniform float _sea_level = -1e9;
 group_uniforms;
 
 struct WaterVertex {

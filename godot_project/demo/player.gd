@@ -1,14 +1,17 @@
 extends CharacterBody3D
-## Walks, jumps and flies in the first person. It reads keys by their place on the keyboard, so it
+## Walks, swims and flies in the first person. It reads keys by their place on the keyboard, so it
 ## needs no input map.
 
 ## Radians for each pixel that the mouse moves.
 const LOOK_SPEED := 0.0025
+## How far below the surface a swimmer's feet hang.
+const DRAUGHT := 1.35
 
 @export_range(0.0, 20.0, 0.1, "suffix:m/s") var walk_speed := 5.0
 @export_range(0.0, 500.0, 1.0, "suffix:m/s") var fly_speed := 60.0
 @export_range(0.0, 20.0, 0.1, "suffix:m/s") var jump_speed := 5.5
 @export var flying := false
+@export var water: TerrainWater
 
 ## The camera turns and the body does not: a turn of the body would wait for the next physics tick.
 @onready var camera: Camera3D = $Camera
@@ -31,11 +34,17 @@ func _unhandled_input(event: InputEvent) -> void:
 func _physics_process(delta: float) -> void:
 	var keys := Vector3(_axis(KEY_A, KEY_D), 0.0, _axis(KEY_W, KEY_S)).normalized()
 	var is_hurrying := Input.is_physical_key_pressed(KEY_SHIFT)
-	motion_mode = MOTION_MODE_FLOATING if flying else MOTION_MODE_GROUNDED
+	# NaN on dry land, which fails every comparison.
+	var sunk := water.get_surface_height(global_position) - global_position.y if water else NAN
+	var is_swimming := sunk > DRAUGHT - 0.1
+	motion_mode = MOTION_MODE_FLOATING if flying or is_swimming else MOTION_MODE_GROUNDED
 	if flying:
 		var direction := camera.global_basis * keys + Vector3.UP * _axis(KEY_C, KEY_SPACE)
 		var wanted := direction.normalized() * fly_speed * (6.0 if is_hurrying else 1.0)
 		velocity = velocity.lerp(wanted, 1.0 - exp(-4.0 * delta))
+	elif is_swimming:
+		var stroke := camera.global_basis * keys + Vector3.UP * _axis(KEY_C, KEY_SPACE)
+		_swim(stroke.normalized() * walk_speed * 0.5, sunk, delta)
 	else:
 		var direction := keys.rotated(Vector3.UP, camera.global_rotation.y)
 		_walk(direction * walk_speed * (2.5 if is_hurrying else 1.0), delta)
@@ -50,6 +59,12 @@ func _walk(wanted: Vector3, delta: float) -> void:
 		velocity += get_gravity() * delta
 	elif Input.is_physical_key_pressed(KEY_SPACE):
 		velocity.y = jump_speed
+
+
+func _swim(stroke: Vector3, sunk: float, delta: float) -> void:
+	var wanted := stroke + water.get_flow(global_position)
+	wanted.y = minf(wanted.y + 0.8, 4.0 * (sunk - DRAUGHT))
+	velocity = velocity.lerp(wanted, 1.0 - exp(-5.0 * delta))
 
 
 func _axis(negative: Key, positive: Key) -> float:

@@ -9,6 +9,7 @@ const Garden = preload("res://tests/plants/garden.gd")
 const Land = preload("res://tests/editing/land.gd")
 const Scene = preload("scene.gd")
 const Stage = preload("res://tests/support/stage.gd")
+const Waters = preload("res://tests/water/waters.gd")
 const EXPECTED = "res://tests/bits/expected.json"
 const AREA = Rect2(-32, -32, 64, 64)
 
@@ -111,7 +112,7 @@ func test_the_demo_is_unchanged():
 			note_plants("%s, %s" % [title, scatter.name], scatter, Rect2(-8, -24, 32, 32))
 		landscape.free()
 	var fields = {
-		"mountains' field": load("res://demo/scenes/mountains_field.tres"),
+		"mountains' field": load("res://tests/bits/ridges.tres"),
 		# The scene may have its map from an earlier run.
 		"island's recipe": load("res://demo/scenes/island.gd").call("_recipe"),
 	}
@@ -119,6 +120,20 @@ func test_the_demo_is_unchanged():
 		var image = fields[title].bake_image(Vector2(-2000, -2000), Vector2i(128, 128), 31.5)
 		note(title + ": image", image.get_data())
 	compare("demo")
+
+
+func test_erosion_and_its_water_are_unchanged():
+	var water = Waters.add(self)
+	var terrain = water.get_parent()
+	terrain.height_field.sea_level = -50.0
+	var places = PackedVector3Array()
+	for center in [Waters.river(water), Vector3(5e6, 0, -5e6)]:
+		for index in 4096:
+			places.append(center.round() + Vector3(index % 64 - 32, 0, (index >> 6) - 32) * 13.0)
+	note("eroded: heights", terrain.get_heights(places).to_byte_array())
+	var flows = Array(places).map(func(at): return water.get_flow(at) + Vector3.UP * water.get_depth(at))
+	note("eroded: depths and flows", PackedVector3Array(flows).to_byte_array())
+	compare("erosion")
 
 
 func test_the_default_hills_are_unchanged():

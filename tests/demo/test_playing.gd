@@ -1,6 +1,7 @@
 extends "res://tests/demo/demo_case.gd"
 
 const RUNS = ["jolt"]
+const Waters = preload("res://tests/water/waters.gd")
 
 
 func test_the_island_is_kept_and_may_be_left_while_it_is_made():
@@ -49,6 +50,18 @@ func test_the_player_digs_and_the_road_keeps_near_the_ground():
 	check_near(player.position.y, before - 1.5, 0.4, "the player drops into the pit")
 	await hold(KEY_E, 30)
 	check_near(clearance(), 0.0, 0.3, "and is not buried by a heap")
+
+
+func test_the_player_swims_and_dives():
+	await check_player_stands()
+	var player = demo.landscape.player
+	var lake = Waters.lake(player.water)
+	check(lake.distance_to(player.position) < 3500.0, "there is deep water nearby")
+	player.position = lake + Vector3.UP
+	await physics_frames(200)
+	check_near(player.camera.global_position.y - lake.y, 0.35, 0.1, "eyes above the water")
+	await hold(KEY_C, 60)
+	check(player.camera.global_position.y < lake.y - 0.5, "a dive")
 
 
 func test_a_dropped_map_of_fractions_gets_a_likely_scale():

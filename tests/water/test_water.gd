@@ -95,6 +95,18 @@ func test_plants_keep_out_and_masks_find_the_bank():
 	check(count.call(is_wet) > 500, "stones in the bed")
 
 
+func test_the_built_in_ground_has_dirt_in_beds_and_sand_on_beaches():
+	var water = Waters.add(self)
+	var terrain = water.get_parent()
+	var at = Waters.river(water)
+	var aside = water.get_flow(at).normalized().cross(Vector3.UP) * 16.0
+	var ground = func(place): return terrain.get_ground_layer(place).resource_name
+	check_eq([at, Waters.lake(water), at + aside].map(ground), ["Dirt", "Dirt", "Grass"])
+	terrain.height_field = Fields.slope(5.0, 20.0)
+	terrain.height_field.sea_level = 20.0
+	check_eq([Vector3.ZERO, Vector3(60, 0, 0)].map(ground), ["Sand", "Grass"])
+
+
 func test_navigation_keeps_out_unless_it_may_wade():
 	var terrain = Waters.add(self, Fields.slope(5.0)).get_parent()
 	var navigation = TerrainNavigation.new()

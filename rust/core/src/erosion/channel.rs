@@ -105,7 +105,7 @@ impl Eroder<'_> {
         if !self.shows_channels(spacing) {
             return;
         }
-        self.visit_reaches(xs, zs, true, |index, point, reaches| {
+        self.visit_reaches(xs, zs, CHANNEL_REACH, |index, point, reaches| {
             let height = heights[index] - lift;
             heights[index] += carved(reaches, point, height) - height;
         });

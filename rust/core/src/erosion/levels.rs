@@ -144,7 +144,7 @@ impl Eroder<'_> {
             let hollow = smoothstep(0.0, 0.16, around[node] - land.heights[node]);
             let rest = smoothstep(1.1 * talus, 0.2 * talus, steepness[node]);
             let sediment = ((0.55 * hollow + 0.6 * above[node].w.max(0.0)) * rest).min(1.0);
-            let height = land.heights[node] * cell + base;
+            let height = land.heights[node] * cell + base - floors[node].depth;
             let values = Vec4::new(
                 height,
                 input[node],

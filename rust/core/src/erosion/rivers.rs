@@ -143,14 +143,13 @@ impl Eroder<'_> {
         self.erosion.river_density > 0.0
     }
 
-    /// Calls `found` with each point's index and the reaches near it, if there are any. With
-    /// `is_for_channels`, only where one is near enough to shape the ground.
+    /// Calls `found` with each point's index and the reaches near it: at least those within `margin`.
     #[inline]
     pub fn visit_reaches(
         &self,
         xs: &[f64],
         zs: &[f64],
-        is_for_channels: bool,
+        margin: f32,
         mut found: impl FnMut(usize, DVec2, Nearby),
     ) {
         if !self.has_rivers() {
@@ -176,8 +175,8 @@ impl Eroder<'_> {
             });
             let reaches = &tile[Span::group(key, TILE).index_of(cell)];
             if !reaches.is_empty() {
-                let square =
-                    is_for_channels.then(|| 1 << Span::group(cell, SQUARES).index_of(square));
+                let square = (margin <= CHANNEL_REACH)
+                    .then(|| 1 << Span::group(cell, SQUARES).index_of(square));
                 found(
                     index,
                     DVec2::new(x, z),

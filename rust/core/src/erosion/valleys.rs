@@ -1,6 +1,6 @@
 //! The floors of rivers and lakes on a level's grid. They are its outlets, so no water has far to go.
 
-use glam::DVec2;
+use glam::{DVec2, FloatExt};
 
 use super::Eroder;
 use super::frame::{Frame, wave};
@@ -14,6 +14,8 @@ const LINE: f32 = 0.72;
 pub(super) struct Floor {
     /// Infinite where there is none.
     pub height: f32,
+    /// Of a lake over it. It is dug after the solve, or the land around would sink below the water.
+    pub depth: f32,
     pub flow: f32,
     pub sediment: f32,
 }
@@ -29,6 +31,7 @@ impl Eroder<'_> {
     ) -> Vec<Floor> {
         let none = Floor {
             height: f32::INFINITY,
+            depth: 0.0,
             flow: 0.0,
             sediment: 0.0,
         };
@@ -54,9 +57,10 @@ impl Eroder<'_> {
                     (&mut floors[node], near.at, near.beyond + near.at.half_width);
                 if valley.kind == Kind::Lake {
                     let shore = at.half_width * shore_share(places[node] / lattice_cell);
-                    if aside <= (0.75 * shore).max(LINE * cell) {
+                    if aside <= shore.max(LINE * cell) {
                         let bowl = (aside * aside / (shore * shore) - 1.0).min(3.0);
-                        floor.height = floor.height.min(at.level + at.depth * bowl);
+                        floor.height = floor.height.min(at.level + 0.1 + at.depth * bowl.max(0.0));
+                        floor.depth = floor.depth.max(-at.depth * bowl);
                         floor.sediment =
                             floor
                                 .sediment
@@ -66,8 +70,13 @@ impl Eroder<'_> {
                     let past = (near.beyond - at.floodplain).max(0.0);
                     let plain =
                         at.level + 0.6 * at.banks + 0.02 * near.beyond.max(0.0) + 0.15 * past;
-                    // A river's mouth builds no land under the water.
-                    let height = plain.min(heights[node] + (plain - heights[node]) * at.banks);
+                    // A river's mouth builds no land under the sea.
+                    let is_sea = heights[node] < self.erosion.sea();
+                    let height = if is_sea {
+                        heights[node].lerp(plain, at.banks)
+                    } else {
+                        plain
+                    };
                     floor.height = floor.height.min(height);
                     floor.sediment = floor.sediment.max(smoothstep(cell, 0.0, past));
                     floor.flow = floor.flow.max(smoothstep(
@@ -87,5 +96,5 @@ fn shore_share(place: DVec2) -> f32 {
     let bays = |at: DVec2| {
         wave(at.x + 0.4 * wave(0.83 * at.y)) * wave(0.91 * at.y + 0.4 * wave(0.71 * at.x))
     };
-    (0.6 + 0.25 * bays(place * 0.7) + 0.12 * bays(place.perp() * 2.3)) as f32
+    (0.6 + 0.27 * bays(place * 0.7) + 0.14 * bays(place.perp() * 2.1)) as f32
 }

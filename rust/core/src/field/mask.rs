@@ -35,7 +35,9 @@ pub enum Measure {
     /// How deeply erosion has buried it, from 0 to 1.
     Sediment,
     /// In metres, up to [`MAX_WATER_DISTANCE`].
-    WaterDistance,
+    WaterDistance {
+        counts_sea: bool,
+    },
 }
 
 /// The values that count. Each border lies in the middle of a fade that is `softness` wide.
@@ -94,7 +96,7 @@ impl Measure {
             Self::Slope { radius } | Self::Curvature { radius } | Self::Facing { radius } => {
                 Some(((radius / cell_size + 0.5) as i64).max(1))
             }
-            Self::WaterDistance => Some(((SHORE_RADIUS / cell_size + 0.5) as i64).max(1)),
+            Self::WaterDistance { .. } => Some(((SHORE_RADIUS / cell_size + 0.5) as i64).max(1)),
             Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment => None,
         }
     }
@@ -106,6 +108,15 @@ fn slope_degrees([x, z]: [f32; 2]) -> f32 {
 }
 
 impl Factor {
+    /// The metres beyond which water makes no difference to it.
+    fn water_reach(&self) -> f32 {
+        let (Measure::WaterDistance { .. }, Some(band)) = (&self.measure, self.band) else {
+            return 0.0;
+        };
+        let limits = [band.min, band.max].into_iter().filter(|it| it.is_finite());
+        (limits.fold(0.0, f32::max) + band.softness / 2.0 + 0.5).min(MAX_WATER_DISTANCE)
+    }
+
     fn weights(&self, site: &Site, out: &mut [f32]) {
         let radius = self.measure.radius(site.cell_size()).unwrap_or_default();
         match &self.measure {
@@ -113,7 +124,9 @@ impl Factor {
             Measure::Layer(layer) => layer.over_flat_ground(site, out),
             Measure::Flow => site.flows(out),
             Measure::Sediment => site.sediments(out),
-            Measure::WaterDistance => site.water_distances(radius, out),
+            &Measure::WaterDistance { counts_sea } => {
+                site.water_distances(radius, self.water_reach(), counts_sea, out)
+            }
             Measure::Slope { .. } => site.map_gradients(radius, out, slope_degrees),
             Measure::Curvature { .. } => site.curvatures(radius, out),
             Measure::Facing { .. } => site.map_gradients(radius, out, |[x, z]| {
@@ -147,7 +160,7 @@ impl Mask {
         let most = match measure {
             Measure::Slope { .. } => Some(90.0),
             Measure::Flow | Measure::Sediment => Some(1.0),
-            Measure::WaterDistance => Some(MAX_WATER_DISTANCE),
+            Measure::WaterDistance { .. } => Some(MAX_WATER_DISTANCE),
             _ => None,
         };
         if most.is_some() && band.min <= 0.0 {
@@ -168,17 +181,11 @@ impl Mask {
 
     /// How far from a point the ground can change its weight, in metres.
     pub fn reach(&self, cell_size: f64) -> f64 {
-        let reads_water = self.0.iter().any(|it| it.measure == Measure::WaterDistance);
-        let reach = self.radii(cell_size).into_iter().max().unwrap_or(0) as f64 * cell_size;
-        let inner = self.layers().map(|it| it.reach(cell_size));
-        inner.fold(
-            reach.max(if reads_water {
-                MAX_WATER_DISTANCE.into()
-            } else {
-                0.0
-            }),
-            f64::max,
-        )
+        let ground = self.radii(cell_size).into_iter().max().unwrap_or(0) as f64 * cell_size;
+        let water = self.0.iter().map(|it| f64::from(it.water_reach()));
+        water
+            .chain(self.layers().map(|it| it.reach(cell_size)))
+            .fold(ground, f64::max)
     }
 
     /// In cells, that of each neighbourhood of the ground that it reads.

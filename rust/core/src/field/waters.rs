@@ -8,7 +8,6 @@ use super::edits::area_of;
 use super::site::Site;
 use super::stack::Samples;
 use super::{Field, Grid, Layer, Path};
-use crate::erosion::MAX_WATER_DISTANCE;
 use crate::math::{Area, in_reach};
 use crate::water::{Kind, Nearest, Reach, Surface, surface_at};
 
@@ -60,7 +59,7 @@ impl Field {
             out[index] = found.filter(is_higher).or(out[index]);
         };
         self.top(&Samples::default()).each_eroder(|eroder, lift| {
-            eroder.visit_reaches(xs, zs, true, |index, point, reaches| {
+            eroder.visit_reaches(xs, zs, 0.0, |index, point, reaches| {
                 offer(index, surface_at(reaches, point), lift);
             });
         });
@@ -138,8 +137,9 @@ impl Site<'_> {
             }
         };
         self.layers().each_eroder(|eroder, lift| {
-            if eroder.shows_channels(self.layers().spacing) {
-                eroder.visit_reaches(xs, zs, false, |index, _, reaches| {
+            let spacing = self.layers().spacing;
+            if eroder.shows_channels(spacing) || spacing <= margin.into() {
+                eroder.visit_reaches(xs, zs, margin, |index, _, reaches| {
                     reaches.for_each(|it| try_reach(index, it, lift));
                 });
             }
@@ -154,28 +154,33 @@ impl Site<'_> {
         }
     }
 
-    /// The ground draws the shores of lakes and the sea, so the way there is judged from its slope
-    /// over `radius` cells.
-    pub fn water_distances(&self, radius: i64, out: &mut [f32]) {
-        const LEAST_SLOPE: f32 = 0.03;
-        out.fill(MAX_WATER_DISTANCE);
-        let sea = self.layers().stack.sea_level.into_iter();
-        let mut shores =
-            Vec::from_iter(sea.flat_map(|level| (0..out.len()).map(move |it| (it, level, 0.0))));
-        self.visit_waters(MAX_WATER_DISTANCE, |index, kind, near, lift| match kind {
+    /// Up to `limit`. The ground draws the shores of lakes and the sea, so the way there is judged
+    /// from its slope over `radius` cells.
+    pub fn water_distances(&self, radius: i64, limit: f32, counts_sea: bool, out: &mut [f32]) {
+        const SLOPES: [f32; 2] = [0.03, 2.0];
+        out.fill(limit);
+        let sea = self.layers().stack.sea_level.filter(|_| counts_sea);
+        let of_sea = |level: f32| (0..out.len()).map(move |it| (it, level, 0.0));
+        let mut shores = Vec::from_iter(sea.into_iter().flat_map(of_sea));
+        self.visit_waters(limit, |index, kind, near, lift| match kind {
             Kind::River => out[index] = out[index].min(near.beyond.max(0.0)),
             Kind::Lake => shores.push((index, near.at.level + lift, near.beyond.max(0.0))),
         });
-        if shores.is_empty() {
-            return;
-        }
-        let mut slopes = vec![0.0; out.len()];
-        self.map_gradients(radius, &mut slopes, |it| {
-            Vec2::from(it).length().max(LEAST_SLOPE)
-        });
+        // Slopes take four more samples, so only where they can matter.
+        let mut slopes = None;
         for (index, level, least) in shores {
-            out[index] =
-                out[index].min(((self.heights()[index] - level) / slopes[index]).max(least));
+            let above = self.heights()[index] - level;
+            if above <= 0.0 {
+                out[index] = out[index].min(least);
+            } else if above < limit * SLOPES[1] {
+                let slopes = slopes.get_or_insert_with(|| {
+                    let mut slopes = vec![0.0; out.len()];
+                    self.map_gradients(radius, &mut slopes, |it| Vec2::from(it).length());
+                    slopes
+                });
+                out[index] =
+                    out[index].min((above / slopes[index].clamp(SLOPES[0], SLOPES[1])).max(least));
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::water::{Kind, Reach, Station};
 const LAKE_STEP: f64 = 16.0;
 /// How many times farther apart vertices are in a chunk that is seen from afar.
 const COARSENING: usize = 4;
-/// What open water has for its distance from the edge.
+/// What the sea has for its distance from the edge, by which the shader knows it.
 const FAR_INSIDE: f32 = -1000.0;
 
 #[derive(Default)]
@@ -111,8 +111,9 @@ impl WaterMesh {
                 continue;
             };
             let quad = std::array::from_fn(|corner| {
+                let beyond = found[corner].0.max(FAR_INSIDE / 2.0);
                 let at = (corners[corner].as_dvec2() * step - chunk.min).as_vec2();
-                let add = || self.add_still(Vec3::new(at.x, level, at.y), found[corner].0);
+                let add = || self.add_still(Vec3::new(at.x, level, at.y), beyond);
                 *numbers
                     .entry((corners[corner], level.to_bits()))
                     .or_insert_with(add)

@@ -333,9 +333,14 @@ fn flow_and_sediment_lie_in_hollows_and_distance_is_zero_in_water() {
     );
     let is_near_water =
         |at: DVec2| (0..=25).any(|it| ring(at, it.into()).any(|it| field.water(it).is_some()));
-    assert!(share(&within(Measure::WaterDistance, 1.0, 12.0), &is_near_water) > 0.95);
     assert!(
-        within(Measure::WaterDistance, 1.0, 100.0)
+        share(
+            &within(Measure::WaterDistance { counts_sea: true }, 1.0, 12.0),
+            &is_near_water
+        ) > 0.95
+    );
+    assert!(
+        within(Measure::WaterDistance { counts_sea: true }, 1.0, 100.0)
             .iter()
             .all(|&at| field.water(at).is_none_or(|it| it.depth < 0.3))
     );

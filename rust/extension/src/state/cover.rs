@@ -106,11 +106,7 @@ impl CoverState {
         let mut problems = Problems::default();
         let (resources, mut layers) = read_layers(list, &mut problems);
         if layers.is_empty() {
-            layers = built_in::layers(
-                self.bands(field),
-                field.painted_layers(),
-                self.flat_shading.get(),
-            );
+            layers = built_in::layers(self.bands(field), field, self.flat_shading.get());
         }
         let splat_map = self.splat_map.usable("splat_map", &mut problems);
         let color_map = self.color_map.usable("color_map", &mut problems);

@@ -63,6 +63,12 @@ impl Instance {
         }
     }
 
+    /// Before the other water, which lies on top of it.
+    pub fn drawn_first(self) -> Self {
+        RenderingServer::singleton().instance_set_pivot_data(self.rid, -1e7, false);
+        self
+    }
+
     pub fn show(&mut self, setting: Setting, position: Vector3) {
         let (old, mut server) = (
             self.state.replace((setting, position)),

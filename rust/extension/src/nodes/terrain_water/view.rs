@@ -157,10 +157,16 @@ impl View {
 
     fn follow_sea(&mut self, ground: &Ground, viewer: DVec2, reach: f64, setting: Setting) {
         let level = ground.field.layers.sea_level();
+        self.uniforms
+            .set("_sea_level", ground.world_height(level.unwrap_or(-1e9)));
         self.sea.take_if(|it| it.0 != reach || level.is_none());
         if let Some(level) = level {
-            let (_, sea) = (self.sea)
-                .get_or_insert_with(|| (reach, Instance::new(&WaterMesh::sea(reach), 1.0)));
+            let (_, sea) = (self.sea).get_or_insert_with(|| {
+                (
+                    reach,
+                    Instance::new(&WaterMesh::sea(reach), 1.0).drawn_first(),
+                )
+            });
             let middle = (viewer / SEA_STEP).round() * SEA_STEP;
             sea.show(
                 setting,

@@ -1,6 +1,7 @@
 //! The ground of a terrain with no `ground_layers`.
 
 use godot::prelude::*;
+use terrain_core::field::{Band, Field, Mask, Measure};
 use terrain_core::ground::textures::BuiltIn;
 use terrain_core::ground::{HeightBands, Rule};
 
@@ -21,7 +22,7 @@ pub fn resources() -> Vec<Gd<GroundLayer>> {
 }
 
 /// Grass, rock, sand, snow and dirt, always in that order: paint refers to them by number.
-pub fn layers(bands: HeightBands, painted_layers: usize, flat_shading: bool) -> Vec<LayerSettings> {
+pub fn layers(bands: HeightBands, field: &Field, flat_shading: bool) -> Vec<LayerSettings> {
     let any = ANY_HEIGHT as f32;
     let layer = |kind: BuiltIn, tile_size, color_variation, rule: Option<Rule>| LayerSettings {
         textures: TextureSet {
@@ -53,9 +54,30 @@ pub fn layers(bands: HeightBands, painted_layers: usize, flat_shading: bool) -> 
         layer(BuiltIn::Snow, 6.0, 0.05, bands.snow.map(snow)),
         layer(BuiltIn::Dirt, 3.0, 0.5, None),
     ];
+    if let Some(dirt) = layers.last_mut().filter(|_| field.has_rivers()) {
+        let bed = Band {
+            min: 0.0,
+            max: 0.8,
+            softness: 1.6,
+            invert: false,
+        };
+        dirt.mask = Some(Mask::new(Measure::WaterDistance { counts_sea: false }, bed));
+        dirt.rule = Rule::new(
+            [0.0, 45.0],
+            10.0,
+            [
+                bands
+                    .sand
+                    .filter(|_| field.layers.sea_level().is_some())
+                    .unwrap_or(-any),
+                any,
+            ],
+            2.5,
+        );
+    }
     for (index, layer) in layers.iter_mut().enumerate() {
         // Faces of one colour are the point of flat shading, and unused textures slow the start.
-        let unused = layer.rule == Rule::NOWHERE && index >= painted_layers;
+        let unused = layer.rule == Rule::NOWHERE && index >= field.painted_layers();
         if let Some(kind) = layer.textures.built_in.take_if(|_| flat_shading || unused) {
             layer.color = average_color(kind);
         }

@@ -157,7 +157,7 @@ impl TerrainMask {
             (None, 0.1),
             (Some(Measure::Flow), 0.1),
             (Some(Measure::Sediment), 0.1),
-            (Some(Measure::WaterDistance), 4.0),
+            (Some(Measure::WaterDistance { counts_sea: true }), 4.0),
         ];
         let (measure, usual_softness) = problems.choice("source", *self.source, &sources);
         let mut limit = |property: &str, value: f64, open: f64| {
