@@ -1,38 +1,24 @@
-//! The winding line, width and level of a river from one node to the next, and the arms of lakes.
+//! The width and level of a river from one node to the next, and the arms of lakes.
 
 use glam::{I64Vec2, Vec2};
 
 use super::drainage::{Drainage, FULL_CATCHMENT};
-use super::frame::wave;
+use super::meanders::STEP;
 use super::{DEEPEST_BED, Eroder};
 use crate::math::{Area, ease, smoothstep, unit};
 use crate::water::{Kind, Reach, Station};
 
-/// Metres between stations, at most.
-const STEP: f32 = 7.0;
 /// In cells. A river has come down to a lake's level this far from the node that it runs to.
 const MOUTH: f32 = 0.33;
 /// The half width of a lake at the node where it spills, and `MOUTH` there.
 const OUTLET: f32 = 0.28;
 const OUTLET_MOUTH: f32 = 0.17;
 
-/// A node, as the rivers that meet there see it.
-struct Junction {
-    /// In cells, from the start of the reach.
-    position: Vec2,
-    /// The way in which the main river passes.
-    direction: Vec2,
-    /// The node that the main river comes from. None does in open water.
-    donor: Option<usize>,
-    /// Whether it lies in a lake or the sea.
-    is_open: bool,
-}
-
 /// The rivers of a drainage that have at least a catchment.
 pub(super) struct Courses<'a> {
-    eroder: Eroder<'a>,
-    drainage: &'a Drainage,
-    least: f32,
+    pub eroder: Eroder<'a>,
+    pub drainage: &'a Drainage,
+    pub least: f32,
 }
 
 impl<'a> Courses<'a> {
@@ -80,7 +66,7 @@ impl<'a> Courses<'a> {
         Some(Reach::new(kind, origin, overlap, stations))
     }
 
-    fn cell(&self) -> f32 {
+    pub(super) fn cell(&self) -> f32 {
         self.eroder.erosion.lattice_cell() as f32
     }
 
@@ -94,13 +80,13 @@ impl<'a> Courses<'a> {
         1.5 * self.grain().max(1.0)
     }
 
-    fn bits(&self, node: usize) -> u64 {
+    pub(super) fn bits(&self, node: usize) -> u64 {
         self.eroder
             .erosion
             .bits(4, self.drainage.lattice.place(node))
     }
 
-    fn way(&self, from: usize, to: usize) -> Vec2 {
+    pub(super) fn way(&self, from: usize, to: usize) -> Vec2 {
         let lattice = &self.drainage.lattice;
         let cells = (lattice.place(to) - lattice.place(from)).as_vec2();
         cells + (lattice.nodes[to].offset - lattice.nodes[from].offset)
@@ -124,65 +110,10 @@ impl<'a> Courses<'a> {
         vec![end(node), end(drainage.receiver(node))]
     }
 
-    fn junction(&self, node: usize, start: usize) -> Junction {
-        let drainage = self.drainage;
-        // Dry valleys count, so that a river rises on the floor of one.
-        let least = self.least.min(self.eroder.least_valley());
-        let (mut donor, mut is_in_lake) = (None::<usize>, drainage.is_lake[node]);
-        for (it, _) in drainage.lattice.neighbours(node) {
-            if it != node && drainage.receiver(it) == node {
-                let most = donor.map_or(least.next_down(), |it| drainage.catchments[it]);
-                donor = Some(it)
-                    .filter(|&it| drainage.catchments[it] > most)
-                    .or(donor);
-                is_in_lake |= drainage.is_lake[it];
-            }
-        }
-        let is_open = is_in_lake || drainage.is_sea(node);
-        let ahead = self.way(node, drainage.receiver(node));
-        let behind = donor.map_or(-ahead, |it| self.way(node, it));
-        // Corners are cut, which hides the grid.
-        let cut = match is_open {
-            true => Vec2::ZERO,
-            false => ((ahead + behind) * 0.2).clamp_length_max(0.2),
-        };
-        Junction {
-            position: self.way(start, node) + cut,
-            direction: match is_open {
-                true => ahead.normalize_or_zero(),
-                // Calm rivers swing through a junction, so that their bends go on from reach to reach.
-                false => {
-                    let swing = (0.5 + 1.3 * self.calm(node)) * (unit(self.bits(node), 4) - 0.5);
-                    let passing = ahead.normalize_or_zero() - behind.normalize_or_zero();
-                    (passing + passing.perp() * swing).normalize_or_zero()
-                }
-            },
-            donor: donor.filter(|_| !is_open),
-            is_open,
-        }
-    }
-
     /// Hydraulic geometry: width grows with the square root of the discharge.
-    fn half_width(&self, node: usize) -> f32 {
+    pub(super) fn half_width(&self, node: usize) -> f32 {
         let share = self.drainage.catchments[node] / FULL_CATCHMENT;
         (9.0 * (share * self.cell() / 250.0).sqrt()).max(self.grain())
-    }
-
-    /// How gently the river falls at a node, from 0 for a torrent to 1.
-    fn calm(&self, node: usize) -> f32 {
-        let drainage = self.drainage;
-        let fall = drainage.heights[node] - drainage.heights[drainage.receiver(node)];
-        smoothstep(0.05, 0.006, fall as f32 / self.cell())
-    }
-
-    /// Of meanders, in metres.
-    fn wavelength(&self, node: usize) -> f32 {
-        (19.0 * self.half_width(node)).max(70.0)
-    }
-
-    /// How far they swing to either side.
-    fn sweep(&self, node: usize) -> f32 {
-        (0.24 * self.wavelength(node)).min(0.16 * self.cell()) * (0.25 + 0.75 * self.calm(node))
     }
 
     /// Which points of `line`, the river from `node`, touch another river that starts or ends at `junction`.
@@ -251,7 +182,15 @@ impl<'a> Courses<'a> {
             .rposition(|&it| it);
         let [mouth, touch] =
             [mouth, touch].map(|it| lengths[it.unwrap_or(last)].max(0.15 * lengths[last]));
-        let fall_ends = mouth.min(touch);
+        // A tributary has come down before it crosses the floodplain, or it would do so on a dyke.
+        let plain = if is_main || to.is_open {
+            0.0
+        } else {
+            1.5 * self.floodplain(next)
+        };
+        let fall_ends = mouth
+            .min(touch)
+            .min((lengths[last] - plain).max(0.4 * lengths[last]));
         let pool = lengths[parting.unwrap_or(0)].max(if from.is_open { 0.3 * cell } else { 0.0 });
         let fall_starts = pool.min(0.6 * fall_ends);
         let levels = [node, next].map(|it| drainage.heights[it] as f32);
@@ -259,7 +198,7 @@ impl<'a> Courses<'a> {
 
         let ends = [node, if is_main { next } else { node }];
         let widths = ends.map(|it| self.half_width(it));
-        let plains = ends.map(|it| self.sweep(it) * (1.0 + 0.5 * self.calm(it)));
+        let plains = ends.map(|it| self.floodplain(it));
         let is_fed = from.is_open
             || from
                 .donor
@@ -306,47 +245,5 @@ impl<'a> Courses<'a> {
             }
         };
         (0..=last).map(station).collect()
-    }
-
-    /// A cubic curve through both junctions, with meanders laid across it. In metres from the node.
-    fn line(&self, node: usize, meanders: bool) -> Vec<Vec2> {
-        let (from, to) = (
-            self.junction(node, node),
-            self.junction(self.drainage.receiver(node), node),
-        );
-        let (chord, cell, bits) = (to.position - from.position, self.cell(), self.bits(node));
-        let length = chord.length();
-        let arrival = if to.donor == Some(node) {
-            to.direction * length
-        } else {
-            chord
-        };
-        let handles = [
-            from.position + from.direction * length / 3.0,
-            to.position - arrival / 3.0,
-        ];
-        let waves = length * cell / (self.wavelength(node) * (0.85 + 0.6 * unit(bits, 0)));
-        let (sweep, count) = match meanders {
-            true => (
-                self.sweep(node) / cell * (0.55 + 0.45 * unit(bits, 1)),
-                1.3 * length * cell / STEP,
-            ),
-            false => (0.0, 0.0),
-        };
-        let count = count.ceil().clamp(6.0, 256.0) as usize;
-        let point = |index: usize| {
-            let t = index as f32 / count as f32;
-            let mix = |from: Vec2, to: Vec2| from + (to - from) * t;
-            let middle = mix(handles[0], handles[1]);
-            let (a, b) = (
-                mix(mix(from.position, handles[0]), middle),
-                mix(middle, mix(handles[1], to.position)),
-            );
-            let turns = t * waves + unit(bits, 2) + 0.6 * (unit(bits, 3) - 0.5) * t * t;
-            let envelope = ease(3.0 * t) * ease(3.0 - 3.0 * t);
-            let aside = sweep * envelope * wave(turns.into()) as f32;
-            (mix(a, b) + (b - a).normalize_or_zero().perp() * aside) * cell
-        };
-        (0..=count).map(point).collect()
     }
 }

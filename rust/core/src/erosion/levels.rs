@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, Vec2, Vec4};
 
+use super::fans::fans;
 use super::frame::Frame;
 use super::stream_power::{Forces, Land, blur};
 use super::{Eroder, Erosion};
@@ -131,7 +132,9 @@ impl Eroder<'_> {
             bits,
         };
         blur(&mut steepness, side, 4);
-        let catchments = land.erode(&self.forces(level, &steepness));
+        let runoff = land.erode(&self.forces(level, &steepness));
+        // A finer grid would level them again.
+        let fans = (level + 1 == erosion.levels()).then(|| fans(&land, &runoff));
 
         let (steepness, mut around) = (slopes(&land.heights, side, 1.0), land.heights.clone());
         blur(&mut around, side, 5);
@@ -139,12 +142,16 @@ impl Eroder<'_> {
         let fade = |inside: i64| ease((inside as f32 + 0.5 + FADE as f32) / (2 * FADE) as f32);
         let stored = |place: I64Vec2| {
             let (node, inside) = (span.index_of(place), (place - own.min).min(own.max - place));
-            let flow = smoothstep(1.0, 14.0, catchments[node].sqrt()).max(floors[node].flow);
+            let flow = smoothstep(1.0, 14.0, runoff.catchments[node].sqrt()).max(floors[node].flow);
             // What slopes shed comes to rest in hollows and at their feet.
             let hollow = smoothstep(0.0, 0.16, around[node] - land.heights[node]);
             let rest = smoothstep(1.1 * talus, 0.2 * talus, steepness[node]);
             let sediment = ((0.55 * hollow + 0.6 * above[node].w.max(0.0)) * rest).min(1.0);
-            let height = land.heights[node] * cell + base - floors[node].depth;
+            let fan = fans.as_ref().map_or(0.0, |it| it[node]);
+            // Water spreads out over a fan.
+            let cover = 0.7 * smoothstep(0.0, 0.1, fan);
+            let (flow, sediment) = (flow * (1.0 - cover), sediment.max(cover));
+            let height = (land.heights[node] + fan) * cell + base - floors[node].depth;
             let values = Vec4::new(
                 height,
                 input[node],

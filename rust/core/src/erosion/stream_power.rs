@@ -55,6 +55,14 @@ pub(super) struct Forces {
     pub talus_slope: f32,
 }
 
+pub(super) struct Runoff {
+    /// The nodes that drain somewhere, each before its receiver.
+    pub order: Vec<u32>,
+    pub receivers: Vec<u32>,
+    /// In cells.
+    pub catchments: Vec<f32>,
+}
+
 /// In cells. A larger catchment cuts no faster, so a window's edge is felt only near it.
 const FULL_CATCHMENT: f32 = 100.0;
 /// In cells. Slopes that are too steep slump no farther on one grid, for the same reason.
@@ -74,20 +82,20 @@ impl Land {
         self.side + 1..self.heights.len() - self.side - 1
     }
 
-    /// Gives each node's catchment, in cells.
-    pub fn erode(&mut self, forces: &Forces) -> Vec<f32> {
+    pub fn erode(&mut self, forces: &Forces) -> Runoff {
         let target = self.heights.clone();
         self.open_pits();
         let (count, ways) = (self.heights.len(), self.weighted_ways());
         let (mut catchments, mut uplift) = (vec![1.0_f32; count], vec![0.0; count]);
         let (mut receivers, mut distances) = (Vec::from_iter(0..count as u32), vec![1.0; count]);
         let (mut kept, mut taluses) = (vec![0.0; count], vec![0.0; count]);
+        let mut order = Vec::new();
         for _ in 0..forces.steps {
             self.route(&ways, &mut receivers, &mut distances);
-            let order = sources_first(&receivers);
-            let order = &order[..order.partition_point(|&it| receivers[it as usize] != it)];
+            order = sources_first(&receivers);
+            order.truncate(order.partition_point(|&it| receivers[it as usize] != it));
             catchments.fill(1.0);
-            for &node in order {
+            for &node in &order {
                 catchments[receivers[node as usize] as usize] += catchments[node as usize];
             }
             // Roots and divisions first, where the compiler vectorises them.
@@ -112,7 +120,11 @@ impl Land {
             }
             blur(&mut uplift, self.side, 3);
         }
-        catchments
+        Runoff {
+            order,
+            receivers,
+            catchments,
+        }
     }
 
     fn weighted_ways(&self) -> [Way; 8] {

@@ -321,3 +321,35 @@ fn fitted_levels_lie_closer_to_the_ground_than_plain_samples() {
         );
     }
 }
+
+#[test]
+fn tiles_beyond_the_horizon_come_after_a_load_and_are_not_waited_for() {
+    let (rig, shape, viewer) = (Rig::new(1), Shape::reaching(144, 8000.0), DVec2::ZERO);
+    let mut pyramid = Pyramid::new(&rig.streamer, shape.levels, shape.half()).seen_in(shape);
+    let top = |keys: &[TileKey]| {
+        keys.iter()
+            .filter(|it| it.level + 1 == shape.levels)
+            .count()
+    };
+    assert_eq!(top(&supply(&rig, &mut pyramid, viewer)), 4);
+    let layout = Layout {
+        shape,
+        snapped_at: CellPoint(viewer),
+    };
+    assert_eq!(
+        pyramid.finest(|level| layout.vertices(level).groups(shape.half())),
+        Some(0)
+    );
+    let mut later = Vec::new();
+    for _ in 0..30 {
+        pyramid.follow(
+            CellPoint(viewer),
+            |key, _| later.push(key),
+            |key| move || key,
+        );
+        assert!(pyramid.is_settled());
+        rig.run_all();
+        rig.next_frame();
+    }
+    assert_eq!(top(&later), 12);
+}

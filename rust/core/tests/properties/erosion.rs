@@ -25,7 +25,6 @@ fn it_drains_and_branches_like_real_land_and_keeps_the_large_shapes() {
         let (likeness, relief) = (correlation(&before.heights, &after.heights), after.relief() / before.relief());
         let wet = after.wet_share();
         let facts = format!("seed {seed} at {corner}: undrained {undrained:.4}, Hack {hack:.3}, wet {wet:.3}, likeness {likeness:.2}, relief {relief:.2}");
-        println!("{facts}");
         assert!(undrained <= 0.02 && (0.45..=0.6).contains(&hack), "{facts}");
         assert!((0.002..=0.2).contains(&wet), "{facts}");
         assert!(likeness > 0.8 && (0.8..1.25).contains(&relief), "{facts}");
@@ -102,7 +101,6 @@ fn no_border_of_a_window_shows() {
                 }
             }
             let ratio = (sums[1] / sums[1].z) / (sums[0] / sums[0].z);
-            println!("level {level}: {ratio}");
             assert!(
                 (0.8..1.15).contains(&ratio.x) && (0.8..1.15).contains(&ratio.y),
                 "level {level}: {ratio}"
@@ -312,14 +310,16 @@ fn flow_and_sediment_lie_in_hollows_and_distance_is_zero_in_water() {
         )
     };
     let ring = |at: DVec2, radius: f64| {
-        (0..16).map(move |it| at + DVec2::from_angle(f64::from(it) * 0.3927) * radius)
+        (0..16).map(move |it| {
+            at + DVec2::from_angle(f64::from(it) * std::f64::consts::FRAC_PI_8) * radius
+        })
     };
     let is_hollow = |at: DVec2| {
         ring(at, 30.0).map(|it| field.height(it)).sum::<f32>() / 16.0 > field.height(at)
     };
     let share = |places: &[DVec2], holds: &dyn Fn(DVec2) -> bool| {
         assert!((100..15_000).contains(&places.len()), "{}", places.len());
-        dbg!(places.iter().filter(|&&it| holds(it)).count() as f64 / places.len() as f64)
+        places.iter().filter(|&&it| holds(it)).count() as f64 / places.len() as f64
     };
     assert!(share(&within(Measure::Flow, 0.6, 1.0), &is_hollow) > 0.9);
     assert!(share(&within(Measure::Sediment, 0.3, 0.7), &is_hollow) > 0.7);
