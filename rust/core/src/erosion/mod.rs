@@ -134,7 +134,7 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// Enough for a whole view at each level. All kinds together then take about 50 MB.
+    /// Enough for a whole view at each level.
     pub const USUAL: usize = 96;
 
     /// With room for about `room` tiles of each kind.
