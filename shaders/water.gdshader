@@ -33,16 +33,17 @@ void fragment() {
 	vec4 first = texture(_ripples, (place - drift * 2.0 * phase) / 8.0);
 	vec4 second = texture(_ripples, (place - drift * 2.0 * fract(phase + 0.5)) / 8.0 + 0.37);
 	vec4 ripple = mix(first, second, abs(2.0 * phase - 1.0));
-	vec4 swell = texture(_ripples, vec2(place.x + place.y, place.y - place.x) / 128.0 + TIME * vec2(0.0075, 0.0025));
+	vec4 swell = texture(_ripples, vec2(place.x + place.y, place.y - place.x) / 64.0 + TIME * vec2(0.015, 0.005));
 
 	float rapids = smoothstep(0.025, 0.22, current.z);
 	float open = smoothstep(0.5, 6.0, depth);
-	vec2 slope = (ripple.xy - 0.502) * (0.3 + 0.12 * length(current.xy) + 0.6 * rapids) + (swell.xy - 0.502) * 0.42 * open;
+	vec2 slope = (ripple.xy - 0.502) * (0.36 + 0.12 * length(current.xy) + 0.6 * rapids) + (swell.xy - 0.502) * 0.3 * open;
 	slope *= _waves;
 	vec3 normal = mat3(VIEW_MATRIX) * normalize(vec3(-slope.x, 1.0, -slope.y));
 	// Low over the water, the waves that lean away are hidden, so no reflection comes from below.
 	float height = dot(VIEW, VIEW_MATRIX[1].xyz);
-	normal = normalize(normal + VIEW * max(0.1 * _waves + 0.02 - dot(normal, VIEW) * sign(height), 0.0) * sign(height));
+	float lean = dot(normal, VIEW) * sign(height);
+	normal = normalize(normal + VIEW * sign(height) * 0.5 * (sqrt(lean * lean + 0.04 * _waves) - lean));
 
 	float lapping = 0.16 + 0.08 * sin(TIME * 1.1519 + 14.0 * swell.w);
 	float surf = (1.0 - smoothstep(0.0, lapping * (1.0 + 0.2 * length(current.xy)), depth)) * (1.0 - draped);

@@ -7,7 +7,7 @@
 
 group_uniforms set_by_the_water;
 // The slope along X and Z, a lace for foam, and the height.
-uniform sampler2D _ripples : filter_linear_mipmap, repeat_enable;
+uniform sampler2D _ripples : filter_linear_mipmap_anisotropic, repeat_enable;
 uniform vec4 _shallow_color : source_color;
 uniform vec4 _deep_color : source_color;
 uniform float _clarity = 1.0;

@@ -192,6 +192,8 @@ impl HeightBands {
     pub fn of(field: &Field) -> Self {
         let mut heights = Self::survey(field);
         heights.sort_by(f32::total_cmp);
+        let sunk = heights.partition_point(|&it| Some(it) < field.layers.sea_level());
+        let heights = &heights[sunk.min(heights.len() - 1)..];
         let share = |percent: usize| heights[heights.len() * percent / 100];
         let relief = Bounds::of([share(1), share(99)]);
         Self {
