@@ -131,7 +131,8 @@ func test_erosion_and_its_water_are_unchanged():
 		for index in 4096:
 			places.append(center.round() + Vector3(index % 64 - 32, 0, (index >> 6) - 32) * 13.0)
 	note("eroded: heights", terrain.get_heights(places).to_byte_array())
-	var flows = Array(places).map(func(at): return water.get_flow(at) + Vector3.UP * water.get_depth(at))
+	var flow_and_depth = func(at): return water.get_flow(at) + Vector3.UP * water.get_depth(at)
+	var flows = Array(places).map(flow_and_depth)
 	note("eroded: depths and flows", PackedVector3Array(flows).to_byte_array())
 	compare("erosion")
 
