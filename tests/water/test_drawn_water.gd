@@ -105,9 +105,7 @@ func test_a_snap_or_an_origin_shift_changes_nothing():
 
 func test_a_far_river_is_an_unbroken_line():
 	set_up(Waters.field(), 8000.0)
-	var flows_far = func(it):
-		return water.get_flow(it) and water.get_flow(Waters.drift(water, it, 999))
-	var at = Waters.find(water, func(it): return water.get_depth(it) < 0.8 and flows_far.call(it))
+	var at = Waters.river(water, 0.3)
 	var course = [at]
 	while course.size() < 100 and water.get_flow(course[-1]):
 		course.append(Waters.drift(water, course[-1], 10))

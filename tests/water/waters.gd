@@ -16,9 +16,10 @@ static func add(parent, height_field = field(), view_distance = 2000.0):
 	return water
 
 
-## A place on the surface in the middle of a river that is at least `depth` deep.
+## A place on the surface in the middle of a river that is `depth` deep and runs on for 1 km.
 static func river(water, depth = 1.0):
-	var at = find(water, func(it): return water.get_depth(it) > depth and water.get_flow(it))
+	var runs_on = func(it): return water.get_flow(it) and water.get_flow(drift(water, it, 1040))
+	var at = find(water, func(it): return water.get_depth(it) > depth and runs_on.call(it))
 	return drift(water, at, 40)
 
 

@@ -86,10 +86,7 @@ impl<T: Send + 'static> Pyramid<T> {
     ) {
         for level in 0..self.near.len() {
             let near = self.tiles_near(level, viewer, FETCH_REACH);
-            let side = self.tile_cells as f64 * spacing(level);
-            let in_view = Area::around(viewer.0, self.horizon)
-                .squares(side)
-                .within(near);
+            let in_view = self.within_horizon(level, viewer).within(near);
             if (self.near[level], self.in_view[level]) != (near, in_view) {
                 (self.near[level], self.in_view[level]) = (near, in_view);
                 // Large tiles first, so that there is soon something to show everywhere.
@@ -151,16 +148,18 @@ impl<T: Send + 'static> Pyramid<T> {
         }
     }
 
-    fn is_shown(&self, level: usize, index: I64Vec2) -> bool {
-        self.in_view[level].contains(index) || !self.near[level].contains(index)
+    fn within_horizon(&self, level: usize, viewer: CellPoint) -> Span {
+        Area::around(viewer.0, self.horizon).squares(self.tile_cells as f64 * spacing(level))
     }
 
-    /// The finest level that, like all coarser ones, holds its `needed` tiles.
-    pub fn finest(&self, needed: impl Fn(usize) -> Span) -> Option<usize> {
+    /// The finest level that, like all coarser ones, holds the `needed` tiles that `viewer` can see.
+    pub fn finest(&self, viewer: CellPoint, needed: impl Fn(usize) -> Span) -> Option<usize> {
         let holds = |key: TileKey| self.layers[key.layer()] == Some(key);
         let complete = |&level: &usize| {
-            (needed(level).iter().filter(|&it| self.is_shown(level, it)))
-                .all(|index| holds(TileKey { level, index }))
+            (needed(level)
+                .within(self.within_horizon(level, viewer))
+                .iter())
+            .all(|index| holds(TileKey { level, index }))
         };
         (0..self.near.len()).rev().take_while(complete).last()
     }

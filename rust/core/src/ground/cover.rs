@@ -188,7 +188,7 @@ pub struct HeightBands {
 }
 
 impl HeightBands {
-    /// Sand takes the beach or else the lowest land, and snow the highest where that is far above it.
+    /// Sand takes the beach or else the lowest uneroded land, and snow the highest where that is far above it.
     pub fn of(field: &Field) -> Self {
         let mut heights = Self::survey(field);
         heights.sort_by(f32::total_cmp);
@@ -197,8 +197,10 @@ impl HeightBands {
         let share = |percent: usize| heights[heights.len() * percent / 100];
         let relief = Bounds::of([share(1), share(99)]);
         Self {
-            sand: (field.layers.sea_level().map(|it| it + 1.5))
-                .or((relief.high - relief.low > 10.0).then(|| share(2) + 2.0)),
+            sand: (field.layers.sea_level().map(|it| it + 1.5)).or((relief.high - relief.low
+                > 10.0
+                && !field.layers.has_erosion())
+            .then(|| share(2) + 2.0)),
             snow: (relief.high - relief.low > 300.0)
                 .then(|| share(85).max(relief.low + 0.65 * (relief.high - relief.low))),
         }

@@ -86,7 +86,7 @@ fn check_supply(levels: usize, tile_cells: i64, path: [DVec2; 2], needed: impl F
             assert_eq!(layers.get(&key.layer()), Some(&key));
         }
     }
-    assert_eq!(pyramid.finest(needed), Some(0));
+    assert_eq!(pyramid.finest(CellPoint(path[1]), needed), Some(0));
 }
 
 proptest! {
@@ -337,7 +337,9 @@ fn tiles_beyond_the_horizon_come_after_a_load_and_are_not_waited_for() {
         snapped_at: CellPoint(viewer),
     };
     assert_eq!(
-        pyramid.finest(|level| layout.vertices(level).groups(shape.half())),
+        pyramid.finest(CellPoint(viewer), |level| layout
+            .vertices(level)
+            .groups(shape.half())),
         Some(0)
     );
     let mut later = Vec::new();

@@ -42,7 +42,9 @@ impl Tiles {
     }
 
     fn finest(&self, viewer: CellPoint) -> Option<usize> {
-        (self.pyramid).finest(|level| self.pyramid.tiles_near(level, viewer, NORMAL_REACH))
+        (self.pyramid).finest(viewer, |level| {
+            self.pyramid.tiles_near(level, viewer, NORMAL_REACH)
+        })
     }
 }
 

@@ -90,7 +90,9 @@ impl View {
 
     fn finest_heights(&self) -> Option<usize> {
         let layout = self.layout;
-        (self.heights).finest(|level| layout.vertices(level).groups(layout.shape.half()))
+        (self.heights).finest(self.viewer, |level| {
+            layout.vertices(level).groups(layout.shape.half())
+        })
     }
 
     pub fn layout(&self) -> Layout {

@@ -13,7 +13,9 @@ use crate::binding::settings::Tracked;
 /// on top and move no river. Add a [TerrainWater] to draw the water.
 ///
 /// ```gdscript
-/// field.add_layer(ErosionLayer.new())
+/// var erosion := ErosionLayer.new()
+/// erosion.river_density = 1.5
+/// field.add_layer(erosion)
 /// terrain.add_child(TerrainWater.new())
 /// ```
 #[derive(GodotClass)]
