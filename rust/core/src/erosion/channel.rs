@@ -27,12 +27,14 @@ struct Limits {
 }
 
 fn river_limits(&Nearest { at, beyond, .. }: &Nearest, overlap: f32) -> Limits {
+    // A torrent falls far within one of the ground's triangles, so its banks are higher.
+    let height = 0.2 + 0.25 * at.depth + 0.1 * at.speed * overlap;
     let width = 1.5 + 0.2 * at.half_width;
     let (outward, up) = (1.0 + beyond / at.half_width, (beyond / width).min(1.0));
     let section = at.level
         + match beyond < 0.0 {
             true => -at.depth * (1.0 - outward * outward),
-            false => (0.3 + 0.25 * at.depth) * up * (2.0 - up),
+            false => height * up * (2.0 - up),
         };
     let (past, weight) = (
         (beyond - width).max(0.0),

@@ -18,6 +18,11 @@ fn worlds() -> Vec<(Field, DVec2)> {
         (eroded(mountains(3), Some(-100.0)), FAR),
         (eroded(hills(4), Some(-45.0)), DVec2::ZERO),
         (eroded(noise(5, 0.002, 150.0, 0.0), None), DVec2::ZERO),
+        (
+            eroded(noise(1, 0.0001, 2500.0, 0.0), Some(-300.0)),
+            DVec2::ZERO,
+        ),
+        (Field::new(2.0, vec![mountains(1), erosion()]), DVec2::ZERO),
     ]
 }
 
