@@ -97,7 +97,7 @@ fn carved(reaches: Nearby, point: DVec2, height: f32) -> f32 {
 }
 
 impl Eroder<'_> {
-    /// Whether samples that are `spacing` metres apart can.
+    /// Whether samples that are `spacing` metres apart can show a channel.
     pub fn shows_channels(&self, spacing: f64) -> bool {
         spacing <= self.erosion.lattice_cell() / 12.0
     }

@@ -27,6 +27,15 @@ pub struct Eroded {
     pub sediment: f32,
 }
 
+impl Eroded {
+    pub fn bare(height: f32) -> Self {
+        Self {
+            height,
+            ..Self::default()
+        }
+    }
+}
+
 /// Points that pass through each step together.
 #[derive(Default)]
 pub(super) struct Run {

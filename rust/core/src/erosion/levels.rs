@@ -10,7 +10,7 @@ use super::fans::fans;
 use super::frame::Frame;
 use super::stream_power::{Forces, Land, blur};
 use super::{Eroder, Erosion};
-use crate::math::{Area, Span, ease, smoothstep, split, unit};
+use crate::math::{Area, Span, catmull_rom, ease, smoothstep, split, unit};
 
 /// Nodes from one window to the next. Coarse windows are small, so that a first query needs little.
 pub fn pitch(level: usize) -> i64 {
@@ -62,18 +62,9 @@ impl Eroder<'_> {
             self.nodes(level, span),
             (span.max.x - span.min.x + 1) as usize,
         );
-        let weights = |t: f32| {
-            let s = 1.0 - t;
-            [
-                -0.5 * t * s * s,
-                1.0 + t * t * (1.5 * t - 2.5),
-                1.0 + s * s * (1.5 * s - 2.5),
-                -0.5 * s * t * t,
-            ]
-        };
         let value = |cells: &DVec2| {
             let ((x, u), (z, v)) = (split(cells.x), split(cells.y));
-            let (first, along) = (span.index_of(I64Vec2::new(x, z) - 1), weights(u as f32));
+            let (first, along) = (span.index_of(I64Vec2::new(x, z) - 1), catmull_rom(u as f32));
             let line = |line: usize| {
                 let nodes = &nodes[first + line * row..][..4];
                 nodes[0] * along[0]
@@ -81,7 +72,7 @@ impl Eroder<'_> {
                     + nodes[2] * along[2]
                     + nodes[3] * along[3]
             };
-            let down = weights(v as f32);
+            let down = catmull_rom(v as f32);
             line(0) * down[0] + line(1) * down[1] + line(2) * down[2] + line(3) * down[3]
         };
         cells.iter().map(value).collect()

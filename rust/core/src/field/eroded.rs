@@ -178,10 +178,7 @@ impl Below<'_> {
             return out.copy_from_slice(heights);
         };
         let mut grounds = SmallVec::<[Eroded; 4]>::with_capacity(heights.len());
-        grounds.extend(heights.iter().map(|&height| Eroded {
-            height,
-            ..Eroded::default()
-        }));
+        grounds.extend(heights.iter().copied().map(Eroded::bare));
         self.with_eroder(stage, |it| it.erode(xs, zs, self.spacing, &mut grounds));
         for (out, ground) in out.iter_mut().zip(grounds) {
             *out = ground.height.clamp(stage.bounds.low, stage.bounds.high);
@@ -201,10 +198,7 @@ impl Site<'_> {
         out.fill(0.0);
         layers.each_eroder(|eroder, _| {
             let heights = eroder.input.heights(xs, zs, layers.spacing).into_iter();
-            let mut grounds = Vec::from_iter(heights.map(|height| Eroded {
-                height,
-                ..Eroded::default()
-            }));
+            let mut grounds = Vec::from_iter(heights.map(Eroded::bare));
             eroder.erode(xs, zs, layers.spacing, &mut grounds);
             let weights = eroder.input.weights(xs, zs, layers.spacing);
             for (index, (out, ground)) in out.iter_mut().zip(&grounds).enumerate() {

@@ -200,15 +200,18 @@ impl Layer {
         matches!(self.source, Source::Erosion(it) if it.river_density > 0.0)
     }
 
-    /// Those in its group and its mask count too.
-    pub fn erosion_count(&self) -> usize {
-        let (own, group) = match &self.source {
-            Source::Erosion(_) => (1, &[][..]),
-            Source::Group(stack) => (0, &stack[..]),
-            _ => (0, &[][..]),
+    /// One in its group or its mask counts too.
+    pub(super) fn has_erosion(&self) -> bool {
+        let own = match &self.source {
+            Source::Erosion(_) => true,
+            Source::Group(stack) => stack.has_erosion(),
+            _ => false,
         };
-        let inner = group.iter().chain(self.mask.iter().flat_map(Mask::layers));
-        own + inner.map(Self::erosion_count).sum::<usize>()
+        own || self
+            .mask
+            .iter()
+            .flat_map(Mask::layers)
+            .any(Self::has_erosion)
     }
 
     /// In cells, that of each neighbourhood of the ground below that it reads.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use crate::math::{Area, Bounds, ease, split};
+use crate::math::{Area, Bounds, catmull_rom, ease, split};
 use crate::raster::{Place, Raster, Voids};
 
 /// What lies beyond a map's last pixel.
@@ -205,14 +205,4 @@ fn mix<const TAPS: usize>(values: [f32; TAPS], weights: [f32; TAPS]) -> f32 {
     // Summed as differences from the nearest pixel before, so that level ground stays exactly level.
     let base = values[TAPS / 2 - 1];
     (0..TAPS).fold(base, |sum, tap| sum + (values[tap] - base) * weights[tap])
-}
-
-fn catmull_rom(t: f32) -> [f32; 4] {
-    let rest = 1.0 - t;
-    [
-        -0.5 * t * rest * rest,
-        1.0 + t * t * (1.5 * t - 2.5),
-        1.0 + rest * rest * (1.5 * rest - 2.5),
-        -0.5 * rest * t * t,
-    ]
 }

@@ -92,13 +92,12 @@ impl Band {
 impl Measure {
     /// Cells from a point to the neighbours that it reads.
     fn radius(&self, cell_size: f64) -> Option<i64> {
-        match *self {
-            Self::Slope { radius } | Self::Curvature { radius } | Self::Facing { radius } => {
-                Some(((radius / cell_size + 0.5) as i64).max(1))
-            }
-            Self::WaterDistance { .. } => Some(((SHORE_RADIUS / cell_size + 0.5) as i64).max(1)),
-            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment => None,
-        }
+        let radius = match *self {
+            Self::Slope { radius } | Self::Curvature { radius } | Self::Facing { radius } => radius,
+            Self::WaterDistance { .. } => SHORE_RADIUS,
+            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment => return None,
+        };
+        Some(((radius / cell_size + 0.5) as i64).max(1))
     }
 }
 

@@ -82,7 +82,7 @@ impl Stack {
         let room = Tiles::USUAL * tiles / CACHED_TILES;
         Self(Arc::new(Shared {
             has_repeats: readers.count() > 1,
-            has_erosion: layers.iter().any(|it| it.erosion_count() > 0),
+            has_erosion: layers.iter().any(Layer::has_erosion),
             erosions: Erosions::of(&layers, sea_level, older.map(|it| &*it.0), room),
             layers,
             sea_level,

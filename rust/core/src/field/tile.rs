@@ -99,11 +99,7 @@ pub(super) fn index_in_tile(vertex: I64Vec2) -> usize {
 }
 
 pub(super) fn vertices_of(key: I64Vec2) -> Span {
-    let min = key * SIDE;
-    Span {
-        min,
-        max: min + (SIDE - 1),
-    }
+    Span::group(key, SIDE)
 }
 
 impl Sublayer {

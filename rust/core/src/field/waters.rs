@@ -76,17 +76,29 @@ impl Field {
 
     /// [`Self::sample_solid_grid`] with NaN also under more than `depth` of water.
     pub fn sample_dry_grid(&self, grid: Grid, depth: f32) -> Vec<f32> {
-        let mut heights = self.sample_solid_grid(grid);
+        self.map_grid(grid, 0.0, |xs, zs, out| {
+            self.sample_solid(xs, zs, out);
+            self.drop_submerged(xs, zs, depth, out.iter_mut());
+        })
+    }
+
+    /// Makes NaN of the ground's `heights` at those points that lie under more than `depth` of water.
+    pub fn drop_submerged<'a>(
+        &self,
+        xs: &[f64],
+        zs: &[f64],
+        depth: f32,
+        heights: impl Iterator<Item = &'a mut f32>,
+    ) {
         if depth.is_finite() && self.has_water() {
-            let surfaces =
-                self.map_grid(grid, None, |xs, zs, out| self.water_surfaces(xs, zs, out));
-            for (height, surface) in heights.iter_mut().zip(surfaces) {
+            let mut surfaces = vec![None; xs.len()];
+            self.water_surfaces(xs, zs, &mut surfaces);
+            for (height, surface) in heights.zip(surfaces) {
                 if surface.is_some_and(|it| it.level > *height + depth) {
                     *height = f32::NAN;
                 }
             }
         }
-        heights
     }
 
     /// The rivers and lakes that may reach into `area`, each with how far it is lifted.

@@ -13,6 +13,18 @@ pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     ease((value - from) / (to - from))
 }
 
+/// The weights of four evenly spaced samples, `t` of the way from the second to the third.
+#[inline]
+pub fn catmull_rom(t: f32) -> [f32; 4] {
+    let rest = 1.0 - t;
+    [
+        -0.5 * t * rest * rest,
+        1.0 + t * t * (1.5 * t - 2.5),
+        1.0 + rest * rest * (1.5 * rest - 2.5),
+        -0.5 * rest * t * t,
+    ]
+}
+
 /// Scrambles a number, as the SplitMix64 generator does.
 #[inline]
 pub fn mix_bits(bits: u64) -> u64 {

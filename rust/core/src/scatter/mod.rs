@@ -151,14 +151,8 @@ impl Rules {
         field.heights_and_normals(|index| points[index].position, &mut ground);
         let (cover, (xs, zs)) = (&*self.cover.0, coordinates(&points));
         let placement = Placement::new(cover, field, &xs, &zs, self.filter());
-        if self.avoids_water && field.has_water() {
-            let mut surfaces = vec![None; points.len()];
-            field.water_surfaces(&xs, &zs, &mut surfaces);
-            for ((height, _), surface) in ground.iter_mut().zip(surfaces) {
-                if surface.is_some_and(|it| it.level > *height) {
-                    *height = f32::NAN;
-                }
-            }
+        if self.avoids_water {
+            field.drop_submerged(&xs, &zs, 0.0, ground.iter_mut().map(|it| &mut it.0));
         }
 
         // Rounding to f32 hides the last digit, in which systems' cosines differ.

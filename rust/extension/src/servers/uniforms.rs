@@ -1,10 +1,18 @@
 //! Shader parameters that one owner keeps up to date in several materials.
 
-use godot::classes::{RenderingServer, ShaderMaterial};
+use godot::classes::{RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub const SHADERS: &str = "res://addons/wandering_terrain/shaders";
+
+/// A new material with one of the add-on's shaders. Godot logs which file is missing.
+pub fn shader_material(name: &str) -> Gd<ShaderMaterial> {
+    let mut material = ShaderMaterial::new_gd();
+    let shader = try_load::<Shader>(&format!("{SHADERS}/{name}.gdshader")).ok();
+    material.set_shader(shader.as_ref());
+    material
+}
 
 /// Values that go straight to the renderer, so that the user's materials never store or save them.
 #[derive(Default)]

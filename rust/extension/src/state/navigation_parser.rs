@@ -84,12 +84,12 @@ fn add_ground(settings: &Settings, source: &mut Source, ground: &Ground) -> Resu
     let to_field = to_root.inverse();
     let area = match settings.baking_box() {
         None => Area::around(to_field.translation.xz(), DEFAULT_REACH),
-        Some([min, max]) => (0..8)
-            .map(|bits| BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0))
-            .map(|far| to_field.transform_point3(DVec3::select(far, max, min)))
-            .map(|corner| Area::around(corner.xz(), 0.0))
-            .reduce(Area::union)
-            .expect("a box has corners"),
+        Some([min, max]) => Area::holding(
+            (0..8)
+                .map(|bits| BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0))
+                .map(|far| to_field.transform_point3(DVec3::select(far, max, min)))
+                .map(|corner| corner.xz()),
+        ),
     };
     let field = &*ground.field;
     let coverage = Coverage::of(field, area, settings.voxel())?;

@@ -1,12 +1,12 @@
 //! The materials that draw a terrain: its own, and the user's in its place.
 
-use godot::classes::{Material, Shader, ShaderMaterial};
+use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
 use super::rings::Look;
 use crate::binding::problems::Problems;
 use crate::servers::claim::Claim;
-use crate::servers::uniforms::{SHADERS, Uniforms};
+use crate::servers::uniforms::{SHADERS, Uniforms, shader_material};
 
 pub struct Materials {
     pub uniforms: Uniforms,
@@ -16,13 +16,7 @@ pub struct Materials {
 
 impl Default for Materials {
     fn default() -> Self {
-        let mut material = ShaderMaterial::new_gd();
-        // Godot logs which file is missing.
-        material.set_shader(
-            try_load::<Shader>(&format!("{SHADERS}/terrain.gdshader"))
-                .ok()
-                .as_ref(),
-        );
+        let material = shader_material("terrain");
         let mut uniforms = Uniforms::default();
         uniforms.supply(&material);
         Self {

@@ -1,7 +1,7 @@
 //! What a `ProceduralFern` does once a frame: read its settings, and hand the shader what changed.
 
 use glam::{DVec2, Vec3Swizzles};
-use godot::classes::{Material, Mesh, Shader, ShaderMaterial, Texture2D};
+use godot::classes::{Material, Mesh, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use terrain_core::plants::fern::{
     FernGeometry, LEVELS, LeafShape, MAX_LEAVES, MAX_SEGMENTS, Strips,
@@ -13,7 +13,7 @@ use crate::binding::convert::precise_xz;
 use crate::binding::problems::Problems;
 use crate::servers::claim::Claim;
 use crate::servers::rid::rid_of;
-use crate::servers::uniforms::{SHADERS, Uniforms};
+use crate::servers::uniforms::{SHADERS, Uniforms, shader_material};
 use crate::state::scattered::{Scattered, ShaderPlant};
 use crate::state::terrain::TerrainState;
 use crate::state::viewer;
@@ -54,10 +54,7 @@ pub struct Live {
 
 impl Live {
     fn new() -> Self {
-        let mut material = ShaderMaterial::new_gd();
-        // Godot logs which file is missing.
-        let shader = try_load::<Shader>(&format!("{SHADERS}/fern.gdshader")).ok();
-        material.set_shader(shader.as_ref());
+        let material = shader_material("fern");
         let mut uniforms = Uniforms::default();
         uniforms.supply(&material);
         Self {

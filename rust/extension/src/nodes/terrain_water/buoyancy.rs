@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use terrain_core::collision::Hull;
 use terrain_core::water::{Body, Float};
 
-use crate::binding::convert::precise;
+use crate::binding::convert::{precise, precise_transform};
 use crate::binding::node_watch::NodeWatch;
 use crate::servers::physics::{Reach, hulls, largest_scale};
 use crate::state::ground::Ground;
@@ -52,13 +52,9 @@ fn push(node: &Gd<RigidBody3D>, place: Transform3D, ground: &Ground, seconds: f6
     let Some(mut state) = PhysicsServer3D::singleton().body_get_direct_state(node.get_rid()) else {
         return;
     };
-    let matrix = |basis: Basis| {
-        let [x, y, z] = basis.to_cols().map(precise);
-        DMat3::from_cols(x, y, z)
-    };
     let float = |(hull, own): (Hull, Transform3D)| {
         let [center, half] = hull.enclosing_box();
-        let axes = matrix(place.basis * own.basis);
+        let axes = precise_transform(place * own).matrix3;
         Float {
             center: precise(place.basis * own.origin) + axes * center,
             half_edges: axes * DMat3::from_diagonal(half),

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
+use godot::classes::{Image, ImageTexture, ShaderMaterial};
 use godot::prelude::*;
 use terrain_core::math::in_reach;
 use terrain_core::meshes::WaterMesh;
@@ -14,7 +14,7 @@ use terrain_core::water::{RIPPLE_SIDE, ripples};
 use super::chunks::Chunks;
 use super::instance::{Instance, Setting};
 use crate::platform::workers;
-use crate::servers::uniforms::{SHADERS, Uniforms};
+use crate::servers::uniforms::{Uniforms, shader_material};
 use crate::state::ground::Ground;
 use crate::state::terrain::{Terrain, TerrainState};
 use crate::state::viewer;
@@ -52,13 +52,7 @@ pub struct View {
 }
 
 fn material(shader: &str, priority: i32) -> Gd<ShaderMaterial> {
-    let mut material = ShaderMaterial::new_gd();
-    // Godot logs which file is missing.
-    material.set_shader(
-        try_load::<Shader>(&format!("{SHADERS}/{shader}.gdshader"))
-            .ok()
-            .as_ref(),
-    );
+    let mut material = shader_material(shader);
     material.set_render_priority(priority);
     material
 }
