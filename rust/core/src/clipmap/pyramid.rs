@@ -156,10 +156,8 @@ impl<T: Send + 'static> Pyramid<T> {
     pub fn finest(&self, viewer: CellPoint, needed: impl Fn(usize) -> Span) -> Option<usize> {
         let holds = |key: TileKey| self.layers[key.layer()] == Some(key);
         let complete = |&level: &usize| {
-            (needed(level)
-                .within(self.within_horizon(level, viewer))
-                .iter())
-            .all(|index| holds(TileKey { level, index }))
+            let seen = needed(level).within(self.within_horizon(level, viewer));
+            seen.iter().all(|index| holds(TileKey { level, index }))
         };
         (0..self.near.len()).rev().take_while(complete).last()
     }

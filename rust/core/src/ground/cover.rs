@@ -196,13 +196,13 @@ impl HeightBands {
         let heights = &heights[sunk.min(heights.len() - 1)..];
         let share = |percent: usize| heights[heights.len() * percent / 100];
         let relief = Bounds::of([share(1), share(99)]);
+        let range = relief.high - relief.low;
         Self {
-            sand: (field.layers.sea_level().map(|it| it + 1.5)).or((relief.high - relief.low
-                > 10.0
-                && !field.layers.has_erosion())
-            .then(|| share(2) + 2.0)),
-            snow: (relief.high - relief.low > 300.0)
-                .then(|| share(85).max(relief.low + 0.65 * (relief.high - relief.low))),
+            sand: match field.layers.sea_level() {
+                Some(sea) => Some(sea + 1.5),
+                None => (range > 10.0 && !field.layers.has_erosion()).then(|| share(2) + 2.0),
+            },
+            snow: (range > 300.0).then(|| share(85).max(relief.low + 0.65 * range)),
         }
     }
 

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use terrain_core::erosion::Erosion;
 use terrain_core::field::{Feature, Field, Form, Layer, Path, Profile, Source};
+use terrain_core::ground::HeightBands;
 use terrain_core::math::Area;
 use terrain_core::meshes::WaterMesh;
 use terrain_core::scatter::{RANKS, Rules};
@@ -277,4 +278,18 @@ fn a_second_erosion_takes_the_rivers_over() {
         [erosion(), dry].map(|it| Field::new(1.0, vec![hills(1), it, second.clone()]));
     let area = Area::around(DVec2::splat(4000.0), 1500.0);
     assert!(!one.reaches(area).is_empty() && both.reaches(area) == one.reaches(area));
+}
+
+#[test]
+fn sand_keeps_off_valley_floors_and_the_sea_bed_does_not_bring_snow() {
+    let bands = |sea_level| HeightBands::of(&eroded(mountains(1), sea_level));
+    let uneroded = HeightBands::of(&Field::new(1.0, vec![mountains(1)]));
+    assert!(uneroded.sand.is_some());
+    assert_eq!(bands(None).sand, None);
+    assert_eq!(bands(Some(-100.0)).sand, Some(-98.5));
+
+    assert!(bands(Some(-100.0)).snow > Some(bands(None).snow.unwrap()));
+    // Low islands, and no land at all.
+    assert_eq!(bands(Some(400.0)).snow, None);
+    assert_eq!(bands(Some(900.0)).snow, None);
 }
