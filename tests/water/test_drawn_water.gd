@@ -136,6 +136,10 @@ func test_under_water_the_view_is_murky_and_the_sky_shows_overhead():
 	camera.rotation_degrees.x = 89.0
 	var above = await settled_picture("from_below")
 	check(above.get_pixel(160, 90).g > 0.6, "the sky overhead")
+	# Ripples move the window's edge by a different amount in each frame.
+	water.waves = 0.0
+	above = await settled_picture()
+	check(above.get_pixel(265, 90).g > 0.6, "the sky at 42 degrees")
 	check(above.get_pixel(2, 2).g < 0.3, "the surface mirrors beyond 49 degrees")
 	camera.position.y = 1.0
 	check_eq((await settled_picture()).get_pixel(160, 90), Color.GREEN, "clear air")
