@@ -33,7 +33,7 @@ const MAPS: [(&str, Option<&str>, &str, bool); 10] = [
     ("metallic", None, WHITE, false),
     ("ao", Some("ao_enabled"), WHITE, false),
     ("rim", Some("rim_enabled"), WHITE, false),
-    ("clearsublayer", Some("clearsublayer_enabled"), WHITE, false),
+    ("clearcoat", Some("clearcoat_enabled"), WHITE, false),
     ("backlight", Some("backlight_enabled"), BLACK, false),
 ];
 
