@@ -16,6 +16,8 @@ uniform float _translucency;
 uniform float _roughness;
 // How steeply the two halves of a leaf rise from its rib.
 uniform float _fold;
+// The colour of petals, and the share of plants that have a flower.
+uniform vec4 _flowers;
 
 varying vec3 tint;
 // The ground's colour, and how much of it shows.
@@ -23,6 +25,16 @@ varying vec4 soil;
 // The ground's normal in view space, and how much the leaf is lit like it.
 varying vec4 lie;
 varying vec3 across;
+// The colour of this leaf's petals, and 1 if it is a flower.
+varying flat vec4 bloom;
+
+// From what the renderer shades in.
+vec3 _to_srgb(vec3 color) {
+#if CURRENT_RENDERER != RENDERER_COMPATIBILITY
+	color = max(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 0.0);
+#endif
+	return color;
+}
 
 // What the terrain draws at `root` from afar, in sRGB: 3 look-ups, and one for a colour map.
 vec3 soil_color(vec3 root, int index) {
@@ -40,10 +52,7 @@ vec3 soil_color(vec3 root, int index) {
 		vec4 mapped = textureLod(_color_map, map.xy, 0.0);
 		color = mix(color, mapped.rgb, mapped.a * map.z * _map_strengths.y);
 	}
-#if CURRENT_RENDERER != RENDERER_COMPATIBILITY
-	color = max(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 0.0);
-#endif
-	return color;
+	return _to_srgb(color);
 }
 
 void vertex() {
@@ -61,10 +70,18 @@ void vertex() {
 	// The heart of a plant sees little sky.
 	tint *= mix(0.72, 1.0, smoothstep(0.0, 0.55, along));
 
+	tint *= _to_srgb(copy_tint(INSTANCE_CUSTOM));
+
+	// The first leaf, which no level of detail drops. Flowers come in drifts, and some are white.
+	vec2 place = wind_place(MODEL_MATRIX[3].xyz) * TAU;
+	float drift = 1.0 + sin(dot(place, vec2(67.0, 41.0))) * sin(dot(place, vec2(-29.0, 83.0)));
+	bool is_flower = VERTEX_ID < 2 * (_strips.y + 1) && 0.5 + 0.5 * leaf.plant_random.x < _flowers.w * drift * drift;
+	bloom = vec4(leaf.plant_random.y > 0.2 ? vec3(0.93, 0.93, 0.88) : _flowers.rgb, float(is_flower));
+
 	// Far plants turn into the ground that they stand on, so that their edge does not show.
 	float far = smoothstep(0.1, 0.7, leaf.remoteness);
 	vec3 ground = _ground_color;
-	if (_scatter.w > 0.0 && _ground_blend > 0.0 && !IN_SHADOW_PASS) {
+	if (is_copy(INSTANCE_CUSTOM) && _ground_blend > 0.0 && !IN_SHADOW_PASS) {
 		ground = soil_color(MODEL_MATRIX[3].xyz, int(INSTANCE_CUSTOM.y));
 	}
 	ground *= mix(0.8, 1.0, max(along, smoothstep(0.05, 0.3, leaf.remoteness)));
@@ -81,6 +98,13 @@ void fragment() {
 	ALPHA_SCISSOR_THRESHOLD = mix(0.5, 0.27, smoothstep(2.5, 6.0, log2(max(blur, 1.0))));
 
 	vec3 color = mix(tint * texel.rgb, soil.rgb, soil.a);
+	if (bloom.a > 0.0) {
+		// Metres from the middle of the blossom.
+		vec2 at = (UV - vec2(0.5, 0.1)) * _size.yx;
+		float petals = length(at) / (0.07 * _size.x * (0.75 + 0.25 * cos(6.0 * atan(at.y, at.x + 1e-6))));
+		ALPHA = float(petals < 1.0 || (abs(at.x) < 0.005 * _size.x && at.y > 0.0));
+		color = petals < 0.3 ? vec3(0.9, 0.68, 0.12) : (petals < 1.0 ? bloom.rgb : color);
+	}
 #if CURRENT_RENDERER != RENDERER_COMPATIBILITY
 	color *= color * (color * 0.305306 + 0.682171) + 0.012523;
 #endif

@@ -1,6 +1,9 @@
 // Places the vertices of a ProceduralFern from their numbers, with no look-up.
 // Vertex (leaf * (segments + 1) + pair) * 2 + side is one end of a pair.
 
+#include "copy.gdshaderinc"
+#include "wind.gdshaderinc"
+
 // Leaves, segments, and how often distance may halve each.
 uniform ivec4 _strips = ivec4(1, 1, 0, 0);
 uniform int _seed;
@@ -10,18 +13,9 @@ uniform vec4 _size = vec4(1.0);
 uniform vec3 _arch;
 uniform float _taper;
 uniform float _variation;
-// Direction in x and z, strength, speed.
-uniform vec4 _wind;
-// Where the world's origin lies along and across the wind, so that gusts survive an origin shift.
-uniform vec2 _wind_origin;
 // Position and radius of the nodes that leaves bend away from.
 uniform vec4 _pushers[8];
 uniform int _pusher_count;
-// Under a TerrainScatter: the viewer and the radius, and how far shadows reach.
-uniform vec4 _scatter;
-uniform float _shadow_distance;
-// For an orthographic viewer: the radius of ground that it shows, and the distance of all plants there.
-uniform vec2 _orthographic;
 
 struct FernVertex {
 	// These three are in model space.
@@ -49,23 +43,13 @@ vec4 fern_random(int key) {
 	return vec4((uvec4(bits) >> uvec4(0u, 8u, 16u, 24u)) & uvec4(255u)) / 127.5 - 1.0;
 }
 
-// How far waves of these frequencies have turned. Each fits a whole number of times into the hour
-// after which TIME starts again.
-vec3 fern_turns(float time, vec3 hertz) {
-	return fract(round(hertz * _wind.w * 3600.0) * (time / 3600.0));
-}
-
 // The sway of a leaf in x, and the lean of the whole plant down the wind in y.
 vec2 fern_wind(vec3 root, float time, float phase, float along) {
-	vec2 place = vec2(dot(root.xz, _wind.xy), dot(root.xz, vec2(-_wind.y, _wind.x))) + _wind_origin;
-	// Every wave in space repeats after 1024 m.
-	place = fract(place / 1024.0);
-	vec3 fronts = place.x * vec3(59.0, 23.0, 131.0) + place.y * vec3(11.0, -13.0, 47.0);
-	vec3 gusts = sin(TAU * (fronts - fern_turns(time, vec3(0.29, 0.107, 0.61))));
-	float gust = 0.5 + dot(gusts, vec3(0.24, 0.17, 0.09));
+	vec2 place = wind_place(root);
+	float gust = wind_gust(place, time);
 	// The tip does what the base did a moment ago.
 	phase += dot(place, vec2(379.0, 283.0)) - 0.17 * along;
-	vec3 sways = sin(TAU * (fern_turns(time, vec3(0.47, 0.83, 1.57)) + phase * vec3(1.0, 2.0, 3.0)));
+	vec3 sways = sin(TAU * (wind_turns(time, vec3(0.47, 0.83, 1.57)) + phase * vec3(1.0, 2.0, 3.0)));
 	return _wind.z * vec2(dot(sways, vec3(0.12, 0.07, 0.03)) * (0.4 + gust), 0.75 * gust * gust);
 }
 
@@ -88,8 +72,7 @@ float fern_pair(int pair, int halvings) {
 	return float(pair == _strips.y ? pair : (pair >> halvings) << halvings);
 }
 
-// Under a scatter, `custom` is the share of its radius at which this plant has vanished, its ground
-// layer plus a random fraction, and the ground's normal in x and z.
+// `custom` is INSTANCE_CUSTOM.
 FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shadow_pass) {
 	FernVertex result;
 	int leaf = (id >> 1) / (_strips.y + 1);
@@ -103,15 +86,11 @@ FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shad
 	result.remoteness = 0.0;
 	result.plant_random = vec2(0.0);
 	result.ground_normal = vec3(0.0, 1.0, 0.0);
-	if (_scatter.w > 0.0) {
-		// As terrain_core::orthographic::Eye measures it.
-		vec3 offset = model[3].xyz - _scatter.xyz;
-		float away = _orthographic.x > 0.0 ? max(length(offset.xz) - _orthographic.x, 0.0) + _orthographic.y : length(offset);
+	if (is_copy(custom)) {
+		vec3 root = (model * vec4(_copy_origin, 1.0)).xyz;
+		float away = copy_distance(root);
 		result.remoteness = away / _scatter.w;
-		size = 1.0 - smoothstep(0.75 * custom.x, custom.x, result.remoteness);
-		if (in_shadow_pass) {
-			size *= 1.0 - smoothstep(0.75 * _shadow_distance, _shadow_distance, away);
-		}
+		size = _copy_fade(root, custom, in_shadow_pass).z;
 		level = log2(max(away / _size.w, 1.0));
 		key += int(fract(custom.y) * 256.0) * 1031;
 		result.plant_random = fern_random(key - 1).xy;
@@ -131,7 +110,7 @@ FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shad
 	vec4 varied = random * _variation;
 	result.random = fract(random.xy * 7.3 + random.zw * 3.1) * 2.0 - 1.0;
 	result.age = fract(0.5 + float(leaf) * 0.381966) * 2.0 - 1.0;
-	float shortened = size * (1.0 - 0.25 * (_variation + varied.x));
+	float shortened = 1.0 - 0.25 * (_variation + varied.x);
 	float leaf_length = _size.x * shortened;
 	width *= shortened * (1.0 - _taper * pow(along, 2.2));
 
@@ -140,7 +119,7 @@ FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shad
 	vec3 across = vec3(-outward.z, 0.0, outward.x);
 	// Roots fill the base's disc, the upright leaves in the middle.
 	float ring = mix(1.0, sqrt(0.5 + 0.5 * result.age), min(2.0 * _variation, 1.0));
-	vec3 base = outward * _size.z * ring * size;
+	vec3 base = outward * _size.z * ring;
 	float pitch = _arch.x + _arch.y * result.age + 0.2 * varied.z;
 	float bend = _arch.z * (1.0 + 0.5 * varied.w);
 
@@ -167,6 +146,7 @@ FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shad
 	result.across = across * cos(twist) + onward * sin(twist);
 	result.normal = normalize(cross(result.across, tangent));
 	result.position = base + way * along * leaf_length + result.across * side * width;
+	result.position = _copy_origin + (result.position - _copy_origin) * size;
 	result.uv = vec2(side + 0.5, 1.0 - along);
 	return result;
 }

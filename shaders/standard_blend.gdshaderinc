@@ -1,4 +1,4 @@
-// What TerrainBlend draws in place of a StandardMaterial3D or ORMMaterial3D. It defines a _USE_
+// What TerrainBlend and TerrainScatter draw in place of a StandardMaterial3D or ORMMaterial3D. It defines a _USE_
 // macro for each feature that is on, and copies each property into the uniform of its name.
 // It defines a map's _TEXEL macro when that map needs no sampler of its own: when it is absent, is
 // the same texture as another, or is a layer of `_packed_maps`.
@@ -8,7 +8,18 @@ uniform sampler2DArray _packed_maps : _SAMPLING;
 uniform bool _is_packed;
 #endif
 
+#ifdef _BLENDS
 #include "blend.gdshaderinc"
+#else
+#include "transition.gdshaderinc"
+#define BLEND_INTO_TERRAIN float object_share = 1.0;
+#endif
+#ifdef _SCATTERED
+#include "copy.gdshaderinc"
+#else
+#define SCATTER_VERTEX
+#define SCATTER_FRAGMENT
+#endif
 
 uniform vec4 albedo_color : source_color;
 #ifndef _ALBEDO_TEXEL
@@ -130,6 +141,7 @@ void vertex() {
 #ifdef _USE_GROW
 	VERTEX += NORMAL * grow_amount;
 #endif
+	SCATTER_VERTEX
 }
 
 void fragment() {
@@ -170,6 +182,7 @@ void fragment() {
 	ALPHA_HASH_SCALE = alpha_hash_scale;
 #endif
 
+	SCATTER_FRAGMENT
 	BLEND_INTO_TERRAIN
 
 #ifdef _USE_AO

@@ -3,7 +3,7 @@
 shader_type spatial;
 render_mode skip_vertex_transform;
 
-#include "res://addons/wandering_terrain/shaders/ground.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/canopy.gdshaderinc"
 
 varying vec3 world;
 
@@ -16,7 +16,9 @@ void vertex() {
 void fragment() {
 	vec3 dx = dFdx(world);
 	vec3 dy = dFdy(world);
-	Ground ground = ground_at(world, terrain_normal(world, dx, dy), dx, dy, EYE_DISTANCE);
+	vec3 normal = terrain_normal(world, dx, dy);
+	Ground ground = ground_at(world, normal, dx, dy, EYE_DISTANCE);
+	BACKLIGHT = vec3(add_canopy(ground, world, normal, dx, dy, EYE_DISTANCE, TO_EYE));
 	ALBEDO = terrain_debug_albedo(world, ground.albedo);
 	NORMAL = mat3(VIEW_MATRIX) * ground.normal;
 	ROUGHNESS = ground.roughness;

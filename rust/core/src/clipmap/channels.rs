@@ -5,15 +5,20 @@
 //! or paint in each cell, so that a pixel reads only those. `ground_layers.gdshaderinc` reads them.
 
 use std::iter::zip;
+use std::sync::Arc;
 
 use super::TileKey;
 use super::tiles::{grid, normal_tile};
 use crate::field::{Field, Grid, Mask, members};
+use crate::ground::textures::byte;
 use crate::ground::{Cover, MAX_GROUND_LAYERS};
+use crate::scatter::Rules;
 
-/// What each channel of a clipmap's shading tiles holds: the masks, and then the paint.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What each channel of a clipmap's shading tiles holds: the canopies, the masks, and then the paint.
+#[derive(Clone, Default, PartialEq)]
 pub struct Channels {
+    /// The scatters whose density the ground shows from afar.
+    pub canopies: Vec<Arc<Rules>>,
     /// Layers with equal masks share a channel.
     masks: Vec<Mask>,
     /// A bit for each layer that has each of them.
@@ -51,15 +56,27 @@ impl Channels {
         channels
     }
 
-    /// The channels for a later field and cover, as like these as they can be.
-    pub fn next(&self, field: &Field, cover: &Cover) -> (Self, ChannelChange) {
-        let fresh = Self::of(field, cover);
+    /// The channels for a later field and cover, as like these as they can be. Where the rules of
+    /// canopies differ is left to the caller.
+    pub fn next(
+        &self,
+        field: &Field,
+        cover: &Cover,
+        canopies: &[Arc<Rules>],
+    ) -> (Self, ChannelChange) {
+        let fresh = Self {
+            canopies: canopies.to_vec(),
+            ..Self::of(field, cover)
+        };
         let added = members(field.painted_set() & !self.painted_set());
         let kept = Self {
             painted: self.painted.iter().copied().chain(added).collect(),
             ..fresh.clone()
         };
-        if kept.masked != self.masked || kept.squares() != self.squares() {
+        if kept.masked != self.masked
+            || canopies.len() != self.canopies.len()
+            || kept.squares() != self.squares()
+        {
             (fresh, ChannelChange::Unreadable)
         } else if kept.masks != self.masks {
             (kept, ChannelChange::Outdated)
@@ -82,23 +99,28 @@ impl Channels {
     pub fn table(&self) -> [[usize; 2]; MAX_GROUND_LAYERS] {
         let mut table = [[0; 2]; MAX_GROUND_LAYERS];
         for (channel, &layers) in self.masked.iter().enumerate() {
-            members(layers).for_each(|layer| table[layer][0] = channel);
+            members(layers).for_each(|layer| table[layer][0] = self.canopies.len() + channel);
         }
         for (index, &layer) in self.painted.iter().enumerate() {
-            table[layer][1] = self.masks.len() + index;
+            table[layer][1] = self.first_paint() + index;
         }
         table
     }
 
-    /// How far from a texel the ground can change its masks, in metres.
+    /// How far from a texel the ground can change its masks and canopies, in metres.
     pub fn reach(&self, cell_size: f64) -> f64 {
         let reaches = self.masks.iter().map(|mask| mask.reach(cell_size));
-        reaches.fold(0.0, f64::max)
+        let canopies = self.canopies.iter().map(|it| it.canopy_reach(cell_size));
+        reaches.chain(canopies).fold(0.0, f64::max)
+    }
+
+    fn first_paint(&self) -> usize {
+        self.canopies.len() + self.masks.len()
     }
 
     /// How many lie side by side in a tile.
     pub fn squares(&self) -> usize {
-        match (self.masks.len() + self.painted.len()).div_ceil(4) {
+        match (self.first_paint() + self.painted.len()).div_ceil(4) {
             groups @ (0 | 1) => 1 + groups,
             groups => 2 + groups,
         }
@@ -121,11 +143,19 @@ impl Channels {
             row[..side].copy_from_slice(normals);
         }
         let grid = grid(key, cells, 0);
+        for (channel, rules) in self.canopies.iter().enumerate() {
+            tile.write(
+                channel,
+                0,
+                0,
+                rules.canopy(field, grid).into_iter().map(byte),
+            );
+        }
         self.write_masks(field, grid, &mut tile);
         if let Some(paint) = field.paint_grid(grid) {
             for (index, &layer) in self.painted.iter().enumerate() {
                 let weights = paint.iter().map(|paint| paint[layer]);
-                tile.write(self.masks.len() + index, 1 << layer, 0, weights);
+                tile.write(self.first_paint() + index, 1 << layer, 0, weights);
             }
         }
         if squares > 2 {
@@ -150,8 +180,13 @@ impl Channels {
             &xs,
             &zs,
             |channel, first, weights| {
-                let bytes = weights.iter().map(|weight| (weight * 255.0 + 0.5) as u8);
-                tile.write(channel, self.masked[channel], first, bytes);
+                let bytes = weights.iter().map(|&weight| byte(weight));
+                tile.write(
+                    self.canopies.len() + channel,
+                    self.masked[channel],
+                    first,
+                    bytes,
+                );
             },
         );
     }

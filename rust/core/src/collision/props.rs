@@ -23,11 +23,6 @@ pub struct PropTiles<Owner, Prop> {
     tiles: FxHashMap<I64Vec2, Vec<Prop>>,
 }
 
-fn tile_area(tile: I64Vec2, side: f64) -> Area {
-    let [min, max] = [tile, tile + 1].map(|corner| corner.as_dvec2() * side);
-    Area { min, max }
-}
-
 impl<Owner: Copy + Hash + Eq, Prop: Send + 'static> PropTiles<Owner, Prop> {
     pub fn new(streamer: &Streamer, side: f64) -> Self {
         Self {
@@ -44,7 +39,7 @@ impl<Owner: Copy + Hash + Eq, Prop: Send + 'static> PropTiles<Owner, Prop> {
     }
 
     pub fn invalidate(&mut self, area: Area) {
-        (self.client).invalidate(area, 0.0, |tile| Some(tile_area(tile, self.side)));
+        (self.client).invalidate(area, 0.0, |tile| Some(Area::square(tile, self.side)));
     }
 
     /// Replaces the tiles that `owner` needs in this tick, and the wider ones that it needs soon.
@@ -71,7 +66,7 @@ impl<Owner: Copy + Hash + Eq, Prop: Send + 'static> PropTiles<Owner, Prop> {
         for tile in self.soon.gained.drain(..) {
             self.client.want(tile, PRIORITY);
         }
-        let job_for = |tile| job_for(tile_area(tile, self.side));
+        let job_for = |tile| job_for(Area::square(tile, self.side));
         let (mut arrived, mut gone) = (Vec::new(), Vec::new());
         for tile in Vec::from_iter(self.client.unfinished()) {
             if !self.soon.needs(tile) {

@@ -17,6 +17,8 @@ pub struct Edits {
     pub paths: Features,
     /// Makes heights and rays pass over the holes, for tools that must point at one.
     pub holes_closed: bool,
+    /// Makes heights pass over what brushes have done to them.
+    pub rises_ignored: bool,
 }
 
 /// The blend and the mask act on the height changes, where there are any.
@@ -104,6 +106,9 @@ impl Edits {
                 }
             });
         }
+        if self.rises_ignored {
+            return self.apply_paths(area, xs, zs, heights);
+        }
         for layer in self.sculpts.iter().filter(|layer| layer.rises_in(area)) {
             layer.apply(ground, xs, zs, heights);
         }
@@ -162,6 +167,9 @@ impl Edits {
         let none = SculptLayer::default();
         for index in 0..self.sculpts.len().max(older.sculpts.len()) {
             let [new, old] = [self, older].map(|it| it.sculpts.get(index).unwrap_or(&none));
+            if aspect == Aspect::Everything {
+                (new.sculpt.copies).changes_since(&old.sculpt.copies, &mut areas);
+            }
             if (new.blend, &new.mask) == (old.blend, &old.mask) {
                 new.sculpt.changes_since(&old.sculpt, aspect, &mut areas);
             } else {

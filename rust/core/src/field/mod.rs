@@ -1,6 +1,7 @@
 //! The one height field that drawing, collision and queries all read.
 
 mod brush;
+mod copies;
 mod edits;
 mod eroded;
 mod features;
@@ -33,6 +34,9 @@ use std::borrow::Cow;
 use glam::{DVec2, I64Vec2};
 
 pub use brush::{Brush, BrushError, MAX_RADIUS_CELLS, Tool};
+pub use copies::{
+    AddedCopy, COPY_TILE, CopyEdit, CopyEdits, MAX_COPY_EDITS, MAX_COPY_SCALE, SourceName,
+};
 pub use edits::{Edits, SculptLayer};
 pub use features::{Feature, Features, Form};
 pub use layer::{Blend, Layer, Source};
@@ -148,6 +152,16 @@ impl Field {
             }),
             false => Cow::Borrowed(self),
         }
+    }
+
+    /// The ground as if no brush had raised or lowered it. `None` if none has in `area`.
+    pub fn unsculpted(&self, area: Area) -> Option<Self> {
+        let is_sculpted = self.edits.sculpts.iter().any(|it| it.rises_in(area));
+        is_sculpted.then(|| {
+            let mut field = self.clone();
+            field.edits.rises_ignored = true;
+            field
+        })
     }
 
     fn top<'a>(&'a self, samples: &'a Samples) -> Below<'a> {

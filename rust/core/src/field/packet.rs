@@ -2,7 +2,7 @@
 
 use super::paint::PAINT_LAYERS;
 use super::tile::{SIDE, Tile, vertices_of};
-use super::{Blend, MAX_SCULPT_TILES, Sculpt, StoredError};
+use super::{Blend, MAX_COPY_EDITS, MAX_SCULPT_TILES, Sculpt, StoredError};
 use crate::math::{Area, Span};
 
 /// From this many layers on, none is added only to keep paint of different cell sizes in order.
@@ -57,7 +57,7 @@ impl Packet {
         if let Some(area) = area {
             for Section { sculpt, .. } in &mut sections {
                 let whole = std::mem::take(sculpt);
-                sculpt.take_on(&whole, whole.vertices_under(area));
+                sculpt.take_on_area(&whole, area);
             }
         }
         while (sections.pop_if(|it| it.is_automatic && it.sculpt.is_empty())).is_some() {}
@@ -79,7 +79,10 @@ impl Packet {
             (Some(area), _) => self.replace_area(area, &mut layers),
             (None, _) => self.replace_all(&mut layers),
         }
-        match (layers.iter()).all(|it| it.sculpt.tile_count() <= MAX_SCULPT_TILES) {
+        let fits = |Section { sculpt, .. }: &Section| {
+            sculpt.tile_count() <= MAX_SCULPT_TILES && sculpt.copies.count() <= MAX_COPY_EDITS
+        };
+        match layers.iter().all(fits) {
             true => Ok(layers),
             false => Err(StoredError::Full),
         }
@@ -107,7 +110,7 @@ impl Packet {
             let in_order = |at: usize| taken.last().is_none_or(|&last| last < at);
             let fits = |&at: &usize| {
                 let layer = &layers[at];
-                layer.sculpt.suits(section.sculpt.cell_size)
+                (section.sculpt.tiles.is_empty() || layer.sculpt.suits(section.sculpt.cell_size))
                     && (layer.enabled, layer.blend) == (section.enabled, section.blend)
                     && (at == index || !layer.is_masked)
                     && !taken.contains(&at)
@@ -120,7 +123,7 @@ impl Packet {
                 layers.push(Section { sculpt, ..*section });
                 layers.len() - 1
             });
-            (layers[at].sculpt).take_on(&section.sculpt, section.sculpt.vertices_under(area));
+            layers[at].sculpt.take_on_area(&section.sculpt, area);
             taken.push(at);
         }
     }
@@ -155,6 +158,11 @@ impl Packet {
 }
 
 impl Sculpt {
+    fn take_on_area(&mut self, source: &Self, area: Area) {
+        self.take_on(source, source.vertices_under(area));
+        self.copies.insert(source.copies.within(area).copied());
+    }
+
     /// Takes on what `source` has at these vertices. It must [suit](Self::suits) that one's grid.
     fn take_on(&mut self, source: &Self, vertices: Span) {
         let mut slots: [_; PAINT_LAYERS] = std::array::from_fn(|slot| Some(slot as u8));

@@ -4,22 +4,23 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 
-use super::Aspect;
 use super::palette::Palette;
 use super::tile::{SIDE, Sublayer, Tile, index_in_tile, read, vertices_of};
 use super::tile_tree::{Summary, TileTree};
+use super::{Aspect, CopyEdits};
 use crate::math::{Area, Span, split};
 
 /// The most tiles in one layer, which is 16,384 by 16,384 vertices if they lie together.
 pub const MAX_SCULPT_TILES: usize = 1 << 18;
 
-/// A set of edits. A clone costs two pointers and is never changed by later edits.
+/// A set of edits. A clone costs three pointers and is never changed by later edits.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sculpt {
     /// That of the field when the edits were made, so that they stay in place if it changes.
     pub(super) cell_size: f64,
     pub(super) tiles: TileTree<Tile>,
     pub(super) palette: Arc<Palette>,
+    pub copies: CopyEdits,
 }
 
 impl Default for Sculpt {
@@ -28,6 +29,7 @@ impl Default for Sculpt {
             cell_size: 1.0,
             tiles: TileTree::default(),
             palette: Arc::default(),
+            copies: CopyEdits::default(),
         }
     }
 }
@@ -96,7 +98,7 @@ pub(super) fn nearest_vertex(cells: DVec2) -> I64Vec2 {
 
 impl Sculpt {
     pub fn is_empty(&self) -> bool {
-        self.tiles.is_empty()
+        self.tiles.is_empty() && self.copies.is_empty()
     }
 
     pub fn tile_count(&self) -> usize {
@@ -105,7 +107,7 @@ impl Sculpt {
 
     /// Whether more edits can be made on a grid of this size.
     pub fn suits(&self, cell_size: f64) -> bool {
-        self.is_empty() || self.cell_size == cell_size
+        self.tiles.is_empty() || self.cell_size == cell_size
     }
 
     /// The vertices that shape the ground in `area`: those in it, and the next ones all round.
@@ -119,8 +121,9 @@ impl Sculpt {
         }
     }
 
-    /// Removes the edits that shape the ground in `area`.
+    /// Removes the edits that shape the ground in `area`, and those of the copies there.
     pub fn clear(&mut self, area: Area) {
+        self.copies.forget(area, |_| true);
         self.clear_vertices(self.vertices_under(area));
     }
 
@@ -244,7 +247,7 @@ impl Sculpt {
     /// Adds the areas in which the ground differs from that of `older`.
     pub(super) fn changes_since(&self, older: &Self, aspect: Aspect, areas: &mut Vec<Area>) {
         let blank = Tile::default();
-        let grid = if self.is_empty() { older } else { self };
+        let grid = if self.tiles.is_empty() { older } else { self };
         if !older.suits(grid.cell_size) {
             self.changes_since(&Self::default(), aspect, areas);
             return Self::default().changes_since(older, aspect, areas);

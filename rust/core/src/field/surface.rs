@@ -60,7 +60,7 @@ impl Field {
     }
 
     /// [`Self::height`], as if there were no holes.
-    pub(super) fn closed_height(&self, position: DVec2) -> f32 {
+    pub fn closed_height(&self, position: DVec2) -> f32 {
         let mut found = f32::NAN;
         self.visit::<1, false>(
             1,

@@ -104,6 +104,13 @@ impl Cover {
         (1..self.rules.len()).fold(0, stronger)
     }
 
+    /// The layer that the rules put on the steepest ground, masks aside.
+    pub fn cliff_layer(&self) -> usize {
+        self.strongest(&self.weigh(None, Vec4::ZERO, (0.0, 0.2), |layer| {
+            f32::from(self.masks.get(layer).is_none_or(Option::is_none))
+        }))
+    }
+
     /// Paint comes first, the splat map takes from what that leaves, and rules fill the rest from the
     /// last layer down. `up` is the normal's y, and `mask` is asked only for layers that could show.
     #[inline]

@@ -50,6 +50,12 @@ impl Area {
         }
     }
 
+    /// One of a grid with `side` metres to a square.
+    pub fn square(index: I64Vec2, side: f64) -> Self {
+        let [min, max] = [index, index + 1].map(|corner| corner.as_dvec2() * side);
+        Self { min, max }
+    }
+
     /// The least that holds all `points`.
     pub fn holding(points: impl IntoIterator<Item = DVec2>) -> Self {
         let none = Self {
@@ -57,6 +63,14 @@ impl Area {
             max: DVec2::NEG_INFINITY,
         };
         (points.into_iter()).fold(none, |area, it| area.union(Self { min: it, max: it }))
+    }
+
+    /// A short list that holds a long one, so that a huge change is not checked piece by piece.
+    pub fn fewer(areas: Vec<Self>) -> Vec<Self> {
+        const MOST: usize = 256;
+        let runs = areas.chunks(areas.len().div_ceil(MOST).max(1));
+        runs.filter_map(|run| run.iter().copied().reduce(Self::union))
+            .collect()
     }
 
     pub fn grown(self, margin: f64) -> Self {
@@ -80,6 +94,12 @@ impl Area {
             min: self.min.min(other.min),
             max: self.max.max(other.max),
         }
+    }
+
+    /// Without its upper edges, so that a point lies in one of several that meet.
+    #[inline]
+    pub fn has(self, position: DVec2) -> bool {
+        (self.min.cmple(position) & position.cmplt(self.max)).all()
     }
 
     pub fn overlaps(self, other: Self) -> bool {

@@ -2,29 +2,48 @@
 //!
 //! A server and its clients must agree, so placement uses only arithmetic that IEEE 754 fixes.
 
+mod batch;
+mod canopy;
 mod chunks;
+mod fade;
 mod footprint;
 mod footprint_set;
+mod hull;
+mod id;
+pub mod impostor;
+mod levels;
+mod named;
+mod near;
 mod pace;
 mod pattern;
+mod placing;
+mod search;
+mod splice;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, FloatExt, Mat3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3, Mat3, Vec3};
 
-pub use chunks::{Batch, ChunkKey, Chunks, Fade, Format, growth};
+pub use batch::{BAND, Batch, Form, Format, Subject, growth};
+pub use chunks::{ChunkKey, Chunks};
+pub use fade::Fade;
 pub use footprint::Footprint;
 pub use footprint_set::Footprints;
+pub use hull::convex_hull;
+pub use id::NO_ID;
+pub use levels::{Bulk, Distances};
+pub use named::AddError;
+pub use near::Near;
 pub use pace::Pace;
 pub use pattern::RANKS;
+pub use search::{Hit, Model, Triangle};
+pub use splice::splice_shader;
 
-use crate::field::{Field, Mask};
-use crate::ground::{Cover, Filter, Placement};
-use crate::math::{Area, smoothstep, unit};
-use crate::noise::{Noise, NoiseSettings};
-use pattern::Point;
+use crate::field::{Field, Mask, SourceName};
+use crate::ground::{Cover, Filter};
+use crate::math::{Area, mix_bits};
 
 /// One of the things that a scatter chooses from.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +51,21 @@ pub struct Kind {
     pub weight: f32,
     /// Its own rotation and scale.
     pub basis: Mat3,
+    /// Variants of one child share it.
+    pub source: SourceName,
+    /// Whether it grows as if no brush had moved the ground, and then rides on that.
+    pub rides: bool,
+}
+
+impl Default for Kind {
+    fn default() -> Self {
+        Self {
+            weight: 1.0,
+            basis: Mat3::IDENTITY,
+            source: SourceName::default(),
+            rides: true,
+        }
+    }
 }
 
 /// Another scatter, whose plants this one keeps away from.
@@ -68,6 +102,8 @@ impl PartialEq for SharedCover {
 #[derive(Clone, PartialEq)]
 pub struct Rules {
     pub seed: u64,
+    /// The owner of the copies that are added to it.
+    pub name: u64,
     /// Plants to a square metre where nothing thins them.
     pub density: f64,
     /// The lowest and highest allowed, as are `heights` and `scale`. In degrees.
@@ -97,6 +133,7 @@ impl Default for Rules {
     fn default() -> Self {
         Self {
             seed: 0,
+            name: 0,
             density: 1.0,
             slopes: [0.0, 90.0],
             heights: [f32::MIN, f32::MAX],
@@ -112,16 +149,14 @@ impl Default for Rules {
             ground_layer: None,
             exclusions: Footprints::default(),
             avoided: Vec::new(),
-            kinds: vec![Kind {
-                weight: 1.0,
-                basis: Mat3::IDENTITY,
-            }],
+            kinds: vec![Kind::default()],
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plant {
+    pub id: i64,
     pub position: DVec3,
     /// Includes `scale` and the kind's own basis.
     pub basis: Mat3,
@@ -137,44 +172,24 @@ pub struct Plant {
     pub rank: u16,
 }
 
-impl Rules {
-    /// The plants below rank `ranks` in `area`, without its upper edges.
-    pub fn place(&self, field: &Field, area: Area, ranks: usize) -> Vec<Plant> {
-        let total_weight: f32 = self.kinds.iter().map(|kind| kind.weight).sum();
-        if total_weight <= 0.0 {
-            return Vec::new();
-        }
-        let mut points = pattern::points(self.seed, self.density, area, ranks);
-        self.exclude(field, area, &mut points);
-        let chances = self.thin(field, &mut points);
-        let mut ground = vec![(0.0, Vec3::Y); points.len()];
-        field.heights_and_normals(|index| points[index].position, &mut ground);
-        let (cover, (xs, zs)) = (&*self.cover.0, coordinates(&points));
-        let placement = Placement::new(cover, field, &xs, &zs, self.filter());
-        if self.avoids_water {
-            field.drop_submerged(&xs, &zs, 0.0, ground.iter_mut().map(|it| &mut it.0));
-        }
+impl Plant {
+    /// From its own space to the field's.
+    pub fn transform(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.basis.as_dmat3(), self.position)
+    }
+}
 
-        // Rounding to f32 hides the last digit, in which systems' cosines differ.
-        let [flattest, steepest] = self.slopes.map(|slope| slope.to_radians().cos() as f32);
-        let mut plants = Vec::with_capacity(points.len());
-        for (index, (point, (height, normal))) in points.iter().zip(ground).enumerate() {
-            // NaN, a hole or water, is in no range.
-            if !(self.heights[0]..=self.heights[1]).contains(&height)
-                || !(steepest..=flattest).contains(&normal.y)
-            {
-                continue;
-            }
-            let shares = placement.weights(index, height, normal);
-            let chance = chances[index] * self.ground_layer.map_or(1.0, |layer| shares[layer]);
-            if unit(point.bits, 0) < chance {
-                plants.push(Plant {
-                    layer: cover.strongest(&shares) as u8,
-                    ..self.plant(point, chance, height, normal, total_weight)
-                });
-            }
-        }
-        plants
+impl Rules {
+    /// The owner of the generated copies that are removed. Their ids mean nothing in another pattern.
+    fn pattern(&self) -> u64 {
+        mix_bits(mix_bits(self.seed) ^ u64::from((self.density as f32).to_bits()))
+    }
+
+    /// No copy is a greater multiple of its child.
+    pub fn largest_scale(&self, field: &Field) -> f32 {
+        let own = self.kinds.iter().map(|it| it.basis.y_axis.length());
+        let added = field.largest_added_copy() / own.fold(f32::MAX, f32::min).max(1e-3);
+        self.scale[0].max(self.scale[1]).max(added)
     }
 
     /// Scenes without masks were planted with the coarser filter, and their plants must stay.
@@ -190,86 +205,6 @@ impl Rules {
         let square = (RANKS as f64 / self.density.max(1e-30)).sqrt();
         let own = ((area.max - area.min) / square + 1.0).element_product() * RANKS as f64;
         own + self.avoided.iter().map(|it| it.effort(area)).sum::<f64>()
-    }
-
-    fn exclude(&self, field: &Field, area: Area, points: &mut Vec<Point>) {
-        let mut footprints = self.exclusions.near(area);
-        for scatter in &self.avoided {
-            let plants = scatter
-                .rules
-                .place(field, area.grown(scatter.reach()), RANKS);
-            footprints.extend(plants.iter().map(|plant| {
-                let radius = f64::from(scatter.radii[usize::from(plant.kind)] * plant.scale);
-                Footprint::disc(plant.position.xz(), radius + scatter.margin)
-            }));
-        }
-        footprint::remove_covered(&footprints, area, points);
-    }
-
-    /// Drops points by chance, and gives the chance that each of the others had.
-    fn thin(&self, field: &Field, points: &mut Vec<Point>) -> Vec<f32> {
-        let (xs, zs) = coordinates(points);
-        let (mut chances, mut values) = (vec![1.0_f32; xs.len()], vec![0.0; xs.len()]);
-        let mut weigh = |values: &[f32], share: &dyn Fn(f32) -> f32| {
-            for (chance, &value) in chances.iter_mut().zip(values) {
-                *chance *= share(value);
-            }
-        };
-        if self.clumping > 0.0 {
-            let settings = NoiseSettings {
-                seed: self.seed as i32,
-                frequency: 0.4,
-                fractal_octaves: 2,
-                ..NoiseSettings::default()
-            };
-            Noise::new(settings, 1.0 / self.clump_size).sample(&xs, &zs, &mut values);
-            weigh(&values, &|noise| {
-                1.0.lerp(smoothstep(-0.1, 0.25, noise), self.clumping)
-            });
-        }
-        if let Some(mask) = &self.mask {
-            mask.sample(field, &xs, &zs, &mut values);
-            weigh(&values, &|share| share);
-        }
-        field.clearing(&xs, &zs, &mut values);
-        weigh(&values, &|cleared| 1.0 - cleared);
-        let mut kept = 0;
-        for index in 0..points.len() {
-            (points[kept], chances[kept]) = (points[index], chances[index]);
-            kept += usize::from(unit(points[index].bits, 0) < chances[index]);
-        }
-        points.truncate(kept);
-        chances
-    }
-
-    #[inline]
-    fn plant(&self, point: &Point, chance: f32, height: f32, normal: Vec3, weights: f32) -> Plant {
-        let mut left = unit(point.bits, 1) * weights;
-        let chosen = self.kinds.iter().position(|kind| {
-            left -= kind.weight;
-            left < 0.0
-        });
-        let kind = chosen.unwrap_or(self.kinds.len() - 1);
-        // Plants are smaller where they are sparse, which softens the edge of a clump.
-        let size = unit(point.bits, 2) * (0.4 + 0.6 * chance);
-        let scale = self.scale[0].lerp(self.scale[1], size);
-        let facing = match self.random_yaw {
-            true => direction(unit(point.bits, 3)),
-            false => Vec2::X,
-        };
-        let up = Vec3::Y.lerp(normal, self.align).normalize();
-        let back = Vec3::new(facing.x, 0.0, facing.y).cross(up).normalize();
-        let DVec2 { x, y: z } = point.position;
-        Plant {
-            position: DVec3::new(x, f64::from(height + self.lift * scale), z),
-            basis: Mat3::from_cols(up.cross(back), up, back) * scale * self.kinds[kind].basis,
-            scale,
-            normal,
-            random: unit(point.bits, 4),
-            kind: kind as u16,
-            layer: 0,
-            rank: point.rank,
-        }
     }
 
     /// Where the plants differ from those of `older`, given where the ground has changed.
@@ -306,27 +241,10 @@ impl Rules {
     }
 
     /// How far a change of the ground can act, through masks and the plants of other scatters.
-    fn reach(&self, cell_size: f64) -> f64 {
+    pub fn reach(&self, cell_size: f64) -> f64 {
         let mask = self.mask.as_ref().map_or(0.0, |mask| mask.reach(cell_size));
         let cover = self.cover.0.reach(cell_size, self.filter());
         let avoided = (self.avoided.iter()).map(|it| it.reach() + it.rules.reach(cell_size));
         avoided.fold(mask.max(cover), f64::max)
     }
-}
-
-fn coordinates(points: &[Point]) -> (Vec<f64>, Vec<f64>) {
-    points
-        .iter()
-        .map(|it| (it.position.x, it.position.y))
-        .unzip()
-}
-
-/// A direction that goes round nearly evenly with `turn`, without the system's sine.
-fn direction(turn: f32) -> Vec2 {
-    let (sign, half) = match turn < 0.5 {
-        true => (1.0, turn * 4.0 - 1.0),
-        false => (-1.0, turn * 4.0 - 3.0),
-    };
-    let tangent = half * (0.78 + 0.22 * half * half);
-    Vec2::new(1.0 - tangent * tangent, 2.0 * tangent) * (sign / (1.0 + tangent * tangent))
 }

@@ -6,8 +6,9 @@
 
 use std::sync::LazyLock;
 
-use glam::DVec2;
+use glam::{DVec2, I64Vec2};
 
+use super::id::{NO_ID, Name};
 use crate::math::{Area, mix_bits};
 
 /// Points in the square. A point's rank is its place among them.
@@ -52,33 +53,95 @@ static SQUARE: LazyLock<Vec<[u16; 2]>> = LazyLock::new(|| {
 pub struct Point {
     pub position: DVec2,
     pub rank: u16,
+    pub id: i64,
     /// Random bits of this point's own.
     pub bits: u64,
+}
+
+/// How a seed and a density lay the square on the plane.
+struct Tiling {
+    seed: u64,
+    side: f64,
+}
+
+impl Tiling {
+    fn new(seed: u64, density: f64) -> Option<Self> {
+        (density > 0.0).then(|| Self {
+            seed: mix_bits(seed ^ 0x5ca7_7e12),
+            side: (RANKS as f64 / density).sqrt(),
+        })
+    }
+
+    fn step(&self) -> f64 {
+        self.side / 65536.0
+    }
+
+    fn corner(&self, square: I64Vec2) -> DVec2 {
+        square.as_dvec2() * self.side + self.step() / 2.0
+    }
+
+    /// A seed slides, mirrors and turns the square.
+    #[inline]
+    fn slid(&self, point: [u16; 2]) -> [u16; 2] {
+        let slide = |at: u16, shift: u32, mirror: u32| {
+            let at = at.wrapping_add((self.seed >> shift) as u16);
+            if (self.seed >> mirror) & 1 == 1 {
+                !at
+            } else {
+                at
+            }
+        };
+        let first = ((self.seed >> 34) & 1) as usize;
+        [slide(point[first], 0, 32), slide(point[1 - first], 16, 33)]
+    }
+
+    /// Gives the point of a square that has a rank and lies at a place in it.
+    #[inline]
+    fn in_square(&self, square: I64Vec2) -> impl Fn(u16, [u16; 2]) -> Point {
+        let (corner, step) = (self.corner(square), self.step());
+        let key = mix_bits(mix_bits(self.seed ^ square.x as u64) ^ square.y as u64);
+        let first = Name {
+            square,
+            place: 0,
+            is_added: false,
+        }
+        .id();
+        move |rank, at| Point {
+            position: corner + DVec2::from(at.map(f64::from)) * step,
+            rank,
+            id: if first == NO_ID {
+                NO_ID
+            } else {
+                first + 2 * i64::from(rank)
+            },
+            bits: mix_bits(key.wrapping_add(rank.into())),
+        }
+    }
+}
+
+/// The square that a point lies in.
+pub(super) fn square(density: f64, position: DVec2) -> I64Vec2 {
+    Area::around(position, 0.0)
+        .squares((RANKS as f64 / density).sqrt())
+        .min
+}
+
+pub(super) fn point(seed: u64, density: f64, name: Name) -> Option<Point> {
+    let tiling = Tiling::new(seed, density)?;
+    let at = tiling.slid(SQUARE[usize::from(name.place)]);
+    Some(tiling.in_square(name.square)(name.place, at))
 }
 
 /// The points below rank `ranks` in `area`, without its upper edges.
 pub fn points(seed: u64, density: f64, area: Area, ranks: usize) -> Vec<Point> {
     let mut found = Vec::new();
-    if density <= 0.0 {
+    let Some(tiling) = Tiling::new(seed, density) else {
         return found;
-    }
-    let side = (RANKS as f64 / density).sqrt();
-    let step = side / 65536.0;
-    let seed = mix_bits(seed ^ 0x5ca7_7e12);
-    // A seed slides, mirrors and turns the square.
-    let slide = |at: u16, shift: u32, mirror: u32| {
-        let at = at.wrapping_add((seed >> shift) as u16);
-        if (seed >> mirror) & 1 == 1 { !at } else { at }
     };
-    let first = ((seed >> 34) & 1) as usize;
-    let slid: Vec<[u16; 2]> = SQUARE[..ranks]
-        .iter()
-        .map(|point| [slide(point[first], 0, 32), slide(point[1 - first], 16, 33)])
-        .collect();
+    let slid = Vec::from_iter(SQUARE[..ranks].iter().map(|&point| tiling.slid(point)));
     let mut near = vec![0_u16; ranks];
-    for square in area.squares(side).iter() {
-        let corner = square.as_dvec2() * side + step / 2.0;
-        let key = mix_bits(mix_bits(seed ^ square.x as u64) ^ square.y as u64);
+    for square in area.squares(tiling.side).iter() {
+        let (corner, step) = (tiling.corner(square), tiling.step());
         // A rough first pass without branches, which scattered points would mispredict.
         let low = ((area.min - corner) / step - 2.0).as_u16vec2();
         let size = ((area.max - corner) / step + 2.0)
@@ -91,16 +154,11 @@ pub fn points(seed: u64, density: f64, area: Area, ranks: usize) -> Vec<Point> {
                 usize::from((x.wrapping_sub(low.x) <= size.x) & (z.wrapping_sub(low.y) <= size.y));
         }
         found.reserve(count);
-        for &rank in &near[..count] {
-            let position = corner + DVec2::from(slid[usize::from(rank)].map(f64::from)) * step;
-            if (area.min.cmple(position) & position.cmplt(area.max)).all() {
-                found.push(Point {
-                    position,
-                    rank,
-                    bits: mix_bits(key.wrapping_add(rank.into())),
-                });
-            }
-        }
+        let point = tiling.in_square(square);
+        let points = near[..count]
+            .iter()
+            .map(|&rank| point(rank, slid[usize::from(rank)]));
+        found.extend(points.filter(|it| area.has(it.position)));
     }
     found
 }

@@ -1,3 +1,4 @@
+use glam::{DVec2, Vec2, Vec3Swizzles};
 use proptest::prelude::*;
 
 use super::*;
@@ -87,18 +88,21 @@ proptest! {
     }
 
     #[test]
-    fn the_drawn_squares_hold_every_plant_that_shows(viewer in prop::array::uniform2(-500.0..500.0)) {
+    fn the_drawn_squares_hold_every_plant_that_shows(
+        viewer in prop::array::uniform2(-500.0..500.0),
+        canopy_distance in prop_oneof![Just(f64::INFINITY), 3.0..30.0],
+    ) {
         let (field, rules, viewer) = (Field::hills(), rules(3, 0.5), DVec2::from(viewer));
-        let fade = Fade { radius: 40.0, full_range: 0.2, far_density: 0.1 };
+        let fade = Fade { radius: 40.0, full_range: 0.2, far_density: 0.1, canopy_distance };
         let chunks = Chunks::new(fade, rules.density);
         let shows = |at: DVec2, far: f32| growth(at.distance(viewer) as f32, far) > 1e-4;
         let (mut drawn, mut covered) = (0, 0.0);
-        for key in chunks.around(viewer, 1.0) {
-            if chunks.splits(key, viewer, 1.0) {
+        for key in chunks.around(&[viewer], 1.0) {
+            if chunks.splits(key, &[viewer], 1.0) {
                 continue;
             }
             covered += (chunks.area(key).max - chunks.area(key).min).element_product();
-            for batch in chunks.fill(key, &rules, &field, &[Format::Plain]) {
+            for batch in chunks.fill(key, &rules, &field, &[Form::whole(0, Format::Plain)]) {
                 let nearest = batch.nearest((viewer - batch.anchor.xz()).as_vec2().extend(batch.low.y).xzy());
                 let plants = batch.buffer.chunks(12).zip(&batch.vanishing).take(batch.showing(nearest));
                 let at = |rows: &[f32]| batch.anchor.xz() + Vec2::new(rows[3], rows[11]).as_dvec2();

@@ -226,6 +226,11 @@ impl<K: Copy + Eq + Hash, T: Send + 'static> Client<K, T> {
         })
     }
 
+    /// Its part of the frame, for an owner with more to do than its results.
+    pub fn share(&self) -> &Share {
+        &self.share
+    }
+
     /// See [`Share::timer`].
     pub fn timer(&self) -> Timer {
         self.share.timer()

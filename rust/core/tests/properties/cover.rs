@@ -249,17 +249,20 @@ fn only_what_is_in_use_takes_a_channel_and_new_paint_keeps_the_tiles() {
     assert_eq!(first.squares(), 2);
 
     field = painted(painted(field, DVec2::X, 7), DVec2::Y, 2);
-    let (second, change) = first.next(&field, &cover);
+    let (second, change) = first.next(&field, &cover, &[]);
     assert_eq!(
         (change, second.table()[31]),
         (ChannelChange::None, first.table()[31])
     );
     cover.masks[20..].fill(mask(2));
-    assert_eq!(second.next(&field, &cover).1, ChannelChange::Outdated);
-    let (wider, change) = second.next(&painted(field.clone(), DVec2::X, 9), &cover);
+    assert_eq!(second.next(&field, &cover, &[]).1, ChannelChange::Outdated);
+    let (wider, change) = second.next(&painted(field.clone(), DVec2::X, 9), &cover, &[]);
     assert_eq!((wider.squares(), change), (4, ChannelChange::Unreadable));
     cover.masks[20] = None;
-    assert_eq!(second.next(&field, &cover).1, ChannelChange::Unreadable);
+    assert_eq!(
+        second.next(&field, &cover, &[]).1,
+        ChannelChange::Unreadable
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! The engine's single-precision types as the double-precision ones of `terrain_core`.
+//! The engine's types as those of `terrain_core`, and back.
 
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{Affine3A, DAffine3, DVec2, DVec3, Mat3, Vec3};
 use godot::prelude::*;
 
 pub fn precise(vector: Vector3) -> DVec3 {
@@ -14,4 +14,28 @@ pub fn precise_transform(place: Transform3D) -> DAffine3 {
 
 pub fn precise_xz(vector: Vector2) -> DVec2 {
     DVec2::from_array(vector.to_array().map(f64::from))
+}
+
+pub fn engine(vector: Vec3) -> Vector3 {
+    Vector3::from_array(vector.to_array())
+}
+
+pub fn plain(vector: Vector3) -> Vec3 {
+    Vec3::from_array(vector.to_array())
+}
+
+pub fn plain_transform(place: Transform3D) -> Affine3A {
+    Affine3A::from_mat3_translation(plain_basis(place.basis), plain(place.origin))
+}
+
+pub fn plain_basis(basis: Basis) -> Mat3 {
+    Mat3::from_cols_array_2d(&basis.to_cols().map(|it| it.to_array()))
+}
+
+pub fn engine_basis(basis: Mat3) -> Basis {
+    Basis::from_cols(
+        engine(basis.x_axis),
+        engine(basis.y_axis),
+        engine(basis.z_axis),
+    )
 }

@@ -1,11 +1,11 @@
-//! The blended twins of the materials below one node, and what they share.
+//! The twins of the materials below one node, and what they share.
 
-use godot::classes::{ArrayMesh, Material, Mesh, RenderingServer, Texture2D};
+use godot::classes::{ArrayMesh, Material, Mesh, RenderingServer, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::samplers::{Extras, PackedMaps};
-use super::twin::{Shaders, Twin};
+use super::twin::{Copies, Shaders, Twin};
 use crate::binding::problems::Problems;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
@@ -21,6 +21,11 @@ pub struct Fade {
     pub mask_size: f32,
 }
 
+impl Fade {
+    /// Far below any ground, so that nothing is blended.
+    pub const OFF: f32 = -1e12;
+}
+
 impl Default for Fade {
     fn default() -> Self {
         Self {
@@ -32,10 +37,16 @@ impl Default for Fade {
     }
 }
 
+const TURNS: usize = 4;
+
 #[derive(Default)]
 pub struct Blender {
     /// By the original's identity; `None` stands for a surface with no material.
-    twins: FxHashMap<Option<InstanceId>, Twin>,
+    twins: FxHashMap<(Option<InstanceId>, Option<[u32; 6]>), Twin>,
+    /// Counts the changes of their looks.
+    pub revision: u64,
+    /// Set when one has come to fade copies, or ceased to.
+    pub has_fading_changed: bool,
     shaders: Shaders,
     extras: Extras,
     packs: Vec<PackedMaps>,
@@ -47,19 +58,36 @@ pub struct Blender {
 impl Blender {
     /// What to draw in place of `original`. It follows the original for as long as it is held.
     pub fn material(&mut self, original: Option<Gd<Material>>) -> Gd<Material> {
-        let key = original.as_ref().map(Gd::instance_id);
-        if let Some(original) = original
-            .as_ref()
-            .filter(|it| !it.is_class("BaseMaterial3D") && !it.is_class("ShaderMaterial"))
-        {
-            return original.clone();
+        let twin = self.twin(original.clone(), None).map(|it| it.0.upcast());
+        twin.or(original)
+            .expect("a surface with no material has a twin")
+    }
+
+    /// Like [`Self::material`], and whether it fades a scatter's copies. `None` for a material
+    /// that is not for meshes.
+    pub fn twin(
+        &mut self,
+        original: Option<Gd<Material>>,
+        copies: Option<Copies>,
+    ) -> Option<(Gd<ShaderMaterial>, bool)> {
+        let is_known =
+            |it: &Gd<Material>| it.is_class("BaseMaterial3D") || it.is_class("ShaderMaterial");
+        if !original.as_ref().is_none_or(is_known) {
+            return None;
         }
+        let bits =
+            |Copies {
+                 blends,
+                 origin: Vector3 { x, y, z },
+                 range: [begin, end],
+             }| { [blends.into(), x, y, z, begin, end].map(f32::to_bits) };
+        let key = (original.as_ref().map(Gd::instance_id), copies.map(bits));
         let twin = self.twins.entry(key).or_insert_with(|| {
-            let mut twin = Twin::new(original);
+            let mut twin = Twin::new(original, copies);
             twin.copy(&mut self.shaders, &self.extras);
             twin
         });
-        twin.blended.clone().upcast()
+        Some((twin.blended.clone(), twin.fades))
     }
 
     /// A copy of `mesh` with these materials, for a MultiMesh, which has no surface overrides.
@@ -79,8 +107,10 @@ impl Blender {
     pub fn update(&mut self, terrain: Option<Terrain>, fade: &Fade, problems: &mut Problems) {
         self.twins
             .retain(|_, twin| twin.blended.get_reference_count() > 1);
-        // Materials do not signal most changes. Reading one a frame follows them at a fixed cost.
-        self.turn = (self.turn + 1) % self.twins.len().max(1);
+        // Materials do not signal most changes. Each is read in one frame of a few, or of many
+        // where there are many.
+        let turns = self.twins.len().div_ceil(2).max(TURNS);
+        self.turn = (self.turn + 1) % turns;
         let maps = terrain.as_ref().map(|it| it.covering.has_maps());
         let [has_splat_map, has_color_map] = maps.unwrap_or_default();
         let extras = Extras {
@@ -90,8 +120,10 @@ impl Blender {
         };
         let are_all_due = std::mem::replace(&mut self.extras, extras) != self.extras;
         for (index, twin) in self.twins.values_mut().enumerate() {
-            if are_all_due || index == self.turn {
-                twin.copy(&mut self.shaders, &self.extras);
+            if are_all_due || twin.is_urgent() || twin.needs_turns() && index % turns == self.turn {
+                let faded = twin.fades;
+                self.revision += u64::from(twin.copy(&mut self.shaders, &self.extras));
+                self.has_fading_changed |= twin.fades != faded;
             }
         }
         self.pack();
@@ -118,7 +150,7 @@ impl Blender {
         );
         for twin in self.twins.values() {
             self.uniforms.supply(&twin.blended);
-            if let Some(terrain) = &terrain {
+            if let Some(terrain) = terrain.as_ref().filter(|_| twin.blends) {
                 terrain.supply(&twin.blended);
             }
             twin.report(problems);

@@ -1,4 +1,4 @@
-//! Materials that melt into the ground, for `TerrainBlend` and for scatters.
+//! Twins of the user's materials that melt into the ground, or that fade as a scatter's copies.
 
 mod blender;
 mod samplers;
@@ -6,3 +6,4 @@ mod standard;
 mod twin;
 
 pub use blender::{Blender, Fade};
+pub use twin::Copies;

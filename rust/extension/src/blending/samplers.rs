@@ -54,7 +54,11 @@ struct Source {
 
 /// The macros that tell `standard_blend.gdshaderinc` where each map is, and the textures that must
 /// become the layers of its `_packed_maps`.
-pub fn assign(material: &Gd<BaseMaterial3D>, extras: &Extras) -> (String, Vec<Gd<Texture2D>>) {
+pub fn assign(
+    material: &Gd<BaseMaterial3D>,
+    extras: &Extras,
+    blends: bool,
+) -> (String, Vec<Gd<Texture2D>>) {
     let is_orm = material.is_class("ORMMaterial3D");
     let texture_of = |map: &str, switch: Option<&str>| {
         let is_used = match map {
@@ -82,16 +86,22 @@ pub fn assign(material: &Gd<BaseMaterial3D>, extras: &Extras) -> (String, Vec<Gd
             });
         }
     }
-    sources.extend(extras.mask.clone().map(|texture| Source {
-        texture,
-        map: None,
-        is_color: false,
-    }));
+    sources.extend(
+        extras
+            .mask
+            .clone()
+            .filter(|_| blends)
+            .map(|texture| Source {
+                texture,
+                map: None,
+                is_color: false,
+            }),
+    );
     // A copy of a live one would stand still.
     sources.sort_by_key(|it| !is_live(&it.texture));
     let room =
         BUDGET - GROUND - usize::from(extras.has_splat_map) - usize::from(extras.has_color_map);
-    let fits = sources.len() <= room || Renderer::current() != Renderer::Compatibility;
+    let fits = !blends || sources.len() <= room || Renderer::current() != Renderer::Compatibility;
     let direct = if fits { sources.len() } else { room - 1 };
 
     let mut code = String::new();

@@ -1,49 +1,109 @@
-//! The blended form of one of the user's materials. The original is only ever read.
+//! The blended or scattered form of one of the user's materials. The original is only ever read.
 
 use godot::classes::base_material_3d::DiffuseMode;
 use godot::classes::{
-    BaseMaterial3D, Material, Shader, ShaderMaterial, StandardMaterial3D, Texture2D,
+    BaseMaterial3D, Material, RenderingServer, Shader, ShaderMaterial, StandardMaterial3D,
+    Texture2D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use terrain_core::scatter::splice_shader;
 
 use super::samplers::{self, Extras};
 use super::standard;
 use crate::binding::connection::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::renderer::Renderer;
-use crate::servers::uniforms::Uniforms;
+use crate::servers::uniforms::{SHADERS, Uniforms};
 
 /// Generated shaders, by their code.
 pub type Shaders = FxHashMap<String, Gd<Shader>>;
+
+/// How a scatter draws a mesh with a twin.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Copies {
+    pub blends: bool,
+    /// Where a copy's origin lies in the mesh's space.
+    pub origin: Vector3,
+    /// The distances between which the mesh shows.
+    pub range: [f32; 2],
+}
+
+impl Copies {
+    /// Gives a material that includes `copy.gdshaderinc` what is particular to the mesh.
+    pub fn supply(self, material: &Gd<ShaderMaterial>) {
+        let (mut server, material) = (RenderingServer::singleton(), material.get_rid());
+        let range = Vector2::from_array(self.range.map(|it| it.min(1e9)));
+        server.material_set_param(material, "_copy_origin", &self.origin.to_variant());
+        server.material_set_param(material, "_copy_range", &range.to_variant());
+    }
+}
 
 /// The names of a shader's uniforms. Asking for them waits for the render thread.
 struct Listing {
     shader: Option<Gd<Shader>>,
     freshness: Freshness,
-    names: Vec<GString>,
+    names: Vec<StringName>,
+    /// With the macros of `copy.gdshaderinc`, if it can take them.
+    spliced: Option<Gd<Shader>>,
+    /// Whether the add-on's own nodes set its uniforms, which then tell of their changes.
+    is_generated: bool,
+}
+
+fn shader_of(shaders: &mut Shaders, code: String) -> Gd<Shader> {
+    let shader = shaders.entry(code).or_insert_with_key(|code| {
+        let mut shader = Shader::new_gd();
+        shader.set_code(code);
+        shader
+    });
+    shader.clone()
+}
+
+fn splice(original: &Gd<Shader>, names: &[StringName]) -> Option<Gd<Shader>> {
+    let code = original.get_code().to_string();
+    let spliced = splice_shader(&code, SHADERS)?;
+    if spliced == code {
+        return Some(original.clone());
+    }
+    let mut shader = Shader::new_gd();
+    shader.set_code(&spliced);
+    // A visual shader keeps its textures there.
+    for name in names {
+        if let Some(texture) = original.get_default_texture_parameter(name) {
+            shader.set_default_texture_parameter(name, &texture);
+        }
+    }
+    Some(shader)
 }
 
 impl Listing {
-    fn of(shader: Option<Gd<Shader>>) -> Self {
+    fn of(shader: Option<Gd<Shader>>, splices: bool) -> Self {
         let mut freshness = Freshness::default();
         shader.iter().for_each(|it| freshness.watch(it));
         let uniforms = shader.as_ref().map(|it| it.get_shader_uniform_list());
         let name = |uniform: Variant| {
             let uniform = uniform.try_to::<VarDictionary>().ok()?;
-            uniform.get("name")?.try_to().ok()
+            Some(StringName::from(
+                &uniform.get("name")?.try_to::<GString>().ok()?,
+            ))
         };
+        let names = Vec::from_iter(uniforms.unwrap_or_default().iter_shared().filter_map(name));
         Self {
-            names: uniforms
-                .unwrap_or_default()
-                .iter_shared()
-                .filter_map(name)
-                .collect(),
+            spliced: shader
+                .as_ref()
+                .filter(|_| splices)
+                .and_then(|it| splice(it, &names)),
+            is_generated: shader
+                .as_ref()
+                .is_some_and(|it| it.get_path().begins_with(SHADERS)),
+            names,
             shader,
             freshness,
         }
     }
 }
+
+type Reading = (Option<Gd<Shader>>, Vec<(StringName, Variant)>);
 
 pub struct Twin {
     original: Gd<Material>,
@@ -53,14 +113,20 @@ pub struct Twin {
     uniforms: Uniforms,
     listing: Option<Listing>,
     /// Whether its shader takes part. A custom one without the include does not.
-    blends: bool,
+    pub blends: bool,
     lost: Vec<&'static str>,
+    /// `None` outside a scatter.
+    copies: Option<Copies>,
+    /// Whether it fades a scatter's copies, and looks as it should.
+    pub fades: bool,
+    /// Of the original and its textures.
+    freshness: Freshness,
 }
 
 impl Twin {
     /// `None` stands for a surface with no material.
-    pub fn new(original: Option<Gd<Material>>) -> Self {
-        Self {
+    pub fn new(original: Option<Gd<Material>>, copies: Option<Copies>) -> Self {
+        let twin = Self {
             original: original.unwrap_or_else(engine_default),
             blended: ShaderMaterial::new_gd(),
             packed: Vec::new(),
@@ -68,7 +134,27 @@ impl Twin {
             listing: None,
             blends: false,
             lost: Vec::new(),
-        }
+            copies,
+            fades: false,
+            freshness: Freshness::default(),
+        };
+        copies.inspect(|it| it.supply(&twin.blended));
+        twin
+    }
+
+    fn should_blend(&self) -> bool {
+        self.copies.is_none_or(|it| it.blends)
+    }
+
+    /// Whether it must not wait for its turn. Scripts animate the uniforms of their own shaders.
+    pub fn is_urgent(&self) -> bool {
+        let is_custom = self.listing.as_ref().is_some_and(|it| !it.is_generated);
+        self.freshness.is_stale() || is_custom && self.copies.is_some()
+    }
+
+    /// Whether it changes without a signal.
+    pub fn needs_turns(&self) -> bool {
+        self.listing.as_ref().is_none_or(|it| !it.is_generated)
     }
 
     /// Gives it the array of its `packed` textures.
@@ -78,49 +164,75 @@ impl Twin {
         self.uniforms.set("_is_packed", array.is_valid());
     }
 
-    /// Catches up with the original.
-    pub fn copy(&mut self, shaders: &mut Shaders, extras: &Extras) {
-        let (shader, values): (_, Vec<(StringName, Variant)>) =
-            match self.original.clone().try_cast::<BaseMaterial3D>() {
-                Ok(standard) => {
-                    (self.blends, self.lost) = (true, standard::lost_features(&standard));
-                    let (macros, packed) = samplers::assign(&standard, extras);
-                    self.packed = packed;
-                    let shader = shaders
-                        .entry(standard::shader_code(&standard, &macros))
-                        .or_insert_with_key(|code| {
-                            let mut shader = Shader::new_gd();
-                            shader.set_code(code);
-                            shader
-                        });
-                    let value = |name: &str| (name.into(), standard.get(name));
-                    (Some(shader.clone()), standard::COPIED.map(value).into())
-                }
-                Err(custom) => {
-                    let custom = custom.cast::<ShaderMaterial>();
-                    let shader = custom.get_shader();
-                    self.listing
-                        .take_if(|it| it.shader != shader || it.freshness.is_stale());
-                    let listing = self
-                        .listing
-                        .get_or_insert_with(|| Listing::of(shader.clone()));
-                    self.blends = listing.names.iter().any(|name| *name == "_blend_fade");
-                    // Uniforms that the terrain sets are left to it.
-                    let own = (listing.names.iter())
-                        .filter(|name| !(self.blends && name.begins_with("_")))
-                        .map(StringName::from);
-                    let value =
-                        |name: StringName| (name.clone(), custom.get_shader_parameter(&name));
-                    (shader, own.map(value).collect())
-                }
-            };
-        if self.blended.get_shader() != shader {
+    fn read_standard(
+        &mut self,
+        standard: &Gd<BaseMaterial3D>,
+        shaders: &mut Shaders,
+        extras: &Extras,
+    ) -> Reading {
+        (self.blends, self.lost) = (self.should_blend(), standard::lost_features(standard));
+        self.fades = self.blends || self.lost.is_empty();
+        let (mut macros, packed) = samplers::assign(standard, extras, self.blends);
+        self.packed = packed;
+        let is_whole = self
+            .copies
+            .is_some_and(|it| it.range == [0.0, f32::INFINITY]);
+        let switches = [
+            (self.blends, "_BLENDS"),
+            (self.copies.is_some(), "_SCATTERED"),
+            (is_whole, "_WITHOUT_DITHER"),
+        ];
+        macros.extend(
+            switches
+                .iter()
+                .filter(|it| it.0)
+                .map(|it| format!("#define {}\n", it.1)),
+        );
+        let shader = shader_of(shaders, standard::shader_code(standard, &macros));
+        let value = |name: &str| (name.into(), standard.get(name));
+        (Some(shader), standard::COPIED.map(value).into())
+    }
+
+    fn read_custom(&mut self, custom: &Gd<ShaderMaterial>) -> Reading {
+        let shader = custom.get_shader();
+        (self.listing).take_if(|it| it.shader != shader || it.freshness.is_stale());
+        let list = || Listing::of(shader.clone(), self.copies.is_some());
+        let listing = self.listing.get_or_insert_with(list);
+        self.blends = listing.names.iter().any(|name| *name == "_blend_fade");
+        self.fades = listing.spliced.is_some();
+        // Uniforms that the terrain sets are left to it.
+        let own = (listing.names.iter()).filter(|name| !(self.blends && name.begins_with("_")));
+        let value = |name: &StringName| (name.clone(), custom.get_shader_parameter(name));
+        (listing.spliced.clone().or(shader), own.map(value).collect())
+    }
+
+    /// Catches up with the original. True if that changes its look, other than by wind.
+    pub fn copy(&mut self, shaders: &mut Shaders, extras: &Extras) -> bool {
+        let faded = self.fades;
+        let (shader, values) = match self.original.clone().try_cast::<BaseMaterial3D>() {
+            Ok(standard) => self.read_standard(&standard, shaders, extras),
+            Err(custom) => self.read_custom(&custom.cast()),
+        };
+        // A further pass would not fade.
+        self.fades &= self.original.get_next_pass().is_none();
+        let mut has_changed = self.blended.get_shader() != shader || self.fades != faded;
+        if has_changed {
             self.blended.set_shader(shader.as_ref());
         }
-        for (name, value) in values {
-            if self.blended.get_shader_parameter(&name) != value {
-                self.blended.set_shader_parameter(&name, &value);
+        for (name, value) in &values {
+            if self.blended.get_shader_parameter(name) != *value {
+                self.blended.set_shader_parameter(name, value);
+                has_changed |= !name.begins_with("_wind");
             }
+        }
+        if has_changed || self.freshness.is_stale() {
+            has_changed |= self.needs_turns();
+            self.freshness = Freshness::default();
+            self.freshness.watch(&self.original);
+            let textures = values
+                .iter()
+                .filter_map(|it| it.1.try_to::<Gd<Texture2D>>().ok());
+            textures.for_each(|it| self.freshness.watch(&it));
         }
         if (
             self.blended.get_next_pass(),
@@ -134,6 +246,7 @@ impl Twin {
             self.blended
                 .set_render_priority(self.original.get_render_priority());
         }
+        has_changed
     }
 
     pub fn report(&self, problems: &mut Problems) {
@@ -148,6 +261,9 @@ impl Twin {
                 .find(|name| !name.is_empty())
                 .unwrap_or_default()
         };
+        if !self.should_blend() {
+            return;
+        }
         if !self.blends {
             problems.add(format!(
                 "The material {} has a shader of its own, and is not blended. Include blend.gdshaderinc, and end fragment() with BLEND_INTO_TERRAIN.",

@@ -3,6 +3,8 @@
 pub mod clipmap_terrain;
 mod height_collision;
 mod procedural_fern;
+mod procedural_rock;
+mod procedural_tree;
 mod terrain_blend;
 mod terrain_navigation;
 mod terrain_occluder;

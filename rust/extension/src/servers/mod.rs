@@ -2,6 +2,7 @@
 
 pub mod bare_mesh;
 pub mod claim;
+pub mod generated;
 pub mod navigation;
 pub mod physics;
 pub mod pixels;

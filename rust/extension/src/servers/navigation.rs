@@ -121,6 +121,10 @@ impl Settings {
         [kind, ParsedGeometryType::BOTH].contains(&self.0.get_parsed_geometry_type())
     }
 
+    pub fn collides_with(&self, layer: u32) -> bool {
+        self.0.get_collision_mask() & layer != 0
+    }
+
     pub fn voxel(&self) -> f64 {
         self.0.get_cell_size().into()
     }

@@ -73,10 +73,17 @@ impl Pixels {
         })
     }
 
-    fn copy_of(image: &Gd<Image>) -> Self {
+    pub fn copy_of(image: &Gd<Image>) -> Self {
         let mut copy = Image::new_gd();
         copy.copy_from(image);
         Self(copy)
+    }
+
+    /// A square of four bytes a texel, with all its mipmaps.
+    pub fn with_own_mipmaps(side: usize, bytes: &[u8]) -> Self {
+        let mut image = Image::new_gd();
+        image.set_data(side as i32, side as i32, true, Format::RGBA8, &bytes.into());
+        Self(image)
     }
 
     pub fn bytes(&self) -> PackedByteArray {

@@ -14,6 +14,15 @@ pub fn shader_material(name: &str) -> Gd<ShaderMaterial> {
     material
 }
 
+/// For a material of the add-on's own, whose twins then follow at once.
+pub fn set_parameters(material: &Gd<ShaderMaterial>, values: &[(&str, Variant)]) {
+    let mut material = material.clone();
+    values
+        .iter()
+        .for_each(|(name, value)| material.set_shader_parameter(*name, value));
+    material.emit_changed();
+}
+
 /// Values that go straight to the renderer, so that the user's materials never store or save them.
 #[derive(Default)]
 pub struct Uniforms {

@@ -1,7 +1,10 @@
 //! The brushes that scripts and the editor's toolbar share. Any thread may use them.
 
 use godot::prelude::*;
-use terrain_core::field::{Brush, BrushError, PAINT_LAYERS, Sculpt, Tool};
+use terrain_core::field::{
+    Brush, BrushError, CopyEdit, MAX_COPY_EDITS, PAINT_LAYERS, Sculpt, StoredError, Tool,
+};
+use terrain_core::math::Area;
 
 use super::terrain::TerrainState;
 use crate::binding::threads::peek;
@@ -99,6 +102,40 @@ impl TerrainState {
             sculpt.apply(brush, &ground.field)?;
             changes.push((own, sculpt));
         }
+        self.store(changes);
+        Ok(())
+    }
+
+    /// Changes the edits of copies. `forgotten` leave every layer, and `made` go into the one for new edits.
+    pub fn edit_copies(
+        &self,
+        forgotten: &[CopyEdit],
+        made: Vec<CopyEdit>,
+    ) -> Result<(), StoredError> {
+        in_turn(|| {
+            let own = (!made.is_empty()).then(|| self.sculpt_layer());
+            let (mut changes, mut made) = (Vec::new(), Some(made));
+            for layer in self.open_sculpt_layers() {
+                let mut sculpt = edits_of(&layer);
+                for edit in forgotten {
+                    let area = Area::around(edit.position, 0.0);
+                    sculpt.copies.forget(area, |it| it.key() == edit.key());
+                }
+                sculpt.copies.insert(
+                    made.take_if(|_| Some(&layer) == own.as_ref())
+                        .unwrap_or_default(),
+                );
+                if sculpt.copies.count() > MAX_COPY_EDITS {
+                    return Err(StoredError::Full);
+                }
+                changes.push((layer, sculpt));
+            }
+            self.store(changes);
+            Ok(())
+        })
+    }
+
+    fn store(&self, changes: Vec<(Gd<SculptLayer>, Sculpt)>) {
         if let Some(field) = self.field_state() {
             field.change_together(|| {
                 for (mut layer, sculpt) in changes {
@@ -106,7 +143,6 @@ impl TerrainState {
                 }
             });
         }
-        Ok(())
     }
 
     /// The other layers, without the paint that would hide what `brush` paints into `own`.

@@ -12,6 +12,7 @@ use crate::platform::workers;
 use crate::resources::height_field::HeightField;
 use crate::servers::navigation::{Coverage, Settings, Source, server};
 use crate::state::ground::Ground;
+use crate::state::scatters::{self, Obstacles, Scatter};
 use crate::state::terrain::TerrainState;
 
 /// Metres of ground on each side of the baked node, when the bake names no box.
@@ -61,9 +62,12 @@ fn parse(settings: &Settings, mut source: Source, node: Gd<Node>) {
             .filter(|body: &Gd<StaticBody3D>| body.is_class("HeightCollision"))
             .and_then(|body| own_ground(settings, &body)),
     };
-    if let Some(ground) = ground.filter(|_| !settings.0.has_meta(Settings::HAS_GROUND))
-        && let Err(problem) = add_ground(settings, &mut source, &ground)
-    {
+    let added = match ground {
+        _ if settings.0.has_meta(Settings::HAS_GROUND) => Ok(()),
+        Some(ground) => add(settings, &mut source, &ground, None),
+        None => add_scatter(settings, &mut source, &node),
+    };
+    if let Err(problem) = added {
         let name = node.get_name();
         godot_error!("{name} is left out of the navigation mesh: filter_baking_aabb {problem}");
     }
@@ -73,13 +77,32 @@ fn parse(settings: &Settings, mut source: Source, node: Gd<Node>) {
 /// The ground of a collision body that has no terrain to stand for it.
 fn own_ground(settings: &Settings, body: &Gd<StaticBody3D>) -> Option<Ground> {
     let field: Gd<HeightField> = body.get("height_field").try_to().ok()?;
-    let mask = settings.0.get_collision_mask();
     let parsed = settings.parses(ParsedGeometryType::STATIC_COLLIDERS)
-        && body.get_collision_layer() & mask != 0;
+        && settings.collides_with(body.get_collision_layer());
     parsed.then(|| Ground::at(body, HeightField::state_of(&field).snapshot()))
 }
 
-fn add_ground(settings: &Settings, source: &mut Source, ground: &Ground) -> Result<(), String> {
+fn add_scatter(settings: &Settings, source: &mut Source, node: &Gd<Node>) -> Result<(), String> {
+    let Ok(mut scatter) = node.clone().try_dynify::<dyn Scatter>() else {
+        return Ok(());
+    };
+    let obstacles = scatter.dyn_bind_mut().obstacles();
+    let obstacles = obstacles.filter(|it| settings.collides_with(it.layer));
+    match (scatters::terrain_of(node.instance_id()), obstacles) {
+        (Some(terrain), Some(obstacles)) => {
+            add(settings, source, &terrain.ground(), Some(obstacles))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Adds the `obstacles` that stand on the ground, or else the ground.
+fn add(
+    settings: &Settings,
+    source: &mut Source,
+    ground: &Ground,
+    obstacles: Option<Obstacles>,
+) -> Result<(), String> {
     let to_root = source.world_to_root() * DAffine3::from_translation(ground.origin);
     let to_field = to_root.inverse();
     let area = match settings.baking_box() {
@@ -95,9 +118,13 @@ fn add_ground(settings: &Settings, source: &mut Source, ground: &Ground) -> Resu
     let coverage = Coverage::of(field, area, settings.voxel())?;
     let anchor = area.squares(field.cell_size).min;
     let start = field.position(anchor);
-    let place = to_root * DAffine3::from_translation(DVec3::new(start.x, 0.0, start.y));
+    let start = DVec3::new(start.x, 0.0, start.y);
+    let place = to_root * DAffine3::from_translation(start);
     source.append(&workers::pool().install(|| {
-        let mut triangles = coverage.triangles(field, anchor, 0.0);
+        let mut triangles = match obstacles {
+            Some(obstacles) => obstacles.triangles(field, area, start),
+            None => coverage.triangles(field, anchor, 0.0),
+        };
         triangles.transform(place);
         triangles
     }));

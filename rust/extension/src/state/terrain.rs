@@ -49,6 +49,8 @@ pub struct TerrainState {
     supplied: Mutex<FxHashSet<InstanceId>>,
     /// The last frame in which a scatter was not ready.
     plants_pending: Mutex<Option<u64>>,
+    /// How often the ground's look has changed, and whether its textures are all made.
+    pub look: Mutex<(u64, bool)>,
 }
 
 /// Hold it only for a moment, as it keeps the resources of a freed terrain alive.
@@ -72,6 +74,7 @@ impl TerrainState {
             recent: Mutex::default(),
             supplied: Mutex::default(),
             plants_pending: Mutex::default(),
+            look: Mutex::default(),
         };
         TERRAINS.add(id, Arc::new_cyclic(new))
     }

@@ -23,17 +23,26 @@
 //! Format 3 is written only for paint that format 2 cannot hold. The u16 of labelled slots is a u32,
 //! a label may have an index over 15, and planes 5 and 6 are the paint weights of slots 16 to 31 under
 //! and over paths.
+//!
+//! Format 4 is written only for edits of copies. It is format 3, and after each layer's sublayers come
+//! a u32 length and that many deflated bytes:
+//!
+//! | Bytes | Holds |
+//! | --- | --- |
+//! | 33, for each copy | Its owner as u64, its id as i64, x and z as f64, and a byte: bit 0 if it is removed, bit 1 if it was added |
+//! | 52, if it was added | Its source's name as u64 and index and count as u16, then as f32 its lift and the columns of its basis |
 
+mod copies;
 mod pack;
 mod unpack;
 
 use glam::DVec2;
 
-use super::MAX_SCULPT_TILES;
+use super::{MAX_COPY_EDITS, MAX_SCULPT_TILES};
 use crate::math::Area;
 use crate::raster::container::{Container, Refusal};
 
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const CONTAINER: Container = Container {
     magic: *b"WTSL",
     format: FORMAT,
@@ -58,7 +67,9 @@ pub enum StoredError {
         "the edits are stored in format {0}, and this version reads up to format {FORMAT}. Update Wandering Terrain"
     )]
     Newer(u32),
-    #[error("the edits would pass the limit of {MAX_SCULPT_TILES} tiles in one layer")]
+    #[error(
+        "the edits would pass the limit of {MAX_SCULPT_TILES} tiles or {MAX_COPY_EDITS} copies in one layer"
+    )]
     Full,
 }
 

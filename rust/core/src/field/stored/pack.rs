@@ -6,7 +6,7 @@ use miniz_oxide::deflate::core::{
 };
 use rayon::prelude::*;
 
-use super::{ALL, CONTAINER, FEW_TILES, FORMAT};
+use super::{ALL, CONTAINER, FEW_TILES, FORMAT, copies};
 use crate::field::paint::{BANK, PAINT_LAYERS};
 use crate::field::palette::Label;
 use crate::field::tile::{Plane, Tile, VERTICES};
@@ -28,9 +28,11 @@ impl Packet {
     /// unless they are few.
     pub fn to_bytes(&self) -> Vec<u8> {
         let is_wide = self.sections.iter().any(|it| it.sculpt.room() > BANK);
-        let (format, slots) = match is_wide {
-            true => (FORMAT, PAINT_LAYERS),
-            false => (2, BANK),
+        let has_copies = self.sections.iter().any(|it| !it.sculpt.copies.is_empty());
+        let (format, slots) = match (has_copies, is_wide) {
+            (true, _) => (FORMAT, PAINT_LAYERS),
+            (false, true) => (3, PAINT_LAYERS),
+            (false, false) => (2, BANK),
         };
         let mut bytes = vec![0; container::HEADER];
         let Area { min, max } = self.area.unwrap_or(ALL);
@@ -38,6 +40,9 @@ impl Packet {
         bytes.extend(corners.as_flattened());
         for section in &self.sections {
             pack_section(section, slots, &mut bytes);
+            if has_copies {
+                copies::pack(&section.sculpt.copies, &mut bytes);
+            }
         }
         Container {
             format,
@@ -81,7 +86,7 @@ impl Tile {
 fn pack_section(section: &Section, slots: usize, out: &mut Vec<u8>) {
     let blank = Sculpt::default();
     let sculpt = Some(&section.sculpt)
-        .filter(|it| !it.is_empty())
+        .filter(|it| !it.tiles.is_empty())
         .unwrap_or(&blank);
     let tiles = sculpt.tiles_with(|_| true);
     let changed: Vec<_> = tiles.iter().filter(|it| !it.1.is_packed()).collect();
@@ -118,7 +123,7 @@ struct Packer {
 }
 
 impl Packer {
-    /// All the tile's sublayers, which are the same in formats 2 and 3.
+    /// All the tile's sublayers, which are the same from format 2 on.
     fn pack<'a>(&mut self, key: I64Vec2, tile: &'a Tile) -> &'a [u8] {
         tile.packed.0.get_or_init(|| {
             let mut bytes = Vec::new();

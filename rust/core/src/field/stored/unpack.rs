@@ -6,7 +6,7 @@ use glam::{DVec2, I64Vec2};
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
-use super::{ALL, CONTAINER, FEW_TILES, StoredError};
+use super::{ALL, CONTAINER, FEW_TILES, StoredError, copies};
 use crate::field::paint::{self, BANK, PAINT_LAYERS, members};
 use crate::field::palette::{Label, Palette};
 use crate::field::tile::{Plane, Sublayer, Tile, VERTICES};
@@ -70,7 +70,11 @@ impl<'a> Contents<'a> {
         Some(Self {
             format: 1,
             area,
-            sections: vec![PackedSection { empty, sublayers }],
+            sections: vec![PackedSection {
+                empty,
+                sublayers,
+                copies: None,
+            }],
         })
     }
 
@@ -100,6 +104,7 @@ struct PackedSection<'a> {
     /// All but the tiles.
     empty: Section,
     sublayers: Vec<PackedSublayer<'a>>,
+    copies: Option<&'a [u8]>,
 }
 
 impl<'a> PackedSection<'a> {
@@ -115,8 +120,14 @@ impl<'a> PackedSection<'a> {
             palette.0[slot] = label.filter(|it| format > 2 || !it.is_wide())?;
         }
         let sublayers = (0..count).map(|_| PackedSublayer::take(bytes, format));
+        let sublayers = sublayers.collect::<Option<_>>()?;
+        let copies = match format {
+            ..4 => None,
+            _ => Some(unpack_count(bytes).and_then(|length| bytes.split_off(..length))?),
+        };
         Some(Self {
-            sublayers: sublayers.collect::<Option<_>>()?,
+            sublayers,
+            copies,
             empty: Section {
                 enabled: enabled != 0,
                 blend: *Blend::ALL.get(usize::from(blend))?,
@@ -150,6 +161,9 @@ impl<'a> PackedSection<'a> {
         let mut section = self.empty.clone();
         for (key, tile) in tiles? {
             section.sculpt.tiles.set(key, tile);
+        }
+        if let Some(data) = self.copies {
+            section.sculpt.copies = copies::unpack(data)?;
         }
         Some(section)
     }
@@ -204,7 +218,7 @@ impl<'a> PackedSublayer<'a> {
     }
 }
 
-fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+pub(super) fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     bytes.split_off(..N)?.try_into().ok()
 }
 

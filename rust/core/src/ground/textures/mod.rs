@@ -7,6 +7,7 @@ use glam::{DVec2, USizeVec2, Vec4};
 
 pub use built_in::{BUILT_IN_SIDE, BuiltIn};
 pub use pattern::variation_noise;
+pub(crate) use pattern::{Lattice, byte, fill};
 
 /// Red, green, blue and alpha, row by row.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,10 +40,51 @@ impl Picture {
         row(at).lerp(row(at + DVec2::Y), way.y)
     }
 
+    /// The bytes of all mipmaps of a square whose side is a power of two. In each, a cut at an
+    /// alpha of one half leaves the same area.
+    pub fn cutout_mipmaps(&self) -> Vec<u8> {
+        let mut level = Vec::from_iter(
+            self.pixels
+                .iter()
+                .map(|it| Vec4::from(it.map(f32::from)) / 255.0),
+        );
+        let mut bytes = self.pixels.concat();
+        while level.len() > 1 {
+            level = halved(&level, |four| four.into_iter().sum::<Vec4>() / 4.0);
+            let gain = coverage_gain(level.iter().map(|it| it.w).collect());
+            bytes.extend(
+                level
+                    .iter()
+                    .flat_map(|it| it.with_w(it.w * gain).to_array().map(byte)),
+            );
+        }
+        bytes
+    }
+
     /// Green, unless the picture has only red, as a one-channel texture does.
     fn grey_channel(&self) -> usize {
         usize::from(self.pixels.iter().any(|pixel| pixel[1] != 0))
     }
+}
+
+/// The next mipmap of a square.
+pub(crate) fn halved<T: Copy>(texels: &[T], mean: impl Fn([T; 4]) -> T) -> Vec<T> {
+    let side = texels.len().isqrt();
+    let texel = |at: usize| {
+        let first = 2 * (at / (side / 2) * side + at % (side / 2));
+        mean([0, 1, side, side + 1].map(|it| texels[first + it]))
+    };
+    (0..(side / 2).pow(2)).map(texel).collect()
+}
+
+/// What texels that are partly covered must be multiplied by, so that a cut at one half keeps their area.
+pub(crate) fn coverage_gain(mut shares: Vec<f32>) -> f32 {
+    let area = shares.iter().sum::<f32>().round() as usize;
+    shares.sort_unstable_by(|a, b| b.total_cmp(a));
+    let share = |at: usize| shares.get(at).copied().unwrap_or(0.0);
+    (share(area.saturating_sub(1)) + share(area))
+        .max(0.05)
+        .recip()
 }
 
 /// A layer as the shader reads it.

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{FloatExt, Vec2, Vec3};
 
+use crate::ground::textures::Picture;
 use crate::math::{mix_bits, smoothstep, unit};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,36 +16,33 @@ pub enum LeafShape {
     Palm,
     /// A thick leaf with teeth and a dark spine.
     Succulent,
-}
-
-/// RGBA bytes, with the leaf's tip in the top row.
-pub struct LeafPicture {
-    pub width: usize,
-    pub height: usize,
-    pub pixels: Vec<u8>,
+    /// Several blades, which cover more ground for the same triangles.
+    Tuft,
 }
 
 /// The colour at a point, and how far inside the outline it is, in leaf widths.
 type Texel = (Vec3, f32);
 
 impl LeafShape {
-    pub fn picture(self) -> LeafPicture {
+    /// With the leaf's tip in the top row.
+    pub fn picture(self) -> Picture {
         let (width, height, texel): (usize, usize, fn(f32, f32) -> Texel) = match self {
             Self::Frond => (192, 576, frond),
             Self::Blade => (16, 32, blade),
             Self::Palm => (128, 512, palm),
             Self::Succulent => (64, 256, succulent),
+            Self::Tuft => (128, 128, tuft),
         };
-        let mut pixels = Vec::with_capacity(4 * width * height);
+        let mut pixels = Vec::with_capacity(width * height);
         for row in 0..height {
             let along = 1.0 - (row as f32 + 0.5) / height as f32;
             for column in 0..width {
                 let (color, inside) = texel((column as f32 + 0.5) / width as f32 - 0.5, along);
                 let alpha = 0.5 + inside * width as f32 * 0.7;
-                pixels.extend(color.extend(alpha).to_array().map(|it| (it * 255.0) as u8));
+                pixels.push(color.extend(alpha).to_array().map(|it| (it * 255.0) as u8));
             }
         }
-        LeafPicture {
+        Picture {
             width,
             height,
             pixels,
@@ -140,6 +138,27 @@ fn blade(across: f32, _along: f32) -> Texel {
     (Vec3::splat(0.92 - 0.08 * rib), 1.0)
 }
 
+fn tuft(across: f32, along: f32) -> Texel {
+    let blade = |index: u64| {
+        let chance = mix_bits(index + 3);
+        let [root, tip] = [index as f32 / 9.0 - 0.5, unit(chance, 0) - 0.5];
+        let up = along / (0.5 + 0.5 * unit(chance, 1));
+        let middle = (0.75 * root).lerp(0.55 * root + 0.42 * tip, up * up);
+        let inside = 0.034 * (1.0 - up * up * up) - (across - middle).abs();
+        (Vec3::splat(0.8 + 0.2 * unit(chance, 2)), inside)
+    };
+    let blades = (0..10).map(blade);
+    blades
+        .reduce(|under, over| {
+            if over.1 > under.1.min(0.0) {
+                over
+            } else {
+                under
+            }
+        })
+        .unwrap_or_default()
+}
+
 fn succulent(across: f32, along: f32) -> Texel {
     let out = across.abs();
     let tooth = (1.0 - ((along * 19.0).fract() - 0.5).abs() * 6.0).max(0.0);
@@ -162,7 +181,7 @@ mod tests {
         for shape in [LeafShape::Frond, LeafShape::Palm] {
             let picture = shape.picture();
             let column = |x: usize| -> Vec<bool> {
-                let alpha = |y| picture.pixels[4 * (y * picture.width + x) + 3];
+                let alpha = |y: usize| picture.pixels[y * picture.width + x][3];
                 (0..picture.height).map(|y| alpha(y) > 127).collect()
             };
             assert!(column(picture.width / 2).iter().all(|&solid| solid));

@@ -9,7 +9,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-pub use leaf::{LeafPicture, LeafShape};
+pub use leaf::LeafShape;
 
 pub const MAX_LEAVES: u32 = 1024;
 pub const MAX_SEGMENTS: u32 = 64;

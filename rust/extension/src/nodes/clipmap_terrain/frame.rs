@@ -19,6 +19,7 @@ use crate::binding::problems::Problems;
 use crate::binding::signals;
 use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings};
 use crate::state::ground::{self, Ground};
+use crate::state::scatters::{self, MAX_CANOPIES};
 use crate::state::viewer::{self, Viewer};
 
 pub const DEFAULT_RESOLUTION: i64 = 144;
@@ -163,6 +164,16 @@ impl ClipmapTerrain {
         let mut live = self.take_live(&ground, cover, shape);
         let mask_reach = self.state.cover().mask_reach(ground.field.cell_size);
         live.follow_ground(ground, mask_reach);
+        let mut canopies = scatters::canopies(&self.state);
+        if canopies.len() > MAX_CANOPIES {
+            canopies.truncate(MAX_CANOPIES);
+            problems.add(format!(
+                "over {MAX_CANOPIES} scatters have canopy, and the rest end at their radius. Turn it off in some."
+            ));
+        }
+        for view in live.view.iter_mut().chain(&mut live.next_view) {
+            view.set_canopies(&canopies, live.ground.field.cell_size);
+        }
         if in_reach(viewer)
             && let Some(shape) = live.follow_projection(cover, camera, viewer, snapping)
         {
@@ -192,6 +203,8 @@ impl ClipmapTerrain {
         // After the view, so that workers make the ground before its textures.
         let uniforms = &mut live.materials.uniforms;
         let has_new_look = (live.cover).update(covering, uniforms, &mut problems);
+        let changes = self.state.look.lock().0 + u64::from(has_new_look);
+        *self.state.look.lock() = (changes, live.cover.is_settled());
         let is_settled = live.is_settled();
         if let Some(view) = &live.view {
             let captures = &mut live.surroundings.captures;

@@ -1,4 +1,4 @@
-//! Normals, masks and paint on the GPU. They share an array, because shaders are short of samplers.
+//! Normals, canopies, masks and paint on the GPU. They share an array, because shaders are short of samplers.
 
 use std::sync::Arc;
 
@@ -12,11 +12,13 @@ use terrain_core::ground::Cover;
 use crate::platform::workers;
 use crate::servers::texture_array::{Texel, TextureArray};
 use crate::servers::uniforms::Uniforms;
+use crate::state::scatters::{CANOPY_UNIFORMS, Canopy, MAX_CANOPIES};
 
 pub struct Shading {
     shape: Shape,
     /// What the channels were last chosen for, with the field's painted layers.
     chosen_for: Option<(Arc<Cover>, u32)>,
+    canopies: Vec<Canopy>,
     current: Tiles,
     /// Shown until `current`, whose channels lie otherwise, is as fine.
     outgrown: Option<Tiles>,
@@ -53,6 +55,7 @@ impl Shading {
         Self {
             shape,
             chosen_for: None,
+            canopies: Vec::new(),
             current: Tiles::new(shape, Channels::of(field, cover)),
             outgrown: None,
             is_published: false,
@@ -71,7 +74,25 @@ impl Shading {
     /// For a change of the ground in `cells`.
     pub fn invalidate(&mut self, cells: CellArea, cell_size: f64) {
         let reach = self.current.channels.reach(cell_size) / cell_size;
-        (self.current.pyramid).invalidate(CellArea(cells.0.grown(reach)), 2);
+        (self.current.pyramid).invalidate(
+            CellArea(cells.0.grown(reach)),
+            2 + usize::from(!self.canopies.is_empty()),
+        );
+    }
+
+    pub fn set_canopies(&mut self, canopies: &[Canopy], cell_size: f64) {
+        let old = std::mem::replace(&mut self.canopies, canopies.to_vec());
+        self.chosen_for.take_if(|_| old.len() != canopies.len());
+        for (new, old) in canopies
+            .iter()
+            .zip(old)
+            .filter(|it| !Arc::ptr_eq(&it.0.rules, &it.1.rules))
+        {
+            self.chosen_for = None;
+            for area in new.rules.changes_since(&old.rules, &[], cell_size) {
+                self.invalidate(CellArea::from_metres(area, cell_size), cell_size);
+            }
+        }
     }
 
     pub fn follow(&mut self, field: &Arc<Field>, cover: &Arc<Cover>, viewer: CellPoint) {
@@ -94,7 +115,8 @@ impl Shading {
             return;
         }
         (self.chosen_for, self.is_published) = (Some((cover.clone(), painted)), false);
-        let (channels, change) = self.current.channels.next(field, cover);
+        let canopies = Vec::from_iter(self.canopies.iter().map(|it| it.rules.clone()));
+        let (channels, change) = self.current.channels.next(field, cover, &canopies);
         if change == ChannelChange::Unreadable {
             let mut old = std::mem::replace(&mut self.current, Tiles::new(self.shape, channels));
             old.pyramid.stop();
@@ -122,6 +144,22 @@ impl Shading {
             uniforms.set("_masked_layers", channels.masked_set());
             uniforms.set("_painted_layers", channels.painted_set());
             uniforms.set("_layers_awaiting_masks", awaited);
+        }
+        let count = Some(self.canopies.len()).filter(|&it| it == shown.channels.canopies.len());
+        uniforms.set("_canopy_count", count.unwrap_or(0) as i64);
+        if let Some(start) = self.canopies.iter().map(|it| it.start).reduce(f32::min) {
+            uniforms.set("_canopy_start", start);
+            for (index, name) in CANOPY_UNIFORMS.into_iter().enumerate() {
+                let entry = |at: usize| {
+                    self.canopies
+                        .get(at)
+                        .map_or(Vector4::ZERO, |it| it.look[index])
+                };
+                uniforms.set(
+                    name,
+                    (0..MAX_CANOPIES).map(entry).collect::<PackedVector4Array>(),
+                );
+            }
         }
         shown.finest(viewer)
     }

@@ -17,6 +17,7 @@ use crate::platform::workers;
 use crate::servers::texture_array::{Texel, TextureArray};
 use crate::servers::uniforms::Uniforms;
 use crate::state::ground::Ground;
+use crate::state::scatters::Canopy;
 
 /// Ground textures repeat after this many metres, so the shader needs positions only modulo it.
 pub const TEXTURE_PERIOD: f64 = 4096.0;
@@ -101,6 +102,10 @@ impl View {
 
     pub fn set_lamps(&mut self, lamps: Lamps) {
         self.rings.set_lamps(lamps);
+    }
+
+    pub fn set_canopies(&mut self, canopies: &[Canopy], cell_size: f64) {
+        self.shading.set_canopies(canopies, cell_size);
     }
 
     pub fn snap(&mut self) {

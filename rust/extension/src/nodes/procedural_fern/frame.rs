@@ -1,6 +1,6 @@
 //! What a `ProceduralFern` does once a frame: read its settings, and hand the shader what changed.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec3;
 use godot::classes::{Material, Mesh, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use terrain_core::plants::fern::{
@@ -9,19 +9,17 @@ use terrain_core::plants::fern::{
 
 use super::presets::{FERN, Form};
 use super::{ProceduralFern, meshes};
-use crate::binding::convert::precise_xz;
+use crate::binding::presets::number;
 use crate::binding::problems::Problems;
 use crate::servers::claim::Claim;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::{SHADERS, Uniforms, shader_material};
-use crate::state::scattered::{Scattered, ShaderPlant};
-use crate::state::terrain::TerrainState;
+use crate::state::scattered::ShaderPlant;
 use crate::state::viewer;
+use crate::state::wind::Wind;
 
 /// The length of the shader's array.
 const MAX_PUSHERS: usize = 8;
-/// Metres after which the shader's wind repeats.
-const WIND_PERIOD: f64 = 1024.0;
 
 /// The properties as they were typed, to see at little cost that none has changed.
 #[derive(Clone, PartialEq)]
@@ -30,7 +28,8 @@ struct Reading {
     seed: i64,
     texture: Option<Gd<Texture2D>>,
     ground_color: Color,
-    wind: (f64, f64, Vector2),
+    flower_color: Color,
+    wind: Wind,
 }
 
 pub struct Live {
@@ -38,8 +37,6 @@ pub struct Live {
     built_in: Gd<Material>,
     /// The user's own material, which is supplied as well.
     custom: Option<Claim>,
-    /// The terrain that last gave the material the ground's colours.
-    supplier: Option<InstanceId>,
     reading: Option<Reading>,
     /// Those of `reading`.
     problems: Problems,
@@ -47,7 +44,6 @@ pub struct Live {
     /// The finest first. The others are made when a scatter asks.
     levels: Vec<Gd<Mesh>>,
     detail_distance: f32,
-    wind_way: DVec2,
     generated: Option<Gd<Texture2D>>,
     pushers: PackedVector4Array,
 }
@@ -61,13 +57,11 @@ impl Live {
             uniforms,
             built_in: material.upcast(),
             custom: None,
-            supplier: None,
             reading: None,
             problems: Problems::default(),
             geometry: None,
             levels: Vec::new(),
             detail_distance: 1.0,
-            wind_way: DVec2::X,
             generated: None,
             pushers: PackedVector4Array::new(),
         }
@@ -75,33 +69,23 @@ impl Live {
 
     fn read(&mut self, reading: &Reading, problems: &mut Problems) {
         let form = &reading.form;
-        macro_rules! number {
-            ($name:ident, $allowed:expr) => {
-                problems.number(
-                    stringify!($name),
-                    form.$name as f64,
-                    $allowed,
-                    FERN.$name as f64,
-                ) as f32
-            };
-        }
         let strips = Strips {
-            leaves: number!(leaf_count, 1.0..=MAX_LEAVES.into()) as u32,
-            segments: number!(segments, 1.0..=MAX_SEGMENTS.into()) as u32,
+            leaves: number!(problems, form.leaf_count, 1.0..=MAX_LEAVES.into(), FERN) as u32,
+            segments: number!(problems, form.segments, 1.0..=MAX_SEGMENTS.into(), FERN) as u32,
         };
         let geometry = FernGeometry {
             strips,
-            length: number!(leaf_length, 0.0..=1000.0),
-            width: number!(leaf_width, 0.0..=1000.0),
-            pitch: number!(pitch, -180.0..=180.0).to_radians(),
-            pitch_spread: number!(pitch_spread, 0.0..=180.0).to_radians(),
-            bend: number!(bend_strength, -10.0..=10.0),
-            base_radius: number!(base_radius, 0.0..=1000.0),
+            length: number!(problems, form.leaf_length, 0.0..=1000.0, FERN),
+            width: number!(problems, form.leaf_width, 0.0..=1000.0, FERN),
+            pitch: number!(problems, form.pitch, -180.0..=180.0, FERN).to_radians(),
+            pitch_spread: number!(problems, form.pitch_spread, 0.0..=180.0, FERN).to_radians(),
+            bend: number!(problems, form.bend_strength, -10.0..=10.0, FERN),
+            base_radius: number!(problems, form.base_radius, 0.0..=1000.0, FERN),
         };
         if self.geometry.replace(geometry) != Some(geometry) {
             self.levels = vec![meshes::mesh(&geometry, 0, &self.built_in)];
         }
-        self.detail_distance = number!(detail_distance, 0.1..=1e6);
+        self.detail_distance = number!(problems, form.detail_distance, 0.1..=1e6, FERN);
         let uniforms = &mut self.uniforms;
         let counts = [
             strips.leaves,
@@ -122,34 +106,45 @@ impl Live {
             Vector3::new(geometry.pitch, geometry.pitch_spread, geometry.bend),
         );
         uniforms.set("_seed", reading.seed as i32);
-        uniforms.set("_taper", number!(leaf_taper, 0.0..=1.0));
-        uniforms.set("_variation", number!(variation, 0.0..=1.0));
-        uniforms.set("_ground_blend", number!(ground_blend, 0.0..=1.0));
-        uniforms.set("_translucency", number!(translucency, 0.0..=1.0));
-        uniforms.set("_roughness", number!(roughness, 0.0..=1.0));
-        let flexibility = number!(flexibility, 0.0..=10.0);
-        self.read_wind(reading.wind, flexibility, problems);
-        self.read_surface(reading, problems);
-    }
-
-    fn read_wind(&mut self, wind: (f64, f64, Vector2), flexibility: f32, problems: &mut Problems) {
-        let strength = problems.number("wind_strength", wind.0, 0.0..=100.0, 0.0) as f32;
-        let speed = problems.number("wind_speed", wind.1, 0.0..=100.0, 1.0) as f32;
-        let way = precise_xz(wind.2);
-        if !way.is_finite() {
-            problems.add("wind_direction is not finite. Using (1, 0).");
-        }
-        self.wind_way = way.normalize_or(DVec2::X);
-        let way = self.wind_way.as_vec2();
-        self.uniforms.set(
-            "_wind",
-            Vector4::new(way.x, way.y, strength * flexibility, speed),
+        uniforms.set(
+            "_taper",
+            number!(problems, form.leaf_taper, 0.0..=1.0, FERN),
         );
+        uniforms.set(
+            "_variation",
+            number!(problems, form.variation, 0.0..=1.0, FERN),
+        );
+        uniforms.set(
+            "_ground_blend",
+            number!(problems, form.ground_blend, 0.0..=1.0, FERN),
+        );
+        uniforms.set(
+            "_translucency",
+            number!(problems, form.translucency, 0.0..=1.0, FERN),
+        );
+        uniforms.set(
+            "_roughness",
+            number!(problems, form.roughness, 0.0..=1.0, FERN),
+        );
+        let flexibility = number!(problems, form.flexibility, 0.0..=10.0, FERN);
+        uniforms.set("_wind", reading.wind.read(flexibility, problems));
+        let (Color { r, g, b, .. }, share) = (
+            reading.flower_color,
+            number!(problems, form.flower_share, 0.0..=1.0, FERN),
+        );
+        uniforms.set("_flowers", Vector4::new(r, g, b, share));
+        self.read_surface(reading, problems);
     }
 
     fn read_surface(&mut self, reading: &Reading, problems: &mut Problems) {
         use LeafShape::*;
-        let shapes = [(Frond, 0.25), (Blade, 0.4), (Palm, 0.45), (Succulent, 0.7)];
+        let shapes = [
+            (Frond, 0.25),
+            (Blade, 0.4),
+            (Palm, 0.45),
+            (Succulent, 0.7),
+            (Tuft, 0.2),
+        ];
         let (shape, fold) = problems.choice("leaf_shape", reading.form.leaf_shape, &shapes);
         let generates = reading.texture.is_none() && !viewer::is_headless();
         self.generated = generates.then(|| meshes::leaf_texture(shape)).flatten();
@@ -202,7 +197,12 @@ impl ProceduralFern {
             seed: self.seed,
             texture: self.leaf_texture.clone(),
             ground_color: self.ground_color,
-            wind: (self.wind_strength, self.wind_speed, self.wind_direction),
+            flower_color: self.flower_color,
+            wind: Wind {
+                strength: self.wind_strength,
+                speed: self.wind_speed,
+                direction: self.wind_direction,
+            },
         };
         let mut live = self.live.take().unwrap_or_else(Live::new);
         if live.reading.as_ref() != Some(&reading) {
@@ -253,37 +253,12 @@ impl ProceduralFern {
 
 #[godot_dyn]
 impl ShaderPlant for ProceduralFern {
-    fn set_scattered(&mut self, scattered: Option<&Scattered>) {
-        let Some(live) = &mut self.live else {
-            return;
-        };
-        let Some(it) = scattered else {
-            return live.uniforms.set("_scatter", Vector4::ZERO);
-        };
+    fn material_at(&mut self, origin: DVec3) -> Option<Gd<ShaderMaterial>> {
+        let live = self.live.as_mut()?;
+        (live.uniforms).set("_wind_origin", live.reading.as_ref()?.wind.origin(origin));
         let custom = live.custom.as_ref().map(Claim::material);
         let custom = custom.and_then(|id| Gd::try_from_instance_id(id).ok());
-        let material: Gd<ShaderMaterial> = custom.unwrap_or_else(|| live.built_in.clone().cast());
-        let old = live.supplier.replace(it.terrain.id());
-        if let Some(old) = old
-            .filter(|&old| old != it.terrain.id())
-            .and_then(TerrainState::of)
-        {
-            old.release(material.instance_id());
-        }
-        it.terrain.supply(&material);
-        let (viewer, origin) = (it.viewer, -it.origin.xz());
-        let shift = [live.wind_way, live.wind_way.perp()]
-            .map(|way| origin.dot(way).rem_euclid(WIND_PERIOD) as f32);
-        live.uniforms.set(
-            "_scatter",
-            Vector4::new(viewer.x, viewer.y, viewer.z, it.radius),
-        );
-        let spread = it.spread.map(|it| Vector2::new(it.radius, it.distance));
-        live.uniforms
-            .set("_orthographic", spread.unwrap_or_default());
-        live.uniforms.set("_shadow_distance", it.shadow_distance);
-        live.uniforms
-            .set("_wind_origin", Vector2::from_array(shift));
+        Some(custom.unwrap_or_else(|| live.built_in.clone().cast()))
     }
 
     fn levels(&mut self) -> Option<(Vec<Gd<Mesh>>, f32)> {

@@ -12,7 +12,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use crate::binding::problems::Problems;
 use crate::binding::settings::ObjectList;
 use crate::state::tick::{self, Phase};
-use presets::{FERN, Form, PRESETS};
+use presets::{FERN, Form};
 
 /// A plant that needs no model and no texture: a fern, a tuft of grass, a palm's crown or an agave.
 ///
@@ -29,7 +29,7 @@ use presets::{FERN, Form, PRESETS};
 #[class(tool, init, base = MeshInstance3D)]
 pub struct ProceduralFern {
     /// Sets the shape, colours and flexibility of a species. It reads as Custom once you change one.
-    #[var(get, set, hint = ENUM, hint_string = "Fern,Grass,Palm,Agave,Custom", usage_flags = [EDITOR])]
+    #[var(get, set, hint = ENUM, hint_string = "Fern:0,Grass:1,Meadow:5,Palm:2,Agave:3,Custom:4", usage_flags = [EDITOR])]
     preset: PhantomVar<i32>,
     /// Chooses how the leaves differ in length, pitch and tint.
     #[export]
@@ -83,7 +83,7 @@ pub struct ProceduralFern {
 
     #[export_group(name = "Surface")]
     /// The picture that is drawn for a leaf when there is no [member leaf_texture].
-    #[export(enum = (Frond = 0, Blade = 1, Palm = 2, Succulent = 3))]
+    #[export(enum = (Frond = 0, Blade = 1, Palm = 2, Succulent = 3, Tuft = 4))]
     leaf_shape: i32,
     /// Your own leaf, with its tip at the top, cut out by alpha. It keeps its own colours.
     #[export]
@@ -96,6 +96,13 @@ pub struct ProceduralFern {
     #[export(color_no_alpha)]
     #[init(val = FERN.tip_color)]
     tip_color: Color,
+    /// The share of plants that have a flower in place of their first leaf. Flowers come in drifts.
+    #[export(range = (0.0, 1.0, 0.01))]
+    flower_share: f64,
+    /// The colour of most petals. The others are white.
+    #[export(color_no_alpha)]
+    #[init(val = Color::from_rgb(0.95, 0.8, 0.15))]
+    flower_color: Color,
     /// How much the plant takes on the ground's colour and lighting, at its roots and from afar.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = FERN.ground_blend)]
@@ -193,6 +200,9 @@ impl ProceduralFern {
     /// None of the others. Setting it changes nothing.
     #[constant]
     const PRESET_CUSTOM: i32 = 4;
+    /// A patch of grass with flowers. Six to a square metre hide the ground.
+    #[constant]
+    const PRESET_MEADOW: i32 = 5;
 
     /// A stalk with rows of lobed pinnae.
     #[constant]
@@ -206,30 +216,24 @@ impl ProceduralFern {
     /// A thick leaf with teeth and a spine, to be shaped by [member leaf_taper].
     #[constant]
     const LEAF_SUCCULENT: i32 = 3;
+    /// Several blades of grass.
+    #[constant]
+    const LEAF_TUFT: i32 = 4;
 
     /// The preset that the properties match.
     #[func]
     fn get_preset(&self) -> i32 {
-        let found = PRESETS.iter().position(|preset| *preset == Form::of(self));
-        found.map_or(Self::PRESET_CUSTOM, |index| index as i32)
+        Form::find(|it| it == Form::of(self)).unwrap_or(Self::PRESET_CUSTOM)
     }
 
     /// Sets every property that makes up a species.
     #[func]
     fn set_preset(&mut self, preset: i32) {
-        match PRESETS.get(preset as usize) {
-            Some(form) => form.apply(self),
-            None if preset == Self::PRESET_CUSTOM => {}
-            None => {
-                godot_error!("ProceduralFern.preset is {preset}, but must be a PRESET_ constant.")
-            }
-        }
+        Form::apply(preset, Self::PRESET_CUSTOM, self);
     }
 
-    /// The inspector asks this, so that undoing a preset brings back what it replaced.
     #[func(rename = _get_linked_undo_properties)]
     fn linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
-        let linked = Form::PROPERTIES.iter().filter(|_| property == "preset");
-        linked.map(|&name| GString::from(name)).collect()
+        Form::linked_to(&property)
     }
 }

@@ -1,32 +1,12 @@
-//! The properties that make one species of plant, and four sets of them.
+//! The properties that make one species of plant, and some sets of them.
 
 use godot::prelude::*;
 
 use super::ProceduralFern;
-
-macro_rules! form {
-    ($($name:ident: $type:ty),* $(,)?) => {
-        /// The node's properties of these names, as they were typed.
-        #[derive(Clone, Copy, PartialEq)]
-        pub struct Form {
-            $(pub $name: $type),*
-        }
-
-        impl Form {
-            pub const PROPERTIES: &[&str] = &[$(stringify!($name)),*];
-
-            pub fn of(fern: &ProceduralFern) -> Self {
-                Self { $($name: fern.$name),* }
-            }
-
-            pub fn apply(self, fern: &mut ProceduralFern) {
-                $(fern.$name = self.$name;)*
-            }
-        }
-    };
-}
+use crate::binding::presets::form;
 
 form! {
+    ProceduralFern;
     leaf_count: i64,
     segments: i64,
     leaf_length: f64,
@@ -40,6 +20,7 @@ form! {
     leaf_shape: i32,
     leaf_color: Color,
     tip_color: Color,
+    flower_share: f64,
     ground_blend: f64,
     translucency: f64,
     roughness: f64,
@@ -61,6 +42,7 @@ pub const FERN: Form = Form {
     leaf_shape: 0,
     leaf_color: Color::from_rgb(0.28, 0.46, 0.19),
     tip_color: Color::from_rgb(0.48, 0.63, 0.27),
+    flower_share: 0.0,
     ground_blend: 0.1,
     translucency: 0.6,
     roughness: 0.65,
@@ -82,11 +64,27 @@ const GRASS: Form = Form {
     leaf_shape: 1,
     leaf_color: Color::from_rgb(0.31, 0.43, 0.14),
     tip_color: Color::from_rgb(0.48, 0.54, 0.25),
+    flower_share: 0.0,
     ground_blend: 1.0,
     translucency: 0.5,
     roughness: 0.7,
     flexibility: 1.6,
     detail_distance: 7.0,
+};
+
+const MEADOW: Form = Form {
+    leaf_count: 24,
+    segments: 3,
+    leaf_length: 0.5,
+    leaf_width: 0.24,
+    leaf_taper: 0.0,
+    pitch: 12.0,
+    pitch_spread: 12.0,
+    bend_strength: 0.45,
+    base_radius: 0.36,
+    leaf_shape: 4,
+    flower_share: 0.25,
+    ..GRASS
 };
 
 const PALM: Form = Form {
@@ -103,6 +101,7 @@ const PALM: Form = Form {
     leaf_shape: 2,
     leaf_color: Color::from_rgb(0.27, 0.41, 0.15),
     tip_color: Color::from_rgb(0.45, 0.55, 0.2),
+    flower_share: 0.0,
     ground_blend: 0.0,
     translucency: 0.5,
     roughness: 0.45,
@@ -124,6 +123,7 @@ const AGAVE: Form = Form {
     leaf_shape: 3,
     leaf_color: Color::from_rgb(0.42, 0.57, 0.48),
     tip_color: Color::from_rgb(0.45, 0.61, 0.55),
+    flower_share: 0.0,
     ground_blend: 0.0,
     translucency: 0.15,
     roughness: 0.55,
@@ -131,5 +131,10 @@ const AGAVE: Form = Form {
     detail_distance: 25.0,
 };
 
-/// In the order of the `PRESET_` constants.
-pub const PRESETS: [Form; 4] = [FERN, GRASS, PALM, AGAVE];
+const PRESETS: [(i32, Form); 5] = [
+    (ProceduralFern::PRESET_FERN, FERN),
+    (ProceduralFern::PRESET_GRASS, GRASS),
+    (ProceduralFern::PRESET_PALM, PALM),
+    (ProceduralFern::PRESET_AGAVE, AGAVE),
+    (ProceduralFern::PRESET_MEADOW, MEADOW),
+];

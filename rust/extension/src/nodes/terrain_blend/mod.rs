@@ -21,9 +21,10 @@ use overrides::MaterialOverride;
 const CHECKS_PER_FRAME: usize = 32;
 
 /// Nodes of this add-on that draw with shaders of their own and are not meant to blend.
-const PASSED_OVER: [&str; 4] = [
+const PASSED_OVER: [&str; 5] = [
     "ClipmapTerrain",
     "ProceduralFern",
+    "ProceduralTree",
     "TerrainScatter",
     "TerrainBlend",
 ];

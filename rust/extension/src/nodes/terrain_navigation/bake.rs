@@ -11,6 +11,7 @@ use terrain_core::stream::{Class, Client, Priority};
 use crate::platform::workers;
 use crate::servers::navigation::{Coverage, Settings, Source};
 use crate::state::ground::Ground;
+use crate::state::scatters::Obstacles;
 
 /// Metres below the lowest and above the highest ground in which floors and bridges are baked.
 const HEADROOM: f32 = 64.0;
@@ -27,10 +28,17 @@ pub struct Plot {
     center: DVec2,
     radius: f64,
     wading_depth: f32,
+    obstacles: Vec<Obstacles>,
 }
 
 impl Plot {
-    pub fn around(ground: Ground, target: DVec2, radius: f64, wading_depth: f32) -> Self {
+    pub fn around(
+        ground: Ground,
+        target: DVec2,
+        radius: f64,
+        wading_depth: f32,
+        obstacles: Vec<Obstacles>,
+    ) -> Self {
         let anchor = (target / ground.field.cell_size).round().as_i64vec2();
         Self {
             center: ground.field.position(anchor),
@@ -38,11 +46,39 @@ impl Plot {
             anchor,
             radius,
             wading_depth,
+            obstacles,
         }
     }
 
     fn area(&self) -> Area {
         Area::around(self.center, self.radius)
+    }
+
+    /// Where the ground, or what stands on it, differs from that of `older`.
+    fn changes_since(&self, older: &Self) -> Vec<Area> {
+        let (field, pairs) = (
+            &self.ground.field,
+            self.obstacles.iter().zip(&older.obstacles),
+        );
+        let are_alike = |(new, old): (&Obstacles, &Obstacles)| {
+            (&new.models, new.layer) == (&old.models, old.layer)
+        };
+        if self.obstacles.len() != older.obstacles.len() || !pairs.clone().all(are_alike) {
+            return vec![Area::EVERYWHERE];
+        }
+        let mut changes = self.ground.shape_changes_since(&older.ground);
+        for (new, old) in pairs {
+            let ground = self.ground.changes_since(&older.ground);
+            let areas = new
+                .rules
+                .changes_since(&old.rules, &ground, field.cell_size);
+            changes.extend(
+                areas
+                    .iter()
+                    .map(|it| it.grown(new.rules.model_reach(field, &new.models))),
+            );
+        }
+        changes
     }
 
     /// The world position of the mesh's origin, with the field placed as in `ground`.
@@ -112,11 +148,11 @@ impl Baker {
     ) -> Result<(), String> {
         let field = &wanted.ground.field;
         if let Some(plot) = &mut self.latest {
-            for change in wanted.ground.shape_changes_since(&plot.ground) {
+            for change in wanted.changes_since(plot) {
                 // A vertex moves the triangles around it.
                 (self.sampling).invalidate(change, field.cell_size, |()| Some(plot.area()));
             }
-            plot.ground = wanted.ground.clone();
+            (plot.ground, plot.obstacles) = (wanted.ground.clone(), wanted.obstacles.clone());
             let strayed = (plot.center - wanted.center).abs().max_element();
             if (plot.radius, plot.wading_depth) != (wanted.radius, wanted.wading_depth)
                 || strayed > STRAY * plot.radius
@@ -141,6 +177,14 @@ impl Baker {
                 coverage.triangles(&wanted.ground.field, wanted.anchor, wanted.wading_depth);
             let heights = Bounds::of(triangles.vertices.iter().map(|vertex| vertex.y));
             source.append(&triangles);
+            let origin = DVec3::new(wanted.center.x, 0.0, wanted.center.y);
+            for obstacles in wanted
+                .obstacles
+                .iter()
+                .filter(|it| mesh.collides_with(it.layer))
+            {
+                source.append(&obstacles.triangles(&wanted.ground.field, wanted.area(), origin));
+            }
             mesh.0.set_filter_baking_aabb(wanted.bounds(heights));
             mesh.0.set_filter_baking_aabb_offset(Vector3::ZERO);
             (wanted, mesh, source)

@@ -16,7 +16,7 @@ use crate::servers::navigation;
 use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
-use crate::state::viewer;
+use crate::state::{scatters, viewer};
 use bake::{Baker, Plot, Scene};
 use region::Region;
 
@@ -26,7 +26,8 @@ const MAX_RADIUS: f64 = 512.0;
 ///
 /// It bakes again when the target has strayed by a quarter of [member radius] and when the ground
 /// changes, and it follows the terrain through an origin shift. Static bodies below this node are
-/// obstacles. For a fixed area, put the terrain below a [NavigationRegion3D] and bake that instead.
+/// obstacles, and so are the solid copies of the terrain's scatters.
+/// For a fixed area, put the terrain below a [NavigationRegion3D] and bake that instead.
 ///
 /// ```gdscript
 /// var navigation := TerrainNavigation.new()
@@ -189,7 +190,13 @@ impl TerrainNavigation {
         if !in_reach(target) {
             problems.add("target is NaN or beyond the field, so the mesh stays as it was.");
         } else if let Err(problem) = live.baker.follow(
-            Plot::around(ground, target, radius, wading_depth as f32),
+            Plot::around(
+                ground,
+                target,
+                radius,
+                wading_depth as f32,
+                scatters::obstacles(&terrain),
+            ),
             settings,
             scene,
         ) {

@@ -1,31 +1,38 @@
 //! The `TerrainScatter` node. Placement is in `terrain_core::scatter`.
 
+mod design;
+mod drawing;
 mod exclusions;
 mod frame;
+mod impostors;
+mod instances;
+mod models;
 mod multimesh;
+mod near;
 mod rules;
 mod solids;
+mod sources;
+mod spawning;
 mod stream;
 mod templates;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use glam::DVec2;
-use godot::classes::MeshInstance3D;
+use godot::classes::Gradient;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use terrain_core::field::Mask;
-use terrain_core::math::{Area, in_reach};
 use terrain_core::memo::Memo;
-use terrain_core::scatter::{Plant, RANKS};
+use terrain_core::scatter::Plant;
 
-use crate::binding::convert::precise_xz;
+use crate::binding::convert::engine_basis;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{NodeRef, ObjectList, Tracked};
 use crate::servers::physics::Ticks;
 use crate::state::ground::Ground;
 use crate::state::layer_choice::LayerChoice;
+use crate::state::scatters;
 use crate::state::terrain::Terrain;
 use crate::state::terrain_link::{TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
@@ -36,11 +43,12 @@ const MAX_QUERY: f64 = 2e6;
 const DELETED_LAYER: &str =
     "ground_layer names a layer that was deleted, so nothing grows. Set it again.";
 
-/// Covers endless ground with copies of its [MeshInstance3D] children: grass, ferns, rocks, trees.
+/// Covers endless ground with copies of its children: grass, rocks, trees, or any 3D scene.
 ///
 /// Add it below a [ClipmapTerrain] and give it a child. The child itself is not drawn. Where each
 /// copy stands depends only on the settings and the ground, so it is the same on every visit and
-/// every machine, and the scene saves none of them.
+/// every machine, and the scene saves none of them. Far copies become impostors, and a forest goes
+/// on as canopy. Each copy has an id, by which it can be removed.
 ///
 /// ```gdscript
 /// var meadow := TerrainScatter.new()
@@ -58,16 +66,24 @@ pub struct TerrainScatter {
     #[export(range = (0.0, 50.0, 0.0001, or_greater, exp, suffix = "/m²"))]
     #[init(val = 0.5)]
     density: f64,
-    /// Nothing is drawn farther than this from the viewer.
+    /// No copy is drawn farther than this from the viewer.
     #[export(range = (1.0, 2000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 100.0)]
     radius: f64,
     /// Chooses the places. Give each scatter on a terrain its own.
     #[export]
     seed: i64,
-    /// How often each mesh child is chosen, in their order. A child with no entry has 1.
+    /// How often each child with a mesh is chosen, in their order. A child with no entry has 1.
     #[export]
     weights: PackedFloat32Array,
+    /// Copies within this distance of a viewer are real instances of their child, with its scripts.
+    /// One that frees itself counts as removed. Ferns never are, and nothing is in the editor.
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
+    live_radius: f64,
+    /// The name under which the terrain's edits store the copies that are added to this scatter. The
+    /// first [method add_instance] sets it from the node's path, so that renaming loses none.
+    #[export]
+    edit_name: GString,
 
     #[export_group(name = "Rules")]
     /// Nothing grows on flatter ground.
@@ -99,6 +115,10 @@ pub struct TerrainScatter {
     #[export]
     #[init(val = true)]
     avoid_water: bool,
+    /// Applies the rules to the ground as brushes have shaped it, as is always done for ferns. While
+    /// it is off, digging never adds or deletes a copy: they ride up and down with the ground.
+    #[export]
+    replant_after_sculpting: bool,
     /// Gathers plants in patches. At 1 the ground between them, over half of it, is bare.
     #[export(range = (0.0, 1.0, 0.01))]
     clumping: f64,
@@ -134,11 +154,19 @@ pub struct TerrainScatter {
     /// Lifts each copy, times its scale. Below 0 it sinks roots and rocks into a slope.
     #[export(range = (-5.0, 5.0, 0.01, or_greater, or_less, suffix = "m"))]
     height_offset: f64,
+    /// Each copy's colour is multiplied by one from a random place in this gradient.
+    #[export]
+    tints: Option<Gd<Gradient>>,
 
     #[export_group(name = "Drawing")]
-    /// Plants are drawn around this node. Without one they follow the camera that draws them.
+    /// Plants are drawn around this node. Without one they follow the camera that draws them, or
+    /// in split screen each of those cameras.
     #[export]
     target: NodeRef<Node3D>,
+    /// More nodes to draw plants around, up to four in all, and any number for [member live_radius].
+    #[export]
+    #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
+    extra_targets: ObjectList,
     /// The share of [member radius] within which every plant is drawn.
     #[export(range = (0.0, 0.5, 0.01))]
     #[init(val = 0.25)]
@@ -147,7 +175,7 @@ pub struct TerrainScatter {
     #[export(range = (0.01, 1.0, 0.01))]
     #[init(val = 0.25)]
     far_density: f64,
-    /// Plants cast shadows up to this far from the viewer.
+    /// Meshes cast shadows up to this far from the viewer. At 0 no impostor does either.
     #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 30.0)]
     shadow_distance: f64,
@@ -159,9 +187,32 @@ pub struct TerrainScatter {
     #[init(val = 1000000)]
     max_instances: i64,
 
+    #[export_group(name = "Far copies")]
+    /// Draws far copies as cards, with pictures of their child that are taken in the background.
+    #[export]
+    #[init(val = true)]
+    impostors_enabled: bool,
+    /// Where copies become impostors. At 0 that is five times their size, and those of under about
+    /// 100 triangles stay meshes.
+    #[export(range = (0.0, 1000.0, 0.1, or_greater, suffix = "m"))]
+    impostor_distance: f64,
+    /// Impostors cast shadows up to this far from the viewer, if the sun's reach so far.
+    #[export(range = (0.0, 2000.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = 300.0)]
+    impostor_shadow_distance: f64,
+    /// Where a forest's copies thin out or end, it goes on in the ground's shading.
+    #[export]
+    #[init(val = true)]
+    canopy_enabled: bool,
+    /// Where a forest's copies start to give way to canopy, which bounds their cost at any
+    /// [member radius]. At 0 that is beyond the nearest 15,000.
+    #[export(range = (0.0, 4000.0, 0.1, or_greater, suffix = "m"))]
+    canopy_distance: f64,
+
     #[export_group(name = "Collision")]
     /// Makes the copies near moving bodies solid, with the [CollisionShape3D] nodes below each
-    /// child, or else with the convex hull of its mesh.
+    /// child, or else with a tree's trunk and the convex hull of each other mesh. Navigation goes
+    /// around them.
     #[export]
     collision_enabled: bool,
     /// How far copies are solid around each body, beyond the body's own size.
@@ -184,6 +235,8 @@ pub struct TerrainScatter {
     /// In a cell, because scatters read the rules of those that they keep out of.
     footprints: RefCell<exclusions::Exclusions>,
     live: Option<frame::Live>,
+    impostors: impostors::Impostors,
+    models: models::Models,
     are_children_stale: bool,
     ticks: Option<Ticks>,
     problems: Problems,
@@ -202,23 +255,20 @@ impl INode3D for TerrainScatter {
                 let id = self.base().instance_id();
                 self.footprints.get_mut().on_move(move || {
                     if let Ok(this) = Gd::<Self>::try_from_instance_id(id) {
-                        tick::schedule(Phase::Dependants, &this, |mut it| {
-                            it.bind_mut().end_frame()
-                        });
+                        tick::schedule(Phase::Dependants, &this, Self::end_frame);
                     }
                 });
             }
             N::CHILD_ORDER_CHANGED => self.are_children_stale = true,
             N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {
+                scatters::leave(self.base().instance_id());
                 self.live = None;
                 self.link = TerrainLink::default();
             }
             // After every script that moves the camera. The first two come also during a pause.
             N::ENTER_WORLD | N::VISIBILITY_CHANGED | N::INTERNAL_PROCESS => {
-                tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
-                    this.bind_mut().end_frame()
-                });
+                tick::schedule(Phase::Dependants, &self.to_gd(), Self::end_frame);
             }
             N::EXIT_TREE => self.ticks = None,
             _ => {}
@@ -233,6 +283,15 @@ impl INode3D for TerrainScatter {
 
 #[godot_api]
 impl TerrainScatter {
+    /// A copy has come within [member live_radius], and `node` is now in the tree in its place.
+    #[signal]
+    fn instance_spawned(id: i64, node: Gd<Node3D>);
+
+    /// A copy has left [member live_radius] or was removed, and `node` is about to be freed. Keep
+    /// its state by `id`.
+    #[signal]
+    fn instance_despawning(id: i64, node: Gd<Node3D>);
+
     #[func]
     fn get_ground_layer(&self) -> i64 {
         self.find_layer();
@@ -256,26 +315,6 @@ impl TerrainScatter {
         self.layer.restore(&stored);
     }
 
-    /// The global transform of every copy in a global rectangle of X and Z, however far from the
-    /// viewer, also on a server. One on the rectangle's far edges belongs to the next rectangle.
-    #[func]
-    fn get_transforms(&mut self, area: Rect2) -> Array<Transform3D> {
-        self.query(area, None)
-    }
-
-    /// Like [method get_transforms], for the copies of one child.
-    #[func]
-    fn get_transforms_of(&mut self, child: Gd<MeshInstance3D>, area: Rect2) -> Array<Transform3D> {
-        let kind = templates::children(&self.base())
-            .iter()
-            .position(|it| *it == child);
-        if kind.is_none() {
-            godot_error!("TerrainScatter.get_transforms_of: {child} is not a child with a mesh.");
-            return Array::new();
-        }
-        self.query(area, kind)
-    }
-
     /// Whether everything in range is drawn, from the current settings and ground.
     #[func]
     fn is_settled(&mut self) -> bool {
@@ -286,7 +325,8 @@ impl TerrainScatter {
         }
         self.advance(true);
         self.end_tick();
-        self.live.as_ref().is_some_and(frame::Live::is_settled)
+        let has_pictures = |it: &frame::Live| it.drawing.is_none() || self.impostors.is_settled();
+        (self.live.as_ref()).is_some_and(|it| it.is_settled() && has_pictures(it))
     }
 
     /// How many copies are handed to the renderer, in every direction. It is 0 on a server.
@@ -297,47 +337,6 @@ impl TerrainScatter {
 }
 
 impl TerrainScatter {
-    fn query(&mut self, rect: Rect2, kind: Option<usize>) -> Array<Transform3D> {
-        let Some(terrain) = self.find_terrain() else {
-            godot_error!(
-                "TerrainScatter.get_transforms: {}",
-                crate::state::terrain_link::NO_TERRAIN
-            );
-            return Array::new();
-        };
-        let ground = terrain.ground();
-        self.read_footprints_exactly(&ground, &mut Vec::new());
-        let kinds = self.kinds(&mut Problems::default());
-        let rules = self.rules(
-            &terrain,
-            &ground,
-            kinds,
-            &mut Vec::new(),
-            &mut Problems::default(),
-        );
-        let origin = DVec2::new(ground.origin.x, ground.origin.z);
-        let [min, max] = [rect.position, rect.end()].map(|at| precise_xz(at) - origin);
-        if !(in_reach(min) && in_reach(max) && min.cmple(max).all()) {
-            godot_error!(
-                "TerrainScatter.get_transforms: {rect} needs a finite place and no negative size."
-            );
-            return Array::new();
-        }
-        let area = Area { min, max };
-        if rules.effort(area) > MAX_QUERY {
-            godot_error!(
-                "TerrainScatter.get_transforms: {rect} is over the limit of {MAX_QUERY} plants. Ask for it in parts."
-            );
-            return Array::new();
-        }
-        let plants = rules.place(&ground.field, area, RANKS);
-        plants
-            .iter()
-            .filter(|plant| kind.is_none_or(|kind| kind == usize::from(plant.kind)))
-            .map(|plant| world_transform(plant, &ground))
-            .collect()
-    }
-
     fn find_layer(&self) {
         if self.layer.is_made()
             && let Some(terrain) = LayerChoice::current_terrain(&self.base(), &self.terrain)
@@ -353,6 +352,5 @@ impl TerrainScatter {
 }
 
 fn world_transform(plant: &Plant, ground: &Ground) -> Transform3D {
-    let [x, y, z] = plant.basis.to_cols_array_2d().map(Vector3::from_array);
-    Transform3D::new(Basis::from_cols(x, y, z), ground.to_world(plant.position))
+    Transform3D::new(engine_basis(plant.basis), ground.to_world(plant.position))
 }

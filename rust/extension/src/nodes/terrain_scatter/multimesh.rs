@@ -1,23 +1,25 @@
 //! One batch of plants in the rendering server, and the pool that its MultiMesh returns to.
 
+use glam::{DVec3, Vec3};
 use godot::classes::RenderingServer;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting};
 use godot::prelude::*;
-use terrain_core::orthographic::Eye;
+use terrain_core::orthographic::{Eye, Spread};
 use terrain_core::plants::fern::level_at;
-use terrain_core::scatter::{Batch, Format};
+use terrain_core::scatter::{BAND, Batch, Form, Format};
 
-use super::templates::Look;
+use super::design::Look;
+use crate::binding::convert::engine;
 use crate::servers::rid::rid_of;
 use crate::state::ground::Ground;
 
-/// Spare MultiMeshes that are kept.
-const MAX_SPARES: usize = 192;
+/// Spare MultiMeshes that are kept, and the most numbers in them all.
+const MAX_SPARES: usize = 256;
+const MAX_SPARE_FLOATS: usize = 3 << 20;
 
 /// A batch whose buffer a worker has moved into the engine's form, which spares the main thread a copy.
 pub struct Packed {
     pub batch: Batch,
-    format: Format,
     buffer: PackedFloat32Array,
 }
 
@@ -25,10 +27,9 @@ pub struct Packed {
 unsafe impl Send for Packed {}
 
 impl Packed {
-    pub fn new(mut batch: Batch, formats: &[Format]) -> Self {
+    pub fn new(mut batch: Batch) -> Self {
         Self {
             buffer: std::mem::take(&mut batch.buffer)[..].into(),
-            format: formats[batch.kind],
             batch,
         }
     }
@@ -54,11 +55,11 @@ impl Slot {
     /// Up to twice the size, as padding a buffer is far quicker than making a MultiMesh.
     fn fits(&self, packed: &Packed) -> bool {
         let floats = packed.buffer.len();
-        self.format == packed.format && (floats..=2 * floats).contains(&self.floats)
+        self.format == packed.batch.format && (floats..=2 * floats).contains(&self.floats)
     }
 
     fn new(packed: &Packed, scenario: Rid) -> Self {
-        let (format, floats) = (packed.format, packed.buffer.len());
+        let (format, floats) = (packed.batch.format, packed.buffer.len());
         let mut server = RenderingServer::singleton();
         let (multimesh, count) = (server.multimesh_create(), floats / format.floats());
         server
@@ -67,7 +68,8 @@ impl Slot {
                 count as i32,
                 MultimeshTransformFormat::TRANSFORM_3D,
             )
-            .custom_data_format(format == Format::Fern)
+            .color_format(format == Format::Colored)
+            .custom_data_format(format != Format::Plain)
             .done();
         // This makes the server keep a copy of the buffer. Without one, each change of mesh would
         // stall to read it back from the graphics card.
@@ -92,6 +94,7 @@ impl Slot {
 #[derive(Default)]
 pub struct Pool {
     spares: Vec<Slot>,
+    floats: usize,
     /// Batches that spares have been made for.
     stocked: usize,
 }
@@ -99,8 +102,8 @@ pub struct Pool {
 impl Pool {
     /// Makes spares during the first load. Travel needs nearly twice the MultiMeshes, and making
     /// one can take 1 ms.
-    pub fn stock(&mut self, packed: &Packed, look: &Look, scenario: Rid) {
-        if self.stocked < MAX_SPARES {
+    fn stock(&mut self, packed: &Packed, look: &Look, scenario: Rid) {
+        if self.stocked < MAX_SPARES && self.floats + 2 * packed.buffer.len() <= MAX_SPARE_FLOATS {
             self.stocked += 1;
             for _ in 0..2 {
                 let slot = Slot::new(packed, scenario);
@@ -115,14 +118,14 @@ impl Pool {
     }
 
     pub fn clear(&mut self) {
-        self.spares.clear();
+        (self.spares, self.floats) = Default::default();
     }
 
     fn take(&mut self, packed: &Packed, scenario: Rid) -> Slot {
         let spares = self.spares.iter().enumerate().rev();
         let fitting = spares.filter(|(_, slot)| slot.fits(packed));
         match fitting.min_by_key(|(_, slot)| slot.floats) {
-            Some((index, _)) => self.spares.remove(index),
+            Some((index, _)) => self.remove(index),
             None => Slot::new(packed, scenario),
         }
     }
@@ -133,10 +136,16 @@ impl Pool {
     }
 
     fn keep(&mut self, slot: Slot) {
-        if self.spares.len() == MAX_SPARES {
-            self.spares.remove(0);
-        }
+        self.floats += slot.floats;
         self.spares.push(slot);
+        while self.spares.len() > MAX_SPARES || self.floats > MAX_SPARE_FLOATS {
+            self.remove(0);
+        }
+    }
+
+    fn remove(&mut self, index: usize) -> Slot {
+        self.floats -= self.spares[index].floats;
+        self.spares.remove(index)
     }
 }
 
@@ -148,9 +157,22 @@ struct Shown {
     casts: Option<bool>,
 }
 
+/// What all batches are shown for.
+pub struct View<'a> {
+    pub forms: &'a [Form],
+    pub looks: &'a [Look],
+    pub ground: &'a Ground,
+    pub viewers: &'a [DVec3],
+    /// How far the viewers may be by the time that batches are next shown.
+    pub slack: f32,
+    pub spread: Option<Spread>,
+    /// False while plain batches cannot be faded in time.
+    pub fades: bool,
+}
+
 pub struct Drawn {
     pub batch: Batch,
-    /// Of whole plants. Empty for ferns, which the shader fades.
+    /// Of whole plants. Empty for those that a shader fades.
     buffer: PackedFloat32Array,
     slot: Slot,
     shown: Shown,
@@ -160,10 +182,14 @@ pub struct Drawn {
     filled: bool,
     /// The viewer that a plain batch was last shrunk for, unless all of it is whole.
     shrunk_for: Option<Eye>,
+    /// Whether that faded its plants, or only kept them to their range.
+    faded: bool,
 }
 
 impl Drawn {
-    pub fn new(mut packed: Packed, scenario: Rid, pool: &mut Pool) -> Self {
+    pub fn new(mut packed: Packed, looks: &[Look], scenario: Rid, pool: &mut Pool) -> Self {
+        let look = &looks[packed.batch.form];
+        pool.stock(&packed, look, scenario);
         let slot = pool.take(&packed, scenario);
         let floats = packed.buffer.len();
         if floats < slot.floats {
@@ -172,12 +198,13 @@ impl Drawn {
         }
         let mut drawn = Self {
             slot,
+            filled: packed.batch.format != Format::Plain,
             batch: packed.batch,
             buffer: packed.buffer,
             shown: Shown::default(),
             styled: false,
-            filled: packed.format == Format::Fern,
             shrunk_for: None,
+            faded: false,
         };
         if drawn.filled {
             let buffer = std::mem::take(&mut drawn.buffer);
@@ -185,6 +212,7 @@ impl Drawn {
             drawn.bound(0.0);
             RenderingServer::singleton().multimesh_set_buffer(drawn.slot.multimesh, &buffer);
         }
+        drawn.restyle(look);
         drawn
     }
 
@@ -204,25 +232,37 @@ impl Drawn {
         }
     }
 
-    /// `viewer` is relative to the batch's anchor.
-    pub fn show(
-        &mut self,
-        look: &Look,
-        ground: &Ground,
-        viewer: Eye,
-        shadow_distance: f32,
-        fades: bool,
-    ) {
-        let nearest = self.batch.nearest(viewer);
-        let count = self.batch.showing(nearest);
+    /// The nearest viewer, relative to the batch's anchor.
+    pub fn eye(&self, view: &View) -> Eye {
+        let eye = |it: &DVec3| Eye {
+            position: (it - self.batch.anchor).as_vec3(),
+            spread: view.spread,
+        };
+        let eyes = view.viewers.iter().map(eye);
+        let nearest = eyes.min_by(|&a, &b| self.batch.nearest(a).total_cmp(&self.batch.nearest(b)));
+        nearest.unwrap_or(Vec3::INFINITY.into())
+    }
+
+    pub fn show(&mut self, view: &View) {
+        let (form, look) = (&view.forms[self.batch.form], &view.looks[self.batch.form]);
+        let viewer = self.eye(view);
+        let (nearest, slack) = (self.batch.nearest(viewer), view.slack);
+        let casts = nearest < look.shadow_distance * (1.0 + BAND);
+        let is_in_range = form.is_near
+            || form.shows_between(nearest - slack, self.batch.farthest(viewer) + slack);
+        let count = if is_in_range && (casts || !form.is_shadow) {
+            self.batch.showing(nearest)
+        } else {
+            0
+        };
         if count == 0 {
             return self.hide();
         }
         if !self.styled {
-            self.style(look, ground);
+            self.style(look, view.ground);
         }
-        if !self.filled || !fades && self.shrunk_for.is_some() {
-            self.shrink(fades.then_some(viewer));
+        if !self.filled || self.shrunk_for.is_some() && self.faded && !view.fades {
+            self.shrink(view);
         }
         // Most batches have nothing to tell it in a frame.
         let (server, slot) = (RenderingServer::singleton, &self.slot);
@@ -230,7 +270,6 @@ impl Drawn {
         if self.shown.level.replace(level) != Some(level) {
             slot.set_mesh(look, level);
         }
-        let casts = nearest < shadow_distance;
         if self.shown.casts.replace(casts) != Some(casts) {
             let setting = match casts {
                 true => ShadowCastingSetting::from_ord(look.shadows.ord()),
@@ -248,8 +287,10 @@ impl Drawn {
 
     fn bound(&self, reach: f32) {
         let [low, high] =
-            [self.batch.low, self.batch.high].map(|it| Vector3::from_array(it.to_array()));
-        let bounds = Aabb::new(low, high - low).grow(reach + 0.01);
+            [self.batch.low, self.batch.high].map(|it| engine(it * self.batch.mirror()));
+        let bounds = Aabb::new(low, high - low)
+            .abs()
+            .grow(reach * self.batch.largest + 0.01);
         RenderingServer::singleton().multimesh_set_custom_aabb(self.slot.multimesh, bounds);
     }
 
@@ -257,7 +298,10 @@ impl Drawn {
         let (mut server, instance) = (RenderingServer::singleton(), self.slot.instance);
 
         self.bound(look.reach);
-        let place = Transform3D::new(Basis::IDENTITY, ground.to_world(self.batch.anchor));
+        let place = Transform3D::new(
+            Basis::from_scale(engine(self.batch.mirror())),
+            ground.to_world(self.batch.anchor),
+        );
         server.instance_set_transform(instance, place);
         server.instance_teleport(instance);
         server.instance_set_layer_mask(instance, look.layers);
@@ -268,23 +312,28 @@ impl Drawn {
     }
 
     /// How far the viewer has moved since this was shrunk, if that changes any plant.
-    pub fn lag(&self, viewer: Eye) -> f32 {
+    pub fn lag(&self, view: &View) -> f32 {
+        if self.slot.format != Format::Plain || self.shown.count == 0 {
+            return 0.0;
+        }
+        let (form, viewer) = (&view.forms[self.batch.form], self.eye(view));
         match self.shrunk_for {
-            _ if self.slot.format == Format::Fern || self.shown.count == 0 => 0.0,
-            Some(then) => self.batch.shift(then, viewer),
-            None if self.batch.is_whole(viewer) => 0.0,
-            None => f32::INFINITY,
+            _ if !view.fades && form.range == [0.0, f32::INFINITY] => 0.0,
+            Some(then) if self.faded == view.fades => self.batch.shift(then, viewer),
+            None if self.batch.is_whole(form, viewer) => 0.0,
+            _ => f32::INFINITY,
         }
     }
 
-    /// Fades a plain mesh by its transforms, which works with any material. `None` makes it whole.
-    pub fn shrink(&mut self, viewer: Option<Eye>) {
-        let mut buffer = self.buffer.clone();
-        self.shrunk_for = viewer.filter(|&it| !self.batch.is_whole(it));
+    /// Fades a plain mesh by its transforms, which works with any material.
+    pub fn shrink(&mut self, view: &View) {
+        let (mut buffer, form) = (self.buffer.clone(), &view.forms[self.batch.form]);
+        self.shrunk_for = Some(self.eye(view)).filter(|&it| !self.batch.is_whole(form, it));
         if let Some(viewer) = self.shrunk_for {
-            self.batch.shrink(viewer, buffer.as_mut_slice());
+            self.batch
+                .shrink(form, viewer, view.fades, buffer.as_mut_slice());
         }
         RenderingServer::singleton().multimesh_set_buffer(self.slot.multimesh, &buffer);
-        self.filled = true;
+        (self.filled, self.faded) = (true, view.fades);
     }
 }

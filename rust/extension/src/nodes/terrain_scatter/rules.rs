@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, Mat3};
+use glam::DVec2;
 use godot::prelude::*;
-use terrain_core::field::PAINT_LAYERS;
-use terrain_core::math::Area;
-use terrain_core::scatter::{AvoidedScatter, Fade, Footprints, Kind, Rules, SharedCover};
+use terrain_core::field::{PAINT_LAYERS, SourceName};
+use terrain_core::math::{Area, mix_bits};
+use terrain_core::scatter::{
+    AvoidedScatter, Distances, Fade, Footprints, Kind, Rules, SharedCover,
+};
 
-use super::{MAX_QUERY, TerrainScatter, templates};
+use super::sources::{self, Source};
+use super::{MAX_QUERY, TerrainScatter};
+use crate::binding::convert::plain_basis;
 use crate::binding::problems::Problems;
 use crate::resources::layers;
 use crate::state::ground::Ground;
@@ -16,6 +20,16 @@ use crate::state::terrain::Terrain;
 
 const MAX_DENSITY: f64 = 1000.0;
 const MAX_RADIUS: f64 = 20000.0;
+
+/// `None` for a name that Godot has made up, which differs from run to run.
+fn own_name(node: &Node) -> Option<String> {
+    Some(node.get_name().to_string()).filter(|it| !it.starts_with('@'))
+}
+
+fn hash_name(name: &str) -> u64 {
+    name.bytes()
+        .fold(1, |hash, byte| mix_bits(hash ^ u64::from(byte)))
+}
 
 impl TerrainScatter {
     /// `asking` has the scatters that are reading this one's rules, to keep out of its plants.
@@ -95,6 +109,7 @@ impl TerrainScatter {
             cover: SharedCover(cover),
             ground_layer: (layer >= 0.0).then_some(layer as usize),
             seed: self.seed as u64,
+            name: hash_name(&self.name_in_edits(terrain)),
             density: if self.layer.is_deleted() {
                 0.0
             } else {
@@ -154,23 +169,51 @@ impl TerrainScatter {
         problems.number("exclusion_margin", self.exclusion_margin, 0.0..=1000.0, 0.0)
     }
 
-    pub(super) fn kinds(&self, problems: &mut Problems) -> Vec<Kind> {
-        let children = templates::children(&self.base());
-        if children.is_empty() {
+    /// One for each source.
+    pub(super) fn kinds(&self, sources: &[Source], problems: &mut Problems) -> Vec<Kind> {
+        let Some(last) = sources.last() else {
             // Scripts may still ask where things would stand.
-            return Rules::default().kinds;
-        }
-        let kinds = children.iter().enumerate().map(|(index, child)| {
-            let weight = self.weights.get(index).unwrap_or(1.0);
-            let basis = Some(child.get_basis())
-                .filter(Basis::is_finite)
-                .unwrap_or_default();
-            Kind {
-                weight: problems.number("weights", weight.into(), 0.0..=1e9, 1.0) as f32,
-                basis: Mat3::from_cols_array_2d(&basis.to_cols().map(|it| it.to_array())),
-            }
+            return vec![Kind {
+                rides: !self.replant_after_sculpting,
+                ..Kind::default()
+            }];
+        };
+        let variants = sources.chunk_by(|one, other| one.index == other.index);
+        let kinds = variants.flat_map(|variants| {
+            let source = &variants[0];
+            let weight = self.weights.get(source.index).unwrap_or(1.0);
+            let kind = Kind {
+                weight: problems.number("weights", weight.into(), 0.0..=1e9, 1.0) as f32
+                    / variants.len() as f32,
+                basis: plain_basis(source.basis()),
+                source: SourceName {
+                    name: own_name(&source.node).map_or(0, |it| hash_name(&it)),
+                    index: source.index as u16,
+                    count: last.index as u16 + 1,
+                },
+                rides: !source.is_fern && !self.replant_after_sculpting,
+            };
+            std::iter::repeat_n(kind, variants.len())
         });
         kinds.collect()
+    }
+
+    /// What its added copies are stored under.
+    pub(super) fn name_in_edits(&self, terrain: &Terrain) -> String {
+        if !self.edit_name.is_empty() {
+            return self.edit_name.to_string();
+        }
+        let Some(own) = own_name(&self.base()) else {
+            return format!("seed {}, density {}", self.seed, self.density as f32);
+        };
+        // Those above it tell apart the scatters of one name in several groups.
+        let above = std::iter::successors(self.base().get_parent(), |it| it.get_parent());
+        let above = Vec::from_iter(above);
+        let below_terrain = above.iter().position(|it| it.instance_id() == terrain.id());
+        let names = above[..below_terrain.unwrap_or(0)]
+            .iter()
+            .filter_map(|it| own_name(it));
+        names.fold(own, |path, name| format!("{name}/{path}"))
     }
 
     fn avoided(
@@ -191,7 +234,8 @@ impl TerrainScatter {
             }
             // The other scatter reports its own problems.
             let mut found = Problems::default();
-            let kinds = other.bind().kinds(&mut found);
+            let sources = sources::all(&other);
+            let kinds = other.bind().kinds(&sources, &mut found);
             let rules = other
                 .bind()
                 .rules(terrain, ground, kinds, asking, &mut found);
@@ -201,10 +245,7 @@ impl TerrainScatter {
                     .into_iter()
                     .filter(|it| it.starts_with("exclusions lead")),
             );
-            let radii: Vec<_> = templates::children(&other)
-                .iter()
-                .map(templates::girth)
-                .collect();
+            let radii = sources.iter().map(Source::girth).collect();
             let scatter = AvoidedScatter {
                 rules: Arc::new(rules),
                 radii,
@@ -225,17 +266,27 @@ impl TerrainScatter {
         avoided
     }
 
+    pub(super) fn read_radius(&self, problems: &mut Problems) -> f64 {
+        problems.capped("radius", self.radius, 1.0..=MAX_RADIUS, 1.0)
+    }
+
     /// With a radius that keeps to the budget.
-    pub(super) fn fade(&self, density: f64, problems: &mut Problems) -> Fade {
+    pub(super) fn fade(
+        &self,
+        distances: Distances,
+        canopy: Option<f32>,
+        problems: &mut Problems,
+    ) -> Fade {
         let budget = problems.capped(
             "max_instances",
             self.max_instances as f64,
             1000.0..=8e6,
             1000.0,
         );
-        let mut radius = problems.capped("radius", self.radius, 1.0..=MAX_RADIUS, 1.0);
-        let most = (budget / (density * Fade::COVERED)).sqrt();
-        if radius > most {
+        let most = (budget / (distances.density * Fade::COVERED)).sqrt();
+        let (mut radius, canopy_distance) =
+            (distances.radius, canopy.map_or(f64::INFINITY, f64::from));
+        if radius.min(Fade::CANOPY_RADII * canopy_distance) > most {
             problems.add(format!(
                 "density and radius could exceed the budget of {budget} instances, so radius is limited to {most:.1} m. Lower one of them, or raise max_instances."
             ));
@@ -243,6 +294,7 @@ impl TerrainScatter {
         }
         Fade {
             radius,
+            canopy_distance,
             full_range: problems
                 .capped(
                     "full_density_range",

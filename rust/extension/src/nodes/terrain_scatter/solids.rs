@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, Vec3Swizzles};
 use godot::classes::physics_server_3d::BodyMode;
-use godot::classes::{Engine, Mesh, PhysicsServer3D, Shape3D};
+use godot::classes::{Engine, PhysicsServer3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use terrain_core::collision::{PropTiles, region_level};
 use terrain_core::math::{Area, Span, in_reach};
-use terrain_core::scatter::{Format, Plant, RANKS, Rules};
+use terrain_core::scatter::{Plant, RANKS, Rules};
 
-use super::templates::{self, Template};
+use super::sources::Shapes;
 use super::world_transform;
 use crate::binding::convert::precise;
 use crate::binding::node_watch::{NodeWatch, WorldFilter};
@@ -50,7 +50,7 @@ struct Need {
 #[derive(PartialEq)]
 struct Recipe {
     /// For each kind.
-    shapes: Vec<Vec<(Gd<Shape3D>, Transform3D)>>,
+    shapes: Vec<Shapes>,
     space: Rid,
     layer: u32,
     origin: glam::DVec3,
@@ -68,7 +68,10 @@ pub struct Solids {
     level: u32,
     tiles: Option<PropTiles<InstanceId, Plant>>,
     recipe: Option<Recipe>,
-    hulls: FxHashMap<InstanceId, (Aabb, Option<Gd<Shape3D>>)>,
+    /// The copies that are nodes with bodies of their own, and where each stands.
+    left_out: FxHashMap<i64, DVec2>,
+    /// The places of those that have joined or left them since the last tick.
+    traded: Vec<DVec2>,
     watch: NodeWatch,
     moving: MovingBodies,
     pub is_full: bool,
@@ -79,17 +82,28 @@ impl Solids {
         self.tiles.iter_mut().for_each(|it| it.invalidate(area));
     }
 
+    pub fn leave_out(&mut self, copies: FxHashMap<i64, DVec2>) {
+        for (one, other) in [(&copies, &self.left_out), (&self.left_out, &copies)] {
+            self.traded.extend(
+                one.iter()
+                    .filter(|it| !other.contains_key(it.0))
+                    .map(|it| it.1),
+            );
+        }
+        self.left_out = copies;
+    }
+
     pub fn follow(
         &mut self,
         node: &Gd<Node3D>,
         (rules, ground): (&Arc<Rules>, &Ground),
-        templates: &[Template],
+        (shapes, widest): (Vec<Shapes>, f32),
         (radius, layer): (f64, u32),
     ) {
         let tick = Engine::singleton().get_physics_frames();
         self.retired.retain(|it| it.0 == tick);
         let recipe = Recipe {
-            shapes: templates.iter().map(|it| self.shapes_of(it)).collect(),
+            shapes,
             space: (node.get_world_3d()).map_or(Rid::Invalid, |world| world.get_space()),
             layer,
             origin: ground.origin,
@@ -98,21 +112,26 @@ impl Solids {
         if self.recipe.as_ref() != Some(&recipe) {
             (self.regions, self.retired, self.tiles) = Default::default();
         }
-        let widest = templates
-            .iter()
-            .map(|it| templates::girth(it.node()))
-            .fold(0.0, f32::max);
-        let needs = self.needs(node, ground, f64::from(widest * rules.scale[1]));
+        let needs = self.needs(
+            node,
+            ground,
+            f64::from(widest * rules.largest_scale(&ground.field)),
+        );
         let new = || PropTiles::new(&workers::streamer(), recipe.side);
         let mut tiles = self.tiles.take().unwrap_or_else(new);
         if recipe.shapes.iter().any(|shapes| !shapes.is_empty()) {
             self.is_full = claim(&mut tiles, &needs, radius, recipe.side, rules.density);
         }
         let _timer = tiles.timer();
-        let changed = tiles.update(|area| {
+        let mut changed = tiles.update(|area| {
             let (rules, field) = (rules.clone(), ground.field.clone());
             move || rules.place(&field, area, RANKS)
         });
+        changed.extend(
+            self.traded
+                .drain(..)
+                .map(|it| Area::around(it, 0.0).squares(recipe.side).min),
+        );
         if !changed.is_empty() {
             self.rebuild(tiles.tiles(), &changed, &recipe, node.instance_id(), ground);
         }
@@ -156,7 +175,10 @@ impl Solids {
         regions.extend(changed.iter().map(|&tile| (tile >> level, Vec::new())));
         for (&tile, plants) in tiles {
             if regrouped || regions.contains_key(&(tile >> level)) {
-                regions.entry(tile >> level).or_default().extend(plants);
+                let solid = plants
+                    .iter()
+                    .filter(|it| !self.left_out.contains_key(&it.id));
+                regions.entry(tile >> level).or_default().extend(solid);
             }
         }
         let old = (self.regions).extract_if(|region, _| regrouped || regions.contains_key(region));
@@ -176,24 +198,6 @@ impl Solids {
                     .map(|body| (region, body)),
             );
         }
-    }
-
-    /// A fern with no shape is soft.
-    fn shapes_of(&mut self, template: &Template) -> Vec<(Gd<Shape3D>, Transform3D)> {
-        let mut shapes = templates::shapes(template.node());
-        if shapes.is_empty() && template.format() == Format::Plain {
-            let hull = template.node().get_mesh().and_then(|mesh| self.hull(&mesh));
-            shapes.extend(hull.map(|hull| (hull, Transform3D::IDENTITY)));
-        }
-        shapes
-    }
-
-    fn hull(&mut self, mesh: &Gd<Mesh>) -> Option<Gd<Shape3D>> {
-        let (id, bounds) = (mesh.instance_id(), mesh.get_aabb());
-        self.hulls
-            .retain(|other, (was, _)| other.lookup_validity() && (*other != id || *was == bounds));
-        let make = || (bounds, mesh.create_convex_shape().map(Gd::upcast));
-        self.hulls.entry(id).or_insert_with(make).1.clone()
     }
 }
 

@@ -31,6 +31,26 @@ pub fn of(node: &Gd<Node3D>, layers: u32) -> Option<Gd<Camera3D>> {
     best.map(|(_, camera)| camera).or(own_camera)
 }
 
+/// In split screen, the cameras that draw `layers` beside the one that [`of`] gives.
+pub fn beside(node: &Gd<Node3D>, layers: u32) -> Vec<Gd<Camera3D>> {
+    let first = of(node, layers).filter(|_| !super::is_edited(node));
+    let Some(first) = first.filter(|it| it.get_viewport() != node.get_viewport()) else {
+        return Vec::new();
+    };
+    let size = |camera: &Gd<Camera3D>| {
+        let view = camera.get_viewport();
+        let view = view.filter(|it| drawing(camera, it, layers) == Some(Drawing::Always));
+        view.map_or(0, |it| i64::from(pixels(&it).x) * i64::from(pixels(&it).y))
+    };
+    // Smaller views are mirrors and maps.
+    let least = size(&first) / 3;
+    let is_player =
+        |it: &Gd<Camera3D>| size(it) > least && it.get_projection() == first.get_projection();
+    cameras_in(node)
+        .filter(|it| *it != first && is_player(it))
+        .collect()
+}
+
 /// The current camera of each viewport that shares the node's world.
 pub fn cameras_in(node: &Gd<Node3D>) -> impl Iterator<Item = Gd<Camera3D>> {
     let world = node.get_world_3d();

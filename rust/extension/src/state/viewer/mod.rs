@@ -14,7 +14,7 @@ use terrain_core::orthographic::Orthographic;
 
 use crate::binding::convert::precise;
 use crate::state::ground::Ground;
-pub use camera::{cameras_in, viewports};
+pub use camera::{beside as cameras_beside, cameras_in, viewports};
 
 pub struct Viewer {
     /// Where detail is finest.

@@ -1,0 +1,263 @@
+//! Plants as a MultiMesh holds them.
+
+use glam::{Affine3A, DVec3, Mat3, Vec3};
+
+use super::Plant;
+use super::fade::WHOLE;
+use crate::math::smoothstep;
+use crate::orthographic::Eye;
+
+/// Plants are switched on in this many steps, as each change has the server update the instance.
+const STEPS: usize = 8;
+/// One form fades into the next within this share of their border's distance, as in the shader.
+pub const BAND: f32 = 0.06;
+
+/// The size of a plant at `distance`, from 1 to 0.
+pub fn growth(distance: f32, vanishes_at: f32) -> f32 {
+    smoothstep(vanishes_at, vanishes_at * WHOLE, distance)
+}
+
+/// What a MultiMesh holds for each plant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// A transform, which is scaled on the CPU to fade the plant.
+    Plain,
+    /// Also the custom data that `copy.gdshaderinc` reads.
+    Custom,
+    /// Also white. Without a colour, Compatibility multiplies those of vertices by black.
+    Colored,
+}
+
+impl Format {
+    pub fn floats(self) -> usize {
+        match self {
+            Self::Plain => 12,
+            Self::Custom => 16,
+            Self::Colored => 20,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Subject {
+    /// One of a kind's meshes, and where it lies in the kind's space.
+    Part { kind: usize, offset: Affine3A },
+    /// For each kind that has an impostor, its layer of the atlas and the inverse of its own basis,
+    /// which the pictures include.
+    Impostors(Vec<Option<(u8, Mat3)>>),
+}
+
+/// One way in which copies are drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Form {
+    pub subject: Subject,
+    pub format: Format,
+    /// The distances between which it shows.
+    pub range: [f32; 2],
+    /// Whether its copies are gathered around the viewer, and not by chunks.
+    pub is_near: bool,
+    /// Whether it is drawn for its shadow alone.
+    pub is_shadow: bool,
+}
+
+impl Form {
+    /// All the copies of a kind, as one mesh.
+    pub fn whole(kind: usize, format: Format) -> Self {
+        Self {
+            subject: Subject::Part {
+                kind,
+                offset: Affine3A::IDENTITY,
+            },
+            format,
+            range: [0.0, f32::INFINITY],
+            is_near: false,
+            is_shadow: false,
+        }
+    }
+
+    /// Whether it can show at any distance from `nearest` to `farthest`.
+    pub fn shows_between(&self, nearest: f32, farthest: f32) -> bool {
+        farthest >= self.range[0] * (1.0 - BAND) && nearest <= self.range[1] * (1.0 + BAND)
+    }
+
+    pub(super) fn draws(&self, plant: &Plant) -> bool {
+        match &self.subject {
+            Subject::Part { kind, .. } => *kind == usize::from(plant.kind),
+            Subject::Impostors(layers) => {
+                matches!(layers.get(usize::from(plant.kind)), Some(Some(_)))
+            }
+        }
+    }
+
+    fn offset(&self) -> Affine3A {
+        match self.subject {
+            Subject::Part { offset, .. } => offset,
+            Subject::Impostors(_) => Affine3A::IDENTITY,
+        }
+    }
+
+    /// Where a copy's origin lies in the space of its mesh.
+    pub fn origin(&self) -> Vec3 {
+        self.offset().inverse().translation.into()
+    }
+}
+
+/// Plants in one form, those seen from farthest first.
+pub struct Batch {
+    pub form: usize,
+    pub format: Format,
+    /// The positions in `buffer`, `low` and `high` are relative to this.
+    pub anchor: DVec3,
+    pub low: Vec3,
+    pub high: Vec3,
+    /// The greatest scale of a plant.
+    pub largest: f32,
+    /// Whether X is negated in `buffer`. The renderer turns faces over for a whole batch only.
+    pub is_mirrored: bool,
+    pub count: usize,
+    /// In metres, for each plant of a plain batch.
+    pub vanishing: Vec<f32>,
+    /// That of the first plant of each step. Searching the list would miss the cache in every frame.
+    steps: [f32; STEPS],
+    /// Padded to one of few sizes, so that MultiMeshes can be used again.
+    pub buffer: Vec<f32>,
+}
+
+impl Batch {
+    /// The batches of a form for plants that are sorted by rank. `vanishing` is each rank's share of `radius`.
+    pub(super) fn of(
+        (index, form): (usize, &Form),
+        plants: Vec<&Plant>,
+        vanishing: &[f32],
+        radius: f32,
+    ) -> impl Iterator<Item = Self> {
+        let flip = form.offset().matrix3.determinant();
+        let turns_over = matches!(form.subject, Subject::Part { .. });
+        let (mirrored, others): (Vec<&Plant>, _) =
+            (plants.into_iter()).partition(|it| turns_over && it.basis.determinant() * flip < 0.0);
+        let groups = [(false, others), (true, mirrored)].into_iter();
+        groups
+            .filter(|it| !it.1.is_empty())
+            .map(move |(is_mirrored, plants)| {
+                let mut batch = Self {
+                    form: index,
+                    format: form.format,
+                    // Whole metres stay exact in the engine's f32 far from the origin.
+                    anchor: plants[0].position.round(),
+                    low: Vec3::MAX,
+                    high: Vec3::MIN,
+                    largest: 0.0,
+                    is_mirrored,
+                    count: plants.len(),
+                    vanishing: Vec::new(),
+                    steps: [0.0; STEPS],
+                    buffer: Vec::new(),
+                };
+                let step = (plants.len().next_power_of_two() / 8).max(16);
+                let floats = plants.len().next_multiple_of(step) * form.format.floats();
+                batch.buffer.reserve_exact(floats);
+                let share = |plant: &Plant| vanishing[usize::from(plant.rank)];
+                plants
+                    .iter()
+                    .for_each(|it| batch.push(form, it, share(it), radius));
+                let firsts = plants.iter().step_by(plants.len().div_ceil(STEPS));
+                (batch.steps.iter_mut().zip(firsts))
+                    .for_each(|(step, it)| *step = share(it) * radius);
+                batch.buffer.resize(floats, 0.0);
+                batch
+            })
+    }
+
+    #[inline]
+    fn push(&mut self, form: &Form, plant: &Plant, vanishing: f32, radius: f32) {
+        let at = (plant.position - self.anchor).as_vec3();
+        (self.low, self.high) = (self.low.min(at), self.high.max(at));
+        self.largest = self.largest.max(plant.scale);
+        let (whole, offset) = match &form.subject {
+            Subject::Part { offset, .. } => (plant.layer, *offset),
+            Subject::Impostors(layers) => {
+                let (layer, upright) = layers[usize::from(plant.kind)].unwrap_or_default();
+                (layer, Affine3A::from_mat3(upright))
+            }
+        };
+        let place = Affine3A::from_mat3_translation(plant.basis, at) * offset;
+        for (axis, sign) in self.mirror().to_array().into_iter().enumerate() {
+            let row = place.matrix3.row(axis).extend(place.translation[axis]);
+            self.buffer.extend((row * sign).to_array());
+        }
+        match form.format {
+            Format::Plain => return self.vanishing.push(vanishing * radius),
+            Format::Colored => self.buffer.extend([1.0; 4]),
+            Format::Custom => {}
+        }
+        // Clear of the next whole number, as Compatibility keeps only 16 bits of each.
+        let packed = f32::from(whole) + 0.95 * plant.random;
+        self.buffer
+            .extend([vanishing, packed, plant.normal.x, plant.normal.z]);
+    }
+
+    /// The scale that its instance needs.
+    pub fn mirror(&self) -> Vec3 {
+        Vec3::ONE.with_x(if self.is_mirrored { -1.0 } else { 1.0 })
+    }
+
+    /// The distance from `viewer`, relative to the anchor, that no plant is nearer than.
+    pub fn nearest(&self, viewer: impl Into<Eye>) -> f32 {
+        let (viewer, low, high) = (viewer.into(), self.low, self.high);
+        viewer.distance(viewer.position.clamp(low, high) - viewer.position)
+    }
+
+    pub fn farthest(&self, viewer: Eye) -> f32 {
+        let [low, high] = [self.low, self.high].map(|it| (it - viewer.position).abs());
+        viewer.distance(low.max(high))
+    }
+
+    /// The most that any plant's distance differs between two viewers, or a little more.
+    pub fn shift(&self, one: Eye, other: Eye) -> f32 {
+        let moved = one.position.distance(other.position);
+        match (one.spread, other.spread) {
+            (None, None) => moved,
+            (Some(a), Some(b)) => {
+                let is_inside =
+                    self.farthest(one) == a.distance && self.farthest(other) == b.distance;
+                let edge = moved + (a.radius - b.radius).abs();
+                (a.distance - b.distance).abs() + if is_inside { 0.0 } else { edge }
+            }
+            _ => f32::INFINITY,
+        }
+    }
+
+    /// How many plants, from the first, must be drawn for all that can show at `distance`.
+    pub fn showing(&self, distance: f32) -> usize {
+        let all = self.count;
+        let steps = self.steps.iter().filter(|&&far| far > distance).count();
+        (steps * all.div_ceil(STEPS)).min(all)
+    }
+
+    /// Whether no plant has begun to shrink, or is out of the form's range.
+    pub fn is_whole(&self, form: &Form, viewer: Eye) -> bool {
+        let soonest = self.vanishing.last().copied().unwrap_or_default();
+        self.farthest(viewer) <= form.range[1].min(soonest * WHOLE)
+            && self.nearest(viewer) >= form.range[0]
+    }
+
+    /// Scales a copy of a `Plain` buffer as `viewer` should see it. Unless it `fades`, plants in
+    /// range stay whole.
+    pub fn shrink(&self, form: &Form, viewer: Eye, fades: bool, buffer: &mut [f32]) {
+        let origin = form.origin();
+        for (rows, &far) in buffer.chunks_exact_mut(12).zip(&self.vanishing) {
+            let basis = Mat3::from_cols_array(&[0, 4, 8, 1, 5, 9, 2, 6, 10].map(|at| rows[at]));
+            let to_root = basis * origin;
+            let root = Vec3::new(rows[3], rows[7], rows[11]) + to_root;
+            let distance = viewer.distance(root * self.mirror() - viewer.position);
+            let size = match (form.range[0]..form.range[1]).contains(&distance) {
+                true if fades => growth(distance, far),
+                shows => f32::from(shows),
+            };
+            for (axis, row) in rows.chunks_exact_mut(4).enumerate() {
+                row[..3].iter_mut().for_each(|it| *it *= size);
+                row[3] += to_root[axis] * (1.0 - size);
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Has the renderer draw a kind from every side and under every light, in one frame, so that
+//! whatever moves in the wind stands alike in all pictures.
+
+use std::f32::consts::PI;
+
+use godot::classes::rendering_server::{
+    EnvironmentAmbientSource, EnvironmentReflectionSource, LightParam, ViewportDebugDraw,
+    ViewportUpdateMode,
+};
+use godot::classes::{Engine, RenderingServer};
+use godot::prelude::*;
+use terrain_core::scatter::impostor::{COLUMNS, LIGHTS, SIDE, views};
+
+use super::super::sources::Part;
+use crate::binding::convert::{engine, engine_basis};
+use crate::servers::pixels::Pixels;
+use crate::servers::rid::rid_of;
+
+/// The ball that a frame shows.
+#[derive(Clone, Copy, Default)]
+pub struct Frame {
+    pub center: Vector3,
+    pub radius: f32,
+}
+
+impl Frame {
+    fn around(parts: &[(Transform3D, Part)]) -> Self {
+        let bounds = parts.iter().map(|(turned, it)| *turned * it.bounds);
+        let bounds = bounds.reduce(Aabb::merge).unwrap_or_default();
+        Self {
+            center: bounds.center(),
+            radius: (0.52 * bounds.size.length()).max(1e-3),
+        }
+    }
+}
+
+pub struct Studio {
+    pub frame: Frame,
+    /// In the order in which they were made.
+    owned: Vec<Rid>,
+    /// Those that have not been read yet, the next last.
+    viewports: Vec<Rid>,
+    pictures: Vec<Pixels>,
+    /// The number of frames that had been drawn at the last step.
+    stepped_at: i32,
+    /// The server does not keep meshes and materials alive.
+    _parts: Vec<(Transform3D, Part)>,
+}
+
+impl Studio {
+    pub fn new(parts: &[(Transform3D, Part)]) -> Self {
+        let mut studio = Self {
+            frame: Frame::around(parts),
+            owned: Vec::new(),
+            viewports: Vec::new(),
+            pictures: Vec::new(),
+            stepped_at: Engine::singleton().get_frames_drawn(),
+            _parts: parts.to_vec(),
+        };
+        let mut server = RenderingServer::singleton();
+        let (environment, scenario) = (
+            studio.own(server.environment_create()),
+            studio.own(server.scenario_create()),
+        );
+        (server.environment_set_ambient_light_ex(environment, Color::BLACK))
+            .ambient(EnvironmentAmbientSource::DISABLED)
+            .reflection_source(EnvironmentReflectionSource::DISABLED)
+            .done();
+        server.scenario_set_environment(scenario, environment);
+        parts
+            .iter()
+            .for_each(|(turned, part)| studio.pose(*turned, part, scenario));
+        for pass in (0..=LIGHTS.len()).rev() {
+            studio.add_pass(pass, scenario);
+        }
+        studio
+    }
+
+    fn own(&mut self, rid: Rid) -> Rid {
+        self.owned.push(rid);
+        rid
+    }
+
+    fn pose(&mut self, turned: Transform3D, part: &Part, scenario: Rid) {
+        let (mut server, Frame { center, radius }) = (RenderingServer::singleton(), self.frame);
+        for (index, view) in views().enumerate() {
+            let [x, y] =
+                [index % COLUMNS, index / COLUMNS].map(|it| (2 * it + 1) as f32 - COLUMNS as f32);
+            let cell = Transform3D::new(
+                engine_basis(view.transpose()),
+                Vector3::new(x, -y, 0.0) * radius,
+            );
+            let instance = self.own(server.instance_create2(part.mesh.get_rid(), scenario));
+            server
+                .instance_set_transform(instance, cell * (turned * part.place).translated(-center));
+            server.instance_teleport(instance);
+            server.instance_geometry_set_material_overlay(instance, rid_of(part.overlay.as_ref()));
+            for (surface, material) in (0..).zip(&part.materials) {
+                server.instance_set_surface_override_material(
+                    instance,
+                    surface,
+                    rid_of(material.as_ref()),
+                );
+            }
+        }
+    }
+
+    fn add_pass(&mut self, pass: usize, scenario: Rid) {
+        let (mut server, radius) = (RenderingServer::singleton(), self.frame.radius);
+        let (camera, layer) = (self.own(server.camera_create()), 2 << pass);
+        server.camera_set_orthogonal(camera, 2.0 * radius * COLUMNS as f32, radius, 5.0 * radius);
+        server.camera_set_transform(
+            camera,
+            Transform3D::IDENTITY.translated(Vector3::BACK * 3.0 * radius),
+        );
+        server.camera_set_cull_mask(camera, 1 | layer);
+        let viewport = server.viewport_create();
+        self.viewports.push(viewport);
+        server.viewport_set_size(viewport, SIDE as i32, SIDE as i32);
+        server.viewport_set_transparent_background(viewport, true);
+        server.viewport_set_positional_shadow_atlas_size(viewport, 0);
+        server.viewport_set_scenario(viewport, scenario);
+        server.viewport_attach_camera(viewport, camera);
+        server.viewport_set_update_mode(viewport, ViewportUpdateMode::ONCE);
+        server.viewport_set_active(viewport, true);
+        let Some(&from) = pass.checked_sub(1).map(|it| &LIGHTS[it]) else {
+            return server.viewport_set_debug_draw(viewport, ViewportDebugDraw::UNSHADED);
+        };
+        let light = self.own(server.directional_light_create());
+        server.light_set_param(light, LightParam::SPECULAR, 0.0);
+        // With physical light units this makes it as bright as it is without.
+        server.light_set_param(light, LightParam::INTENSITY, PI);
+        let instance = self.own(server.instance_create2(light, scenario));
+        let (right, up) = from.any_orthonormal_pair();
+        let basis = Basis::from_cols(engine(right), engine(up), engine(from));
+        server.instance_set_transform(instance, Transform3D::new(basis, Vector3::ZERO));
+        server.instance_teleport(instance);
+        server.instance_set_layer_mask(instance, layer);
+    }
+
+    /// Reads one picture in each drawn frame, as that waits for the GPU. Gives them all at the end.
+    pub fn step(&mut self) -> Option<Vec<Pixels>> {
+        let (mut server, drawn) = (
+            RenderingServer::singleton(),
+            Engine::singleton().get_frames_drawn(),
+        );
+        if std::mem::replace(&mut self.stepped_at, drawn) != drawn
+            && let Some(viewport) = self.viewports.pop()
+        {
+            let texture = server.viewport_get_texture(viewport);
+            self.pictures
+                .extend(server.texture_2d_get(texture).as_ref().map(Pixels::copy_of));
+            // This also has the editor draw another frame.
+            server.viewport_set_active(viewport, false);
+            server.free_rid(viewport);
+        }
+        self.viewports
+            .is_empty()
+            .then(|| std::mem::take(&mut self.pictures))
+    }
+}
+
+impl Drop for Studio {
+    fn drop(&mut self) {
+        let mut server = RenderingServer::singleton();
+        self.viewports
+            .iter()
+            .chain(self.owned.iter().rev())
+            .for_each(|&it| server.free_rid(it));
+    }
+}
