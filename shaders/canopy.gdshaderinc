@@ -66,8 +66,9 @@ float add_canopy(inout Ground ground, vec3 world, vec3 normal, vec3 dx, vec3 dy,
 	light /= depth;
 
 	// Crowns, and from farther away groups of them, that stay a few pixels wide.
-	float octave = log2(max(3.0 * _footprint(dx, dy), crown / depth) * 16.0);
-	_Spot spot = _Spot(world - _anchor, vec3(0.0), vec3(0.0), 0.0, vec4(0.0), vec4(0.0), vec4(0.0));
+	float footprint = _footprint(dx, dy);
+	float octave = log2(max(3.0 * footprint, 1.5 * crown / depth) * 16.0);
+	_Spot spot = _Spot(world - _anchor, vec3(footprint, 0.0, 0.0), vec3(0.0), 0.0, vec4(0.0), vec4(0.0), vec4(0.0));
 	float period = exp2(min(floor(octave), 11.0));
 	vec2 shares = sqrt(vec2(1.0 - fract(octave), fract(octave)));
 	vec4 noise = _noise_at(spot, period) * shares.x + _noise_at(spot, 2.0 * period) * shares.y;
@@ -75,15 +76,16 @@ float add_canopy(inout Ground ground, vec3 world, vec3 normal, vec3 dx, vec3 dy,
 	// Evenly spaced trees hide more than random ones would.
 	depth *= normal.y / max(dot(normal, to_eye), 0.05);
 	float cover = 1.0 - exp(-depth * (1.0 + 0.35 * depth));
-	cover = _roughened(cover, 6.0 * noise.g);
+	// A pixel is tree or ground. The noise is about normal, and this spreads it evenly.
+	cover = clamp((cover * 1.25 - 1.0 / (1.0 + exp(11.0 * noise.r))) * 4.0, 0.0, 1.0);
 	vec3 right = normalize(vec3(to_eye.z, 0.0, -to_eye.x) + vec3(1e-5, 0.0, 0.0));
 	vec3 up = cross(to_eye, right);
 	// As widely spread as those of the trees, which the length of their mean tells.
 	float spread = sqrt(max(1.0 - dot(light.xy, light.xy), 0.0));
-	vec3 leaves = up * light.x + to_eye * light.y + (right * noise.r + up * noise.b) * 3.0 * spread;
+	vec3 leaves = up * light.x + to_eye * light.y + (right * noise.g + up * noise.b) * 3.5 * spread;
 	// A slope shows more of its trees' sunny side when it faces the sun.
 	leaves += 0.5 * (normal - vec3(0.0, 1.0, 0.0));
-	color *= 1.0 + 0.9 * noise.g + vec3(0.5, 0.2, 0.0) * noise.a;
+	color *= 1.0 + 0.7 * noise.r + vec3(0.5, 0.2, 0.0) * noise.a;
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	ground.albedo = pow(mix(pow(ground.albedo, vec3(2.2)), max(color, 0.0), cover), vec3(1.0 / 2.2));
 #else

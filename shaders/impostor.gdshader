@@ -35,14 +35,19 @@ float ring_count(float ring) {
 	return 12.0 - 2.0 * ring - max(2.0 * ring - 5.0, 0.0);
 }
 
-// Where the line of sight through `at` meets the picture of a frame, and that frame's number.
-vec3 in_frame(vec3 at, vec3 to_eye, float ring, float index) {
+// Where a place on the card lies in the picture of a frame, and that frame's number. The copy is
+// squeezed into a ball and turned from the one view to the other, so that a tall one stays upright.
+vec3 in_frame(vec3 at, vec3 to_eye, vec3 radii, float ring, float index) {
 	float count = ring_count(ring);
 	float azimuth = TAU * index / count;
 	float elevation = ring * (PI / 8.0);
 	vec3 right = vec3(cos(azimuth), 0.0, -sin(azimuth));
 	vec3 facing = vec3(-right.z * cos(elevation), sin(elevation), right.x * cos(elevation));
-	at -= to_eye * dot(at, facing) / max(dot(to_eye, facing), 0.3);
+	vec3 from = normalize(to_eye / radii);
+	vec3 to = normalize(facing / radii);
+	at /= radii;
+	at -= from * dot(at, from);
+	at = (at - (from + to) * dot(at, to) / max(1.0 + dot(from, to), 0.1)) * radii;
 	float first = ring * (13.0 - ring) - step(3.5, ring);
 	return vec3(dot(at, right), dot(at, cross(facing, right)), first + mod(index + 0.5, count) - 0.5);
 }
@@ -78,8 +83,8 @@ void vertex() {
 		vec2 off = vec2(turn * ring_count(ring) - index, height - ring);
 		bool is_beside = abs(off.x) > abs(off.y) && ring < 3.5;
 		float other_ring = is_beside ? ring : ring + sign(off.y);
-		vec3 nearest = in_frame(at, to_eye, ring, index);
-		vec3 next = in_frame(at, to_eye, other_ring, is_beside ? index + sign(off.x) : round(turn * ring_count(other_ring)));
+		vec3 nearest = in_frame(at, to_eye, extent.xyx, ring, index);
+		vec3 next = in_frame(at, to_eye, extent.xyx, other_ring, is_beside ? index + sign(off.x) : round(turn * ring_count(other_ring)));
 		places = vec4(nearest.xy, next.xy) / center.w;
 		frames = vec4(nearest.z, next.z, 0.5 * smoothstep(0.38, 0.5, abs(is_beside ? off.x : off.y)), float(layer));
 

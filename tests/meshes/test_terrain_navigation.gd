@@ -1,6 +1,7 @@
 extends "res://tests/meshes/navigation_case.gd"
 
 const RUNS = ["headless"]
+const Garden = preload("res://tests/plants/garden.gd")
 
 var terrain
 var navigation
@@ -141,3 +142,29 @@ func test_paint_needs_no_bake():
 	terrain.raise(Vector3.ZERO, 8.0, 1.0)
 	check(not navigation.is_settled(), "after a change of height")
 	await settle()
+
+
+func test_solid_copies_are_in_the_way_until_they_are_felled():
+	await set_up(Fields.flat())
+	var settings = {density = 0.01, collision_enabled = true}
+	var scatter = Garden.scatter(terrain, settings, Garden.tree({trunk_width = 0.1}))
+	var copy = scatter.get_instances(Rect2(-10, -10, 20, 20))[0]
+	var at = copy.transform.origin
+	await frames(2)
+	await settle()
+	var path = path_between(at + Vector3.LEFT * 3, at + Vector3.RIGHT * 3)
+	check(path.size() > 2 and Array(path).all(func(it): return it.distance_to(at) > 1.0), "a detour")
+	scatter.remove_instance(copy.id)
+	await settle()
+	check_eq(path_between(at + Vector3.LEFT * 3, at + Vector3.RIGHT * 3).size(), 2, "straight")
+
+	var faces = []
+	for is_solid in [false, true]:
+		scatter.collision_enabled = is_solid
+		var source = NavigationMeshSourceGeometryData3D.new()
+		var mesh = NavigationMesh.new()
+		mesh.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
+		mesh.filter_baking_aabb = AABB(Vector3.ONE * -20, Vector3.ONE * 40)
+		NavigationServer3D.parse_source_geometry_data(mesh, source, self)
+		faces.append(source.get_bounds().end.y)
+	check(faces[0] < 1.0 and faces[1] > 10.0, "any other bake has the trunks too: %s" % [faces])

@@ -23,6 +23,33 @@ static func box(size = Vector3(0.4, 0.8, 0.4)):
 	return node
 
 
+static func tree(settings = {}):
+	return configure(configure(ProceduralTree.new(), {wind_strength = 0.0}), settings)
+
+
+static func painted(node, color, place = Vector3.ZERO, is_shaded = false):
+	node.material_override = StandardMaterial3D.new()
+	node.material_override.albedo_color = color
+	node.material_override.shading_mode = int(is_shaded)
+	node.position = place
+	return node
+
+
+## A scene as a modeller makes one: a root with a trunk and a crown below it.
+static func fir():
+	var root = Node3D.new()
+	for part in [[0.3, 0.3, 4.0, 2.0, Color.SADDLE_BROWN], [0.0, 2.5, 9.0, 7.5, Color.SEA_GREEN]]:
+		var node = painted(MeshInstance3D.new(), part[4], Vector3.UP * part[3], true)
+		var shape = {top_radius = part[0], bottom_radius = part[1], height = part[2]}
+		node.mesh = configure(CylinderMesh.new(), shape.merged({radial_segments = 12}))
+		root.add_child(node)
+	return root
+
+
+static func ids(scatter, area):
+	return Array(scatter.get_instances(area)).map(func(it): return it.id)
+
+
 static func configure(node, settings):
 	for property in settings:
 		assert(property in node, property)

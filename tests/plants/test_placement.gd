@@ -148,12 +148,3 @@ func test_a_picture_as_a_mask_is_not_mistaken_for_flat_ground():
 	var places = Garden.places(scatter.get_transforms(AREA))
 	check(places.size() > 500, "plants grow on the white half")
 	check(places.all(func(at): return at.x > -1.0), "and not on the black")
-
-
-func test_a_mesh_below_a_scattered_one_is_named():
-	var trunk = Garden.box()
-	trunk.add_child(Garden.box())
-	trunk.get_child(0).name = "Crown"
-	expect_warning("Crown is not scattered")
-	Garden.scatter(Stage.terrain(self), {}, trunk)
-	await frames(2)

@@ -1,31 +1,6 @@
-extends "res://tests/support/test_case.gd"
+extends "res://tests/plants/plant_case.gd"
 
 const RUNS = ["forward_plus", "gl_compatibility"]
-const Fields = preload("res://tests/support/fields.gd")
-const Garden = preload("garden.gd")
-const Stage = preload("res://tests/support/stage.gd")
-
-var terrain
-var eye
-
-
-func _ready():
-	terrain = Stage.terrain(self, Fields.flat(), 100.0)
-	terrain.resolution = 32
-	# On a layer that the camera does not see, so that every pixel is a plant's.
-	terrain.layers = 2
-	eye = Stage.camera(self)
-	eye.cull_mask = 1
-	eye.position = Vector3(0, 2, 0)
-
-
-func shot(scatter):
-	get_viewport().disable_3d = true
-	await frames(1)
-	await until(scatter.is_settled, "the plants are drawn")
-	get_viewport().disable_3d = false
-	await frames(2)
-	return await picture()
 
 
 func test_hiding_or_freeing_removes_every_plant():
@@ -62,15 +37,14 @@ func test_drawn_copies_are_the_queried_ones_after_an_edit_and_a_shift():
 
 func test_plants_fade_without_popping():
 	# The viewer moves and the camera does not, so that only the fading changes the picture.
-	var viewer = Node3D.new()
-	add_child(viewer)
+	var target = viewer()
 	eye.look_at_from_position(Vector3(0, 5, 3), Vector3.ZERO)
 	for child in [Garden.fern({detail_distance = 3.0}), Garden.box()]:
-		var scatter = Garden.scatter(terrain, {radius = 16.0, target = viewer}, child)
-		viewer.position.x = 0.0
+		var scatter = Garden.scatter(terrain, {radius = 16.0, target = target}, child)
+		target.position.x = 0.0
 		var counts = []
 		for x in [0.0, 3.99, 4.01, 7.99, 8.01, 15.99, 16.01, 40.0]:
-			viewer.position.x = x
+			target.position.x = x
 			counts.append(await shot(scatter))
 		var whole = Garden.covered(counts[0]).size()
 		# Chunks are traded at these places.
@@ -113,11 +87,10 @@ func test_far_grass_and_blended_rocks_take_the_grounds_colour():
 	terrain.add_ground_layer(red)
 	Stage.sun(self)
 	eye.look_at_from_position(Vector3(0, 3, 3), Vector3.ZERO)
-	var viewer = Node3D.new()
-	add_child(viewer)
-	viewer.position.y = 14.0
+	var target = viewer()
+	target.position.y = 14.0
 	var grass = Garden.fern({preset = ProceduralFern.PRESET_GRASS})
-	var scatter = Garden.scatter(terrain, {radius = 20.0, density = 4.0, target = viewer}, grass)
+	var scatter = Garden.scatter(terrain, {radius = 20.0, density = 4.0, target = target}, grass)
 	await until(terrain.is_settled)
 	var blended = await shot(scatter)
 	grass.ground_blend = 0.0

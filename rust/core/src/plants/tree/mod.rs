@@ -136,8 +136,7 @@ impl Tree {
             self.add_limb(&mut surface, limb, detail);
         }
         let kept = &self.cards[..self.cards.len().div_ceil(detail.thinning)];
-        // A little less than keeps their area, as fewer cards hide less of one another.
-        let growth = libm::powf(detail.thinning as f32, 0.42);
+        let growth = (detail.thinning as f32).sqrt();
         kept.iter()
             .for_each(|card| self.add_card(&mut surface, card, growth));
         surface
@@ -187,7 +186,7 @@ impl Tree {
     fn add_card(&self, surface: &mut Surface, card: &Card, growth: f32) {
         let size = card.size * growth;
         // An enlarged card grows mostly inward, which keeps the outline.
-        let root = card.root - card.way * (size - card.size) * 0.72;
+        let root = card.root - card.way * (size - card.size) * 0.62;
         let face = card.across.cross(card.way);
         for [x, y] in [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]] {
             let at = root + (card.across * (x - 0.5) + card.way * y) * size;

@@ -72,15 +72,15 @@ proptest! {
     #[test]
     fn chunks_that_are_needed_come_first_and_those_behind_go(start in point(1e4), step in point(90.0)) {
         let rig = Rig::new(1);
-        let grid = Chunks::new(Fade { radius: 60.0, full_range: 0.3, far_density: 0.1 }, 1.0);
+        let grid = Chunks::new(Fade { radius: 60.0, full_range: 0.3, far_density: 0.1, canopy_distance: f64::INFINITY }, 1.0);
         let (mut client, mut held) = (Client::new(&rig.streamer, 16), HashSet::new());
         for viewer in [start, start + step, start + DVec2::splat(1e3)] {
-            prop_assert!(grid.plan(viewer, &mut client).iter().all(|key| held.remove(key)));
-            let (made, needed) = (rig.settle(&mut client), grid.around(viewer, 1.0));
+            prop_assert!(grid.plan(&[viewer], &mut client).iter().all(|key| held.remove(key)));
+            let (made, needed) = (rig.settle(&mut client), grid.around(&[viewer], 1.0));
             prop_assert!(made.is_sorted_by_key(|key| !needed.contains(key)));
             prop_assert!(made.iter().all(|&key| held.insert(key)));
             prop_assert!(needed.iter().all(|key| held.contains(key)));
-            prop_assert!(held.is_subset(&grid.around(viewer, 1.35).into_iter().collect()));
+            prop_assert!(held.is_subset(&grid.around(&[viewer], 1.35).into_iter().collect()));
         }
     }
 }

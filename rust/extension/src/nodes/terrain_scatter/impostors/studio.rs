@@ -11,7 +11,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use terrain_core::scatter::impostor::{COLUMNS, LIGHTS, SIDE, views};
 
-use super::super::sources::Part;
+use super::super::sources::{Maker, Part};
 use crate::binding::convert::{engine, engine_basis};
 use crate::servers::pixels::Pixels;
 use crate::servers::rid::rid_of;
@@ -27,9 +27,37 @@ impl Frame {
     fn around(parts: &[(Transform3D, Part)]) -> Self {
         let bounds = parts.iter().map(|(turned, it)| *turned * it.bounds);
         let bounds = bounds.reduce(Aabb::merge).unwrap_or_default();
+        let center = bounds.center();
+        // The box alone would leave a round crown half of the pixels.
+        let reach = |(turned, part): &(Transform3D, Part)| {
+            let place = (*turned * part.place).translated(-center);
+            let farthest = |surface| {
+                let vertices = part
+                    .mesh
+                    .surface_get_arrays(surface)
+                    .get(0)?
+                    .try_to::<PackedVector3Array>()
+                    .ok()?;
+                vertices
+                    .as_slice()
+                    .iter()
+                    .map(|&it| (place * it).length())
+                    .reduce(f32::max)
+            };
+            match part.maker {
+                Maker::Fern(..) => f32::MAX,
+                _ => {
+                    (0..part.mesh.get_surface_count())
+                        .filter_map(farthest)
+                        .fold(0.0, f32::max)
+                        + part.cull_margin
+                }
+            }
+        };
+        let reach = parts.iter().map(reach).fold(1e-3, f32::max);
         Self {
-            center: bounds.center(),
-            radius: (0.52 * bounds.size.length()).max(1e-3),
+            center,
+            radius: 1.07 * reach.min(bounds.size.length() / 2.0).max(1e-3),
         }
     }
 }
