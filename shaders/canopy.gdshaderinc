@@ -23,6 +23,9 @@ uniform vec4 _canopy_fades[8];
 uniform vec4 _canopy_spreads[8];
 group_uniforms;
 
+// The Rust side agrees.
+const float _THINNING = 2.5;
+
 // In fragment(), the world direction to the camera.
 #define TO_EYE (PROJECTION_MATRIX[3][3] > 0.5 ? INV_VIEW_MATRIX[2].xyz : mat3(INV_VIEW_MATRIX) * normalize(-VERTEX))
 
@@ -32,7 +35,7 @@ float _drawn_share(vec4 fade, float away) {
 	away /= 0.84;
 	float place = away / fade.x;
 	float by_radius = place > 0.7 ? fade.z * (1.0 - place) / 0.3 : pow(fade.z, log(max(place / fade.y, 1.0)) / log(0.7001 / fade.y));
-	return clamp(min(by_radius, pow(max(away / fade.w, 1.0), -2.5)), 0.0, 1.0);
+	return clamp(min(by_radius, pow(max(away / fade.w, 1.0), -_THINNING)), 0.0, 1.0);
 }
 
 // Lays canopy over `ground`, and gives its BACKLIGHT. Pass what ground_at() was given, and TO_EYE.
@@ -78,6 +81,8 @@ float add_canopy(inout Ground ground, vec3 world, vec3 normal, vec3 dx, vec3 dy,
 	float cover = 1.0 - exp(-depth * (1.0 + 0.35 * depth));
 	// A pixel is tree or ground. The noise is about normal, and this spreads it evenly.
 	cover = clamp((cover * 1.25 - 1.0 / (1.0 + exp(11.0 * noise.r))) * 4.0, 0.0, 1.0);
+	// At a slant the pattern would be streaks, where trees stand up.
+	noise *= min(0.3 + 2.0 * max(dot(normal, to_eye), 0.0), 1.0);
 	vec3 right = normalize(vec3(to_eye.z, 0.0, -to_eye.x) + vec3(1e-5, 0.0, 0.0));
 	vec3 up = cross(to_eye, right);
 	// As widely spread as those of the trees, which the length of their mean tells.

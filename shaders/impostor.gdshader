@@ -5,7 +5,7 @@ render_mode cull_disabled;
 
 #include "copy.gdshaderinc"
 
-// Colour and coverage; then the normal in the copy's space, and the light that passes through.
+// Colour and coverage; then at half the size the normal in the copy's space, and the light that passes through.
 uniform sampler2DArray _colors : source_color, filter_linear_mipmap, repeat_disable;
 uniform sampler2DArray _normals : filter_linear_mipmap, repeat_disable;
 // For each layer: the middle of its pictures and half their width, in metres.
@@ -118,7 +118,7 @@ void fragment() {
 	if (color.a < 0.5 || max(abs(place.x), abs(place.y)) > 1.0) {
 		discard;
 	}
-	vec4 texel = textureLod(_normals, uv, mipmap);
+	vec4 texel = textureLod(_normals, uv, mipmap - 1.0);
 	ALBEDO = color.rgb;
 	SCATTER_FRAGMENT
 	NORMAL = normalize(mat3(axis_x, axis_y, axis_z) * (texel.xyz - 0.499));

@@ -5,6 +5,8 @@ const RUNS = ["forward_plus", "gl_compatibility"]
 const Garden = preload("res://tests/plants/garden.gd")
 const Scene = preload("support/scene.gd")
 const Stage = preload("res://tests/support/stage.gd")
+const PRIMITIVES = Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME
+const CALLS = Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME
 const FOREST = {density = 0.025, radius = 4000.0, far_density = 1.0, weights = [3, 1]}
 const MESHES = {radius = 2000.0, impostors_enabled = false, canopy_enabled = false}
 ## A place, metres above the ground there, and the pitch.
@@ -73,6 +75,12 @@ func megabytes():
 	return float(output[0]) / 1024.0
 
 
+## What the engine counts, on the GPU and off it.
+func engine_megabytes():
+	var video = Performance.get_monitor(Performance.RENDER_VIDEO_MEM_USED)
+	return (video + OS.get_static_memory_usage()) / 1048576.0
+
+
 func bench_budget():
 	await settle(null)
 	# A first forest has the driver compile its shaders, which is no part of a forest's size.
@@ -82,7 +90,10 @@ func bench_budget():
 	first.free()
 	await settle(null)
 	await frames(3)
-	var before = megabytes()
+	var before = [megabytes(), engine_megabytes()]
+	var alone = [counted(PRIMITIVES) / 1e6, counted(CALLS)]
+	report("terrain alone, walking, primitives with shadows", alone[0], "million")
+	report("terrain alone, walking, draw calls with shadows", alone[1], "calls")
 	var start = Time.get_ticks_msec()
 	var scatter = generated()
 	await settle(scatter)
@@ -93,11 +104,12 @@ func bench_budget():
 		await frames(3)
 		keep_picture(await picture(view), "forest_" + title)
 		var name_of = "forest and terrain, %s, " % title
-		var primitives = counted(Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME) / 1e6
+		var primitives = counted(PRIMITIVES) / 1e6
 		report(name_of + "primitives with shadows", primitives, "million", "<= 1")
-		var calls = counted(Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
+		var calls = counted(CALLS)
 		report(name_of + "draw calls with shadows", calls, "calls", "<= 250")
-		report("forest, %s, memory" % title, megabytes() - before, "MB", "<= 200")
+		report("forest, %s, memory" % title, megabytes() - before[0], "MB", "<= 200")
+		report("forest, %s, the engine's part of that" % title, engine_megabytes() - before[1], "MB")
 
 
 func bench_frames():
@@ -121,7 +133,7 @@ func bench_frames():
 		report(name_of + "4 km over 400 m", times.generated / times.near, "times", "< 1.5")
 
 
-func bench_main_thread():
+func bench_felling_and_travel():
 	var scatter = generated()
 	await settle(scatter)
 	view.disable_3d = true
@@ -151,7 +163,16 @@ func bench_main_thread():
 	scatter.intersect_ray(from, eye.position)
 	var ray = scatter.intersect_ray.bind(from, from + Vector3(3000, 0, 0))
 	report("forest, a ray of 3 km that misses", time_call(ray), "ms")
-	times = []
+	await travel("forest and terrain")
+	scatter.free()
+	await settle(null)
+	times = await time_frames({idle = frames}, 1, 400)
+	report("terrain alone, idle frame", median(times.idle), "ms")
+	await travel("terrain alone")
+
+
+func travel(title):
+	var times = []
 	for step in 600:
 		Stage.stand(eye, terrain, Vector2(7, 3) + Vector2(0.4, -0.3) * step, 1.7)
 		var before = Time.get_ticks_usec()
@@ -159,5 +180,6 @@ func bench_main_thread():
 		times.append((Time.get_ticks_usec() - before) / 1000.0)
 		# Workers get the time that they would have at 60 frames a second.
 		OS.delay_msec(15)
-	report("forest and terrain, main thread at 30 m/s, median", median(times), "ms")
-	report("forest and terrain, main thread at 30 m/s, p99", percentile(times, 99.0), "ms")
+	stand("walking")
+	report(title + ", main thread at 30 m/s, median", median(times), "ms")
+	report(title + ", main thread at 30 m/s, p99", percentile(times, 99.0), "ms")

@@ -38,6 +38,7 @@ func note_heights(item, terrain, center = Vector3.ZERO):
 
 
 func note_plants(item, scatter, area = AREA):
+	scatter.replant_after_sculpting = true
 	var plants = Array(scatter.get_transforms(area))
 	check(plants.size() > 0, item + " has plants")
 	plants.sort_custom(func(a, b): return a.origin < b.origin)

@@ -5,6 +5,8 @@ extends "res://tests/support/test_case.gd"
 const RUNS = ["editor"]
 const Api = preload("res://tests/support/api.gd")
 const EveryNode = preload("res://tests/support/every_node.gd")
+const Fields = preload("res://tests/support/fields.gd")
+const Garden = preload("res://tests/plants/garden.gd")
 const Stage = preload("res://tests/support/stage.gd")
 
 var view = EditorInterface.get_editor_viewport_3d()
@@ -96,6 +98,29 @@ func test_reloading_the_extension_keeps_the_scene_working():
 	await physics_frames(2)
 	var hit = root.get_world_3d().direct_space_state.intersect_ray(ray)
 	check_near(hit.get("position", Vector3.INF).y, before.height + 5.0, 0.3, "collision follows")
+	await close()
+
+
+func test_a_far_copy_is_a_card_that_looks_like_its_meshes():
+	var root = Node3D.new()
+	Stage.terrain(root, Fields.flat(), 100.0).material_override = Stage.unshaded("discard;")
+	var settings = {density = 0.0, radius = 500.0, impostor_distance = 20.0}
+	Garden.scatter(root, settings, Garden.fir()).name = "Firs"
+	for node in root.find_children("*", "", true, false):
+		node.owner = root
+	var scatter = (await open("impostors", root)).get_node("Firs")
+	view.get_camera_3d().look_at_from_position(Vector3(0, 6, 35), Vector3(0, 6, 0))
+	await settle()
+	var bare = await picture(view)
+	scatter.add_instance(scatter.get_child(0), Transform3D.IDENTITY)
+	var seen = []
+	for has_impostors in [true, false]:
+		scatter.impostors_enabled = has_impostors
+		await settle()
+		var pixels = Stage.changed_pixels(await picture(view), bare, 0.08)
+		seen.append([pixels, view.get_render_info(0, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME)])
+	check(seen[1][0] > 200 and seen[1][1] > seen[0][1] + 100, "meshes, and a card: %s" % [seen])
+	check_near(float(seen[0][0]) / seen[1][0], 1.0, 0.15, "its area")
 	await close()
 
 

@@ -129,6 +129,7 @@ func test_materials_keep_their_look_above_the_fade():
 			)
 		],
 		[ORMMaterial3D.new(), maps.merged({orm_texture = grey, uv1_triplanar = true})],
+		[painted(Color.DARK_RED), {clearcoat_enabled = true, clearcoat_roughness = 1.0}],
 		[null, {}],
 	]
 	for case in cases:

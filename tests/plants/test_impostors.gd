@@ -19,6 +19,7 @@ func look_from(degrees, distance, at):
 func lone(child, target):
 	var settings = {density = 0.0, radius = 2000.0, impostor_distance = 100.0, target = target}
 	var scatter = Garden.scatter(terrain, settings, child)
+	terrain.get_sculpt_layer().clear()
 	scatter.add_instance(child, Transform3D(Basis(Vector3.UP, 1.0)))
 	return scatter
 

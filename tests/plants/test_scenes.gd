@@ -64,7 +64,7 @@ func test_each_authored_level_shows_in_its_own_range_with_any_material():
 			part.visibility_range_begin = level[1]
 			part.visibility_range_end = level[2]
 			root.add_child(part)
-		var scatter = Garden.scatter(terrain, {density = 0.0, target = target}, root)
+		var scatter = Garden.scatter(terrain, {name = kind, density = 0.0, target = target}, root)
 		scatter.add_instance(root, Transform3D())
 		for step in [[15.0, true, false], [25.0, false, true], [56.0, false, false]]:
 			target.position.x = step[0]

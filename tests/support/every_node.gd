@@ -44,7 +44,12 @@ static func _give_work(node):
 			node.density = 0.1
 			_add(node, MeshInstance3D.new()).mesh = BoxMesh.new()
 			_add(node, ProceduralFern.new()).wind_strength = 0.0
-		"ProceduralFern":
+			var tree = _add(node, ProceduralTree.new())
+			tree.wind_strength = 0.0
+			tree.variants = 1
+			tree.height = 3.0
+			node.impostor_distance = 12.0
+		"ProceduralFern", "ProceduralTree":
 			node.wind_strength = 0.0
 		"TerrainNavigation":
 			node.radius = 12.0

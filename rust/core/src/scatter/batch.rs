@@ -1,6 +1,6 @@
 //! Plants as a MultiMesh holds them.
 
-use glam::{Affine3A, DVec3, Mat3, Vec3};
+use glam::{Affine3A, DVec3, Mat3, Vec2, Vec2Swizzles, Vec3};
 
 use super::Plant;
 use super::fade::WHOLE;
@@ -26,13 +26,15 @@ pub enum Format {
     Custom,
     /// Also white. Without a colour, Compatibility multiplies those of vertices by black.
     Colored,
+    /// Like `Custom`, for impostors. Their MultiMeshes never change their mesh.
+    Card,
 }
 
 impl Format {
     pub fn floats(self) -> usize {
         match self {
             Self::Plain => 12,
-            Self::Custom => 16,
+            Self::Custom | Self::Card => 16,
             Self::Colored => 20,
         }
     }
@@ -110,8 +112,9 @@ pub struct Batch {
     pub anchor: DVec3,
     pub low: Vec3,
     pub high: Vec3,
-    /// The greatest scale of a plant.
-    pub largest: f32,
+    /// The greatest scale and lean of a plant.
+    largest: f32,
+    lean: f32,
     /// Whether X is negated in `buffer`. The renderer turns faces over for a whole batch only.
     pub is_mirrored: bool,
     pub count: usize,
@@ -147,6 +150,7 @@ impl Batch {
                     low: Vec3::MAX,
                     high: Vec3::MIN,
                     largest: 0.0,
+                    lean: 0.0,
                     is_mirrored,
                     count: plants.len(),
                     vanishing: Vec::new(),
@@ -172,7 +176,7 @@ impl Batch {
     fn push(&mut self, form: &Form, plant: &Plant, vanishing: f32, radius: f32) {
         let at = (plant.position - self.anchor).as_vec3();
         (self.low, self.high) = (self.low.min(at), self.high.max(at));
-        self.largest = self.largest.max(plant.scale);
+        (self.largest, self.lean) = (self.largest.max(plant.scale), self.lean.max(plant.lean));
         let (whole, offset) = match &form.subject {
             Subject::Part { offset, .. } => (plant.layer, *offset),
             Subject::Impostors(layers) => {
@@ -188,12 +192,20 @@ impl Batch {
         match form.format {
             Format::Plain => return self.vanishing.push(vanishing * radius),
             Format::Colored => self.buffer.extend([1.0; 4]),
-            Format::Custom => {}
+            Format::Custom | Format::Card => {}
         }
         // Clear of the next whole number, as Compatibility keeps only 16 bits of each.
         let packed = f32::from(whole) + 0.95 * plant.random;
         self.buffer
             .extend([vanishing, packed, plant.normal.x, plant.normal.z]);
+    }
+
+    /// The corners of its instance's box. An upright copy at scale 1 reaches `reach.x` sideways, and
+    /// `reach.y` up or down.
+    pub fn bounds(&self, reach: Vec2) -> [Vec3; 2] {
+        let leaning = (reach + reach.yx() * self.lean).min(Vec2::splat(reach.length()));
+        let reach = leaning.xyx() * self.largest + 0.01;
+        [self.low - reach, self.high + reach].map(|it| it * self.mirror())
     }
 
     /// The scale that its instance needs.

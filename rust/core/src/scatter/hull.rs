@@ -29,8 +29,12 @@ pub fn convex_hull(points: &[Vec3]) -> Vec<Triangle> {
         return Vec::new();
     };
     let (fourth, tolerance) = (farthest(&|it| it.dot(normal).abs()), 1e-9 * line.length());
-    let apex =
-        points[fourth] + normal * (4.0 * tolerance).copysign((points[fourth] - first).dot(normal));
+    let is_flat = (points[fourth] - first).dot(normal).abs() <= 1e3 * tolerance;
+    let apex = if is_flat {
+        first + normal * 1e5 * tolerance
+    } else {
+        points[fourth]
+    };
     let [a, b, c, d] = match (apex - first).dot(normal) > 0.0 {
         true => [0, third, second, points.len()],
         false => [0, second, third, points.len()],

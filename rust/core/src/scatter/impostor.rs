@@ -129,6 +129,8 @@ impl Atlas {
         for level in 0..levels.len() {
             write(&levels, level, &mut colors, &mut normals);
         }
+        // Light needs less detail than the outline.
+        normals.drain(..4 * SIDE * SIDE);
         let pixels = [colors, normals].map(|it| compress_to_vec(&it, 1));
         Self {
             pixels,
@@ -137,7 +139,8 @@ impl Atlas {
         }
     }
 
-    /// With all mipmaps: sRGB and coverage, then the normal in the kind's space and the translucency.
+    /// With all mipmaps: sRGB and coverage, then at half the size the normal in the kind's space and
+    /// the translucency.
     pub fn pixels(&self) -> [Vec<u8>; 2] {
         (self.pixels.each_ref()).map(|it| decompress_to_vec(it).expect("it was deflated here"))
     }

@@ -3,15 +3,15 @@
 use std::f64::consts::PI;
 
 /// An impostor takes over at so many times a copy's size. There its pictures have about one texel
-/// for each pixel of a screen 1080 high.
-const IMPOSTOR_SIZES: f32 = 5.0;
+/// for each pixel of a screen 720 high.
+const IMPOSTOR_SIZES: f32 = 4.0;
 /// Small things stay meshes up to this distance, as long as they are no more than so many.
 const LEAST_DISTANCE: f32 = 60.0;
 const MANY_MESHES: f64 = 4000.0;
 /// A mesh with no more triangles costs no more than its impostor.
 const FEW_TRIANGLES: usize = 100;
 /// Copies give way to canopy where there are so many nearer ones, but not within so many sizes.
-const MANY_IMPOSTORS: f64 = 15_000.0;
+const MANY_IMPOSTORS: f64 = 9000.0;
 const CANOPY_SIZES: f32 = 15.0;
 /// What is lower, or covers less of the ground, is no canopy.
 const CANOPY_HEIGHT: f32 = 2.5;

@@ -57,6 +57,13 @@ pub struct Kind {
     pub rides: bool,
 }
 
+impl Kind {
+    fn least_scale(&self) -> f32 {
+        let lengths = [0, 1, 2].map(|axis| self.basis.col(axis).length());
+        Vec3::from(lengths).min_element().max(1e-3)
+    }
+}
+
 impl Default for Kind {
     fn default() -> Self {
         Self {
@@ -161,6 +168,8 @@ pub struct Plant {
     /// Includes `scale` and the kind's own basis.
     pub basis: Mat3,
     pub scale: f32,
+    /// No less than the sine of its angle from upright.
+    pub lean: f32,
     /// The ground's.
     pub normal: Vec3,
     /// From 0 to 1, for a shader to tell plants apart.
@@ -187,8 +196,8 @@ impl Rules {
 
     /// No copy is a greater multiple of its child.
     pub fn largest_scale(&self, field: &Field) -> f32 {
-        let own = self.kinds.iter().map(|it| it.basis.y_axis.length());
-        let added = field.largest_added_copy() / own.fold(f32::MAX, f32::min).max(1e-3);
+        let own = self.kinds.iter().map(Kind::least_scale);
+        let added = field.largest_added_copy() / own.fold(f32::MAX, f32::min);
         self.scale[0].max(self.scale[1]).max(added)
     }
 

@@ -13,6 +13,9 @@ use crate::field::Field;
 use crate::math::Area;
 use crate::orthographic::Eye;
 
+/// A form that ends sooner is one batch, as every part of it would reach the camera.
+const LEAST_SPLIT: f32 = 45.0;
+
 /// What the near batches are made for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Near {
@@ -109,18 +112,13 @@ impl Near {
     }
 }
 
-/// Copies are split so that those behind the camera are culled.
-fn cell(form: &Form, offset: DVec2) -> [i8; 3] {
-    let (share, side) = (offset / f64::from(form.range[1]), offset.signum());
-    match share.abs().max_element() {
-        _ if form.is_shadow => [0; 3],
-        // The engine picks a level of an imported mesh by the distance to the batch's box.
-        away if away > 0.3 && form.range[0] == 0.0 && form.range[1] > 40.0 => {
-            let [x, z] = (share / 0.3)
-                .to_array()
-                .map(|it| it.floor().clamp(-2.0, 1.0) as i8);
-            [x, z, 1]
-        }
-        _ => [side.x as i8, side.y as i8, 0],
+/// Three by three, so that the cells behind the camera are culled. The engine also picks a level of
+/// an imported mesh by the distance to a batch's box.
+fn cell(form: &Form, offset: DVec2) -> [i8; 2] {
+    match form.is_shadow || form.range[1] < LEAST_SPLIT {
+        true => [0; 2],
+        false => (3.0 * offset / f64::from(form.range[1]))
+            .to_array()
+            .map(|it| (it as i8).signum()),
     }
 }

@@ -215,6 +215,7 @@ impl Rules {
             position: DVec3::new(x, f64::from(height + self.lift * scale), z),
             basis: Mat3::from_cols(up.cross(back), up, back) * scale * self.kinds[kind].basis,
             scale,
+            lean: up.xz().length(),
             normal,
             random: unit(point.bits, 4),
             kind: kind as u16,

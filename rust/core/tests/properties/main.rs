@@ -3,10 +3,12 @@
 mod buoyancy;
 mod clipmap;
 mod collision;
+mod copies;
 mod cover;
 mod edits;
 mod erosion;
 mod field;
+mod forests;
 mod landforms;
 mod masks;
 mod meshes;

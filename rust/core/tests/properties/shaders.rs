@@ -2,6 +2,8 @@
 
 use terrain_core::clipmap::{HOLE, MAX_LEVELS, NORMAL_REACH};
 use terrain_core::ground::{MAX_GROUND_LAYERS, RULE_BANDS};
+use terrain_core::scatter::impostor::{COLUMNS, FRAME};
+use terrain_core::scatter::{BAND, Fade};
 
 const CODE: [&str; 3] = [
     include_str!("../../../../shaders/clipmap.gdshaderinc"),
@@ -46,4 +48,17 @@ fn each_array_has_its_length_and_each_index_its_mask() {
         let mask = format!("& {}", length - 1);
         assert!(brackets[1..].iter().all(|it| it.ends_with(&mask)), "{name}");
     }
+}
+
+#[test]
+fn the_numbers_of_copies_agree() {
+    let copy = include_str!("../../../../shaders/copy.gdshaderinc");
+    let impostor = include_str!("../../../../shaders/impostor.gdshader");
+    let canopy = include_str!("../../../../shaders/canopy.gdshaderinc");
+    assert!(copy.contains(&format!("_COPY_BAND = {BAND};")));
+    assert!(
+        impostor.contains(&format!("_COLUMNS = {COLUMNS}.0;"))
+            && impostor.contains(&format!("_FRAME = {FRAME}.0;"))
+    );
+    assert!(canopy.contains(&format!("_THINNING = {};", Fade::THINNING)));
 }

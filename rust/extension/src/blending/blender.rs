@@ -120,7 +120,7 @@ impl Blender {
         };
         let are_all_due = std::mem::replace(&mut self.extras, extras) != self.extras;
         for (index, twin) in self.twins.values_mut().enumerate() {
-            if are_all_due || twin.is_urgent() || twin.needs_turns() && index % turns == self.turn {
+            if are_all_due || twin.is_urgent() || index % turns == self.turn && twin.poll() {
                 let faded = twin.fades;
                 self.revision += u64::from(twin.copy(&mut self.shaders, &self.extras));
                 self.has_fading_changed |= twin.fades != faded;

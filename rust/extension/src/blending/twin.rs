@@ -119,6 +119,8 @@ pub struct Twin {
     copies: Option<Copies>,
     /// Whether it fades a scatter's copies, and looks as it should.
     pub fades: bool,
+    /// Every property of a standard material, as it was last seen.
+    properties: Vec<(StringName, Variant)>,
     /// Of the original and its textures.
     freshness: Freshness,
 }
@@ -126,7 +128,21 @@ pub struct Twin {
 impl Twin {
     /// `None` stands for a surface with no material.
     pub fn new(original: Option<Gd<Material>>, copies: Option<Copies>) -> Self {
+        let standard = original.as_ref().filter(|it| it.is_class("BaseMaterial3D"));
+        let properties = standard
+            .map(|it| it.get_property_list())
+            .unwrap_or_default();
+        // Groups have no type.
+        let has_value = |it: &VarDictionary| it.at("type").booleanize();
         let twin = Self {
+            properties: (properties.iter_shared().filter(has_value))
+                .map(|it| {
+                    (
+                        StringName::from(&it.at("name").to::<GString>()),
+                        Variant::nil(),
+                    )
+                })
+                .collect(),
             original: original.unwrap_or_else(engine_default),
             blended: ShaderMaterial::new_gd(),
             packed: Vec::new(),
@@ -152,9 +168,15 @@ impl Twin {
         self.freshness.is_stale() || is_custom && self.copies.is_some()
     }
 
-    /// Whether it changes without a signal.
-    pub fn needs_turns(&self) -> bool {
-        self.listing.as_ref().is_none_or(|it| !it.is_generated)
+    /// Whether the original may have changed without a signal. This is far quicker than a copy.
+    pub fn poll(&mut self) -> bool {
+        let mut has_changed = self.listing.as_ref().is_some_and(|it| !it.is_generated);
+        for (name, seen) in &mut self.properties {
+            let value = self.original.get(&*name);
+            has_changed |= value != *seen;
+            *seen = value;
+        }
+        has_changed
     }
 
     /// Gives it the array of its `packed` textures.
@@ -226,7 +248,7 @@ impl Twin {
             }
         }
         if has_changed || self.freshness.is_stale() {
-            has_changed |= self.needs_turns();
+            has_changed |= self.listing.as_ref().is_none_or(|it| !it.is_generated);
             self.freshness = Freshness::default();
             self.freshness.watch(&self.original);
             let textures = values

@@ -28,7 +28,7 @@ const BARK_SIZE: Vec2 = Vec2::new(0.6, 1.1);
 struct Detail {
     /// One card of so many is kept, and enlarged.
     thinning: usize,
-    /// Of the trunk, of branches and of twigs. Those with none are left out.
+    /// Of the trunk, of limbs that are over a fifth as thick, and of the rest.
     sides: [usize; 3],
     /// One joint of so many is kept.
     joints: usize,
@@ -39,21 +39,21 @@ struct Detail {
 const DETAILS: [Detail; LEVELS] = [
     Detail {
         thinning: 1,
-        sides: [10, 4, 3],
+        sides: [9, 5, 3],
         joints: 1,
-        limbs: 110,
+        limbs: 44,
     },
     Detail {
         thinning: 3,
-        sides: [6, 3, 3],
+        sides: [5, 3, 3],
         joints: 2,
-        limbs: 14,
+        limbs: 10,
     },
     Detail {
-        thinning: 8,
+        thinning: 10,
         sides: [4, 3, 3],
         joints: 4,
-        limbs: 6,
+        limbs: 4,
     },
 ];
 
@@ -128,7 +128,7 @@ impl Tree {
         // Limbs are all that a bare tree has to show.
         let limbs = detail.limbs
             * if self.cards.is_empty() {
-                4 + 3 * level
+                4 + 4 * level
             } else {
                 1
             };
@@ -147,7 +147,9 @@ impl Tree {
     }
 
     fn add_limb(&self, surface: &mut Surface, limb: &Limb, detail: &Detail) {
-        let (sides, last) = (detail.sides[limb.order], limb.joints.len() - 1);
+        let is_thin = limb.joints[0].radius < 0.1 * self.shape.trunk_width;
+        let sides = detail.sides[if is_thin { 2 } else { limb.order.min(1) }];
+        let last = limb.joints.len() - 1;
         let kept = Vec::from_iter((0..=last).filter(|it| it % detail.joints == 0 || *it == last));
         let repeats = (TAU * limb.joints[0].radius * self.shape.height / BARK_SIZE.x)
             .round()

@@ -46,6 +46,8 @@ pub struct Chunks {
     pub spread: Option<Spread>,
     pub(super) radius: f64,
     deepest: u8,
+    /// The side of a square of depth 0.
+    largest: f64,
     /// [`Fade::vanishing`] of each rank.
     pub(super) vanishing: Arc<[f32]>,
 }
@@ -53,21 +55,23 @@ pub struct Chunks {
 impl Chunks {
     pub fn new(fade: Fade, density: f64) -> Self {
         let crowded = density * (fade.radius / 8.0).powi(2) > CROWDED;
-        // Where canopy thins them, the smallest squares must be the only full ones.
-        let halvings = (fade.radius / fade.canopy_distance)
-            .log2()
-            .round()
-            .min(10.0) as u8;
+        // The smallest squares hold every plant. With these, the next hold well under half.
+        let smallest = 0.72 * f64::from(fade.thinned_from());
+        let (deepest, largest) = match (0.7 * fade.radius / smallest).log2().min(12.0) as u8 {
+            halvings @ 2.. => (halvings, smallest * f64::from(1 << halvings)),
+            _ => (if crowded { 3 } else { 2 }, fade.radius / 2.0),
+        };
         Self {
             spread: None,
             radius: fade.radius,
-            deepest: halvings.max(if crowded { 3 } else { 2 }),
+            deepest,
+            largest: largest.max(fade.radius / 3.0),
             vanishing: (0..RANKS).map(|rank| fade.vanishing(rank)).collect(),
         }
     }
 
     fn side(&self, depth: u8) -> f64 {
-        self.radius / f64::from(2 << depth)
+        self.largest / f64::from(1 << depth)
     }
 
     pub fn area(&self, key: ChunkKey) -> Area {

@@ -1,5 +1,6 @@
 //! The forms that a scatter's copies take, and the meshes and materials of each.
 
+use glam::Vec2;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, Material, Mesh, ShaderMaterial};
 use godot::prelude::*;
@@ -18,8 +19,8 @@ pub struct Look {
     /// A mesh for each of a fern's levels of detail. Others have one.
     pub levels: Vec<Gd<Mesh>>,
     pub detail_distance: f32,
-    /// From a copy's origin to the end of its mesh, at scale 1.
-    pub reach: f32,
+    /// From a copy's origin to the end of its mesh, sideways and up or down, at scale 1.
+    pub reach: Vec2,
     pub material: Option<Gd<Material>>,
     pub overlay: Option<Gd<Material>>,
     pub layers: u32,
@@ -53,6 +54,12 @@ pub struct Design {
     pub ferns: Vec<(Fern, Copies)>,
     /// Of the meshes.
     pub freshness: Freshness,
+}
+
+/// With a little more for wind.
+fn reach_of(bounds: Aabb) -> Vec2 {
+    let far = far_corner(bounds);
+    Vec2::new(far.x.hypot(far.z), far.y) + 0.05 * far.length()
 }
 
 fn triangle_count(mesh: &Gd<Mesh>) -> usize {
@@ -205,8 +212,7 @@ impl Design {
         let mut look = Look {
             levels: vec![part.mesh.clone()],
             detail_distance: f32::INFINITY,
-            // A little more for wind.
-            reach: far_corner(turned * part.bounds).length() * 1.05 + part.cull_margin,
+            reach: reach_of(turned * part.bounds) + part.cull_margin,
             material: None,
             overlay: part.overlay.clone(),
             layers: part.layers,
@@ -268,13 +274,14 @@ impl Design {
     fn add_impostors(&mut self, subject: Subject, impostors: &mut Impostors) {
         let portraits = || self.portraits.iter().filter(|it| it.range[0].is_finite());
         let parts = || portraits().flat_map(|it| &it.parts);
-        let reach = parts().map(|(turned, it)| far_corner(*turned * it.bounds).length());
+        let reach = parts().map(|(turned, it)| reach_of(*turned * it.bounds));
         let casts = self.brief.distances.shadows > 0.0;
         let (mesh, material) = impostors.card();
         self.looks.push(Look {
             levels: vec![mesh],
             detail_distance: f32::INFINITY,
-            reach: reach.fold(0.0, f32::max) * 1.3,
+            // A card that is seen from above lies flat.
+            reach: Vec2::splat(reach.fold(Vec2::ZERO, Vec2::max).length()),
             material: Some(material.clone().upcast()),
             overlay: None,
             layers: parts().fold(0, |all, it| all | it.1.layers),
@@ -295,7 +302,7 @@ impl Design {
         let end = portraits().map(|it| it.range[1]).fold(0.0, f32::max);
         self.forms.push(Form {
             subject,
-            format: Format::Custom,
+            format: Format::Card,
             range: [start, end],
             is_near: false,
             is_shadow: false,

@@ -144,10 +144,10 @@ impl Drop for Drawing {
 }
 
 impl TerrainScatter {
-    /// In the field's space, the first of them as it sees, and then the others' places.
+    /// What the first viewer sees, and the places of all in the field's space.
     pub(super) fn viewers(
         &self,
-        live: &Live,
+        live: &mut Live,
         problems: &mut Problems,
     ) -> Option<(Viewer, Vec<DVec3>)> {
         let node = self.base().clone();
@@ -161,10 +161,13 @@ impl TerrainScatter {
             .reduce(|all, one| all | one)
             .unwrap_or(1);
         let (target, is_edited) = (self.target.get(), viewer::is_edited(&node));
-        let cameras = target
-            .is_none()
-            .then(|| viewer::cameras_beside(&node, layers));
-        let others = cameras.into_iter().flatten().map(Gd::upcast::<Node3D>);
+        let cameras = live
+            .cameras
+            .get_or_insert_with(|| viewer::cameras_beside(&node, layers));
+        let others = cameras
+            .iter()
+            .filter(|it| target.is_none() && it.is_instance_valid());
+        let others = Vec::from_iter(others.map(|it| it.clone().upcast::<Node3D>())).into_iter();
         let others = others.chain(self.extra_targets.items().flatten().filter(|_| !is_edited));
         let others = others.filter(|it| it.is_inside_tree());
         let first = Viewer::of(&node, layers, target, &live.ground);
@@ -281,7 +284,11 @@ impl TerrainScatter {
             problems.add(format!("it is drawn around {MAX_VIEWERS} targets or cameras at most. The rest see what those do."));
         }
         let spread = viewer.orthographic.map(|view| {
-            let reach = design.looks.iter().map(|it| it.reach).fold(0.0, f32::max);
+            let reach = design
+                .looks
+                .iter()
+                .map(|it| it.reach.length())
+                .fold(0.0, f32::max);
             let limit = (self.max_instances as f64 / (live.rules.density * Fade::COVERED)).sqrt();
             let size = 2.0 * f64::from(reach * live.rules.scale[0].max(live.rules.scale[1]));
             Spread::new(&view, fade.radius, size, limit.max(fade.radius))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use godot::classes::Engine;
+use godot::classes::{Camera3D, Engine};
 use godot::prelude::*;
 use terrain_core::math::{Area, mix_bits};
 use terrain_core::scatter::Rules;
@@ -33,6 +33,8 @@ pub struct Live {
     /// One for each kind, as of the last reading of the children.
     pub sources: Vec<Source>,
     pub are_parts_stale: bool,
+    /// The other players' in split screen. They are found again with each reading.
+    pub cameras: Option<Vec<Gd<Camera3D>>>,
     /// One for each child among them.
     pub templates: Vec<Template>,
     /// What was wrong with the children then.
@@ -99,7 +101,7 @@ impl Live {
                 .extend(children().cloned().map(Template::new));
         }
         self.templates.iter_mut().for_each(|it| it.read(has_nodes));
-        (self.sources, self.are_parts_stale) = (sources, true);
+        (self.sources, self.are_parts_stale, self.cameras) = (sources, true, None);
     }
 }
 
@@ -198,6 +200,7 @@ impl TerrainScatter {
             spawned: Spawned::default(),
             sources: Vec::new(),
             are_parts_stale: true,
+            cameras: None,
             templates: Vec::new(),
             child_problems: Problems::default(),
         });

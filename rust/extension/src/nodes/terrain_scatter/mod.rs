@@ -192,7 +192,7 @@ pub struct TerrainScatter {
     #[export]
     #[init(val = true)]
     impostors_enabled: bool,
-    /// Where copies become impostors. At 0 that is five times their size, and those of under about
+    /// Where copies become impostors. At 0 that is four times their size, and those of under about
     /// 100 triangles stay meshes.
     #[export(range = (0.0, 1000.0, 0.1, or_greater, suffix = "m"))]
     impostor_distance: f64,
@@ -205,7 +205,7 @@ pub struct TerrainScatter {
     #[init(val = true)]
     canopy_enabled: bool,
     /// Where a forest's copies start to give way to canopy, which bounds their cost at any
-    /// [member radius]. At 0 that is beyond the nearest 15,000.
+    /// [member radius]. At 0 that is beyond the nearest 9,000.
     #[export(range = (0.0, 4000.0, 0.1, or_greater, suffix = "m"))]
     canopy_distance: f64,
 

@@ -1,6 +1,6 @@
 //! One batch of plants in the rendering server, and the pool that its MultiMesh returns to.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use godot::classes::RenderingServer;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting};
 use godot::prelude::*;
@@ -13,9 +13,9 @@ use crate::binding::convert::engine;
 use crate::servers::rid::rid_of;
 use crate::state::ground::Ground;
 
-/// Spare MultiMeshes that are kept, and the most numbers in them all.
+/// Spare MultiMeshes that are kept, and the most numbers in them all. The engine holds each five times.
 const MAX_SPARES: usize = 256;
-const MAX_SPARE_FLOATS: usize = 3 << 20;
+const MAX_SPARE_FLOATS: usize = 2 << 20;
 
 /// A batch whose buffer a worker has moved into the engine's form, which spares the main thread a copy.
 pub struct Packed {
@@ -73,7 +73,9 @@ impl Slot {
             .done();
         // This makes the server keep a copy of the buffer. Without one, each change of mesh would
         // stall to read it back from the graphics card.
-        server.multimesh_instance_set_transform(multimesh, 0, Transform3D::IDENTITY);
+        if format != Format::Card {
+            server.multimesh_instance_set_transform(multimesh, 0, Transform3D::IDENTITY);
+        }
         let instance = server.instance_create2(multimesh, scenario);
         server.instance_set_visible(instance, false);
         Self {
@@ -132,7 +134,9 @@ impl Pool {
 
     pub fn give(&mut self, mut drawn: Drawn) {
         drawn.hide();
-        self.keep(drawn.slot);
+        if drawn.slot.floats <= MAX_SPARE_FLOATS / 64 {
+            self.keep(drawn.slot);
+        }
     }
 
     fn keep(&mut self, slot: Slot) {
@@ -189,7 +193,10 @@ pub struct Drawn {
 impl Drawn {
     pub fn new(mut packed: Packed, looks: &[Look], scenario: Rid, pool: &mut Pool) -> Self {
         let look = &looks[packed.batch.form];
-        pool.stock(&packed, look, scenario);
+        // Chunks of impostors are large, and seldom change.
+        if packed.batch.format != Format::Card {
+            pool.stock(&packed, look, scenario);
+        }
         let slot = pool.take(&packed, scenario);
         let floats = packed.buffer.len();
         if floats < slot.floats {
@@ -209,7 +216,7 @@ impl Drawn {
         if drawn.filled {
             let buffer = std::mem::take(&mut drawn.buffer);
             // A box of ours spares the server a pass over every transform.
-            drawn.bound(0.0);
+            drawn.bound(Vec2::ZERO);
             RenderingServer::singleton().multimesh_set_buffer(drawn.slot.multimesh, &buffer);
         }
         drawn.restyle(look);
@@ -285,12 +292,9 @@ impl Drawn {
         }
     }
 
-    fn bound(&self, reach: f32) {
-        let [low, high] =
-            [self.batch.low, self.batch.high].map(|it| engine(it * self.batch.mirror()));
-        let bounds = Aabb::new(low, high - low)
-            .abs()
-            .grow(reach * self.batch.largest + 0.01);
+    fn bound(&self, reach: Vec2) {
+        let [low, high] = self.batch.bounds(reach).map(engine);
+        let bounds = Aabb::new(low, high - low).abs();
         RenderingServer::singleton().multimesh_set_custom_aabb(self.slot.multimesh, bounds);
     }
 

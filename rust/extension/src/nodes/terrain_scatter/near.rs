@@ -17,7 +17,7 @@ use crate::platform::workers;
 use crate::state::ground::Ground;
 
 /// As a share of their reach: how far a viewer may go before they are wrong. Half way, the next are made.
-const MARGIN: f64 = 0.07;
+const MARGIN: f64 = 0.06;
 /// A MultiMesh has the motion vectors of what it held before, for this many frames.
 const SETTLING_FRAMES: u64 = 2;
 

@@ -189,7 +189,7 @@ impl Source {
         let casts = whole.shadows != ShadowCastingSetting::OFF;
         let shadow = casts.then(|| {
             part(
-                &levels[1].0,
+                &levels[levels.len() - 1].0,
                 [0.0, f32::INFINITY],
                 ShadowCastingSetting::SHADOWS_ONLY,
             )

@@ -18,7 +18,7 @@ use crate::servers::texture_array::{Layer, Texel, TextureArray};
 use crate::servers::uniforms::{Uniforms, shader_material};
 use studio::{Frame, Studio};
 
-/// The length of the shader's arrays. Each takes 6 MB.
+/// The length of the shader's arrays. Each takes 4 MB.
 pub const MAX_IMPOSTORS: usize = 32;
 /// A material must have been still for so many frames before its pictures are taken again.
 const CALM_FRAMES: u32 = 20;
@@ -198,10 +198,12 @@ impl Impostors {
             && let Some(taken) = taken.collect::<Option<Vec<_>>>()
         {
             self.uploading.spawn(move || {
-                let layer = |bytes: Vec<u8>| {
-                    Layer::new(Pixels::with_own_mipmaps(SIDE, &bytes).into_image())
+                let layer = |side, bytes: &[u8]| {
+                    Layer::new(Pixels::with_own_mipmaps(side, bytes).into_image())
                 };
-                let layers = taken.iter().map(|it| it.atlas.pixels().map(layer).into());
+                let pixels = taken.iter().map(|it| it.atlas.pixels());
+                let layers = pixels
+                    .map(|[colors, normals]| (layer(SIDE, &colors), layer(SIDE / 2, &normals)));
                 let (colors, normals): (Vec<Layer>, Vec<Layer>) = layers.unzip();
                 (taken, [colors, normals])
             });
