@@ -110,7 +110,8 @@ func test_the_demo_is_unchanged():
 		await until(func(): return landscape.has_started, title + " starts")
 		note_heights(title, landscape.terrain)
 		for scatter in landscape.find_children("*", "TerrainScatter"):
-			note_plants("%s, %s" % [title, scatter.name], scatter, Rect2(-8, -24, 32, 32))
+			var area = Rect2(-8, -24, 32, 32).grow(300.0 if scatter.name == "Forest" else 0.0)
+			note_plants("%s, %s" % [title, scatter.name], scatter, area)
 		landscape.free()
 	var fields = {
 		"mountains' field": load("res://tests/bits/ridges.tres"),
