@@ -90,10 +90,13 @@ float _copy_dither(vec2 _c_pixel) {
 #define SCATTER_VERTEX _COPY_SHRINK(_copy_origin)
 #define SCATTER_WORLD_VERTEX _COPY_SHRINK(_COPY_ROOT.xyz)
 #define SCATTER_VIEW_VERTEX _COPY_SHRINK((VIEW_MATRIX * _COPY_ROOT).xyz)
+#define _COPY_TINT ALBEDO *= _copy_tint;
+// Derivatives are undefined after it, so it comes last.
 #ifdef _WITHOUT_DITHER
-#define SCATTER_FRAGMENT ALBEDO *= _copy_tint;
+#define _COPY_DITHER {}
 #else
-#define SCATTER_FRAGMENT { float _c_dither = _copy_dither(FRAGCOORD.xy); if (_c_dither < _copy_band.x || _c_dither >= _copy_band.y) { discard; } ALBEDO *= _copy_tint; }
+#define _COPY_DITHER { float _c_dither = _copy_dither(FRAGCOORD.xy); if (_c_dither < _copy_band.x || _c_dither >= _copy_band.y) { discard; } }
 #endif
+#define SCATTER_FRAGMENT _COPY_TINT _COPY_DITHER
 
 #endif

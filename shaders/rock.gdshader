@@ -42,6 +42,7 @@ void fragment() {
 	ROUGHNESS = roughness;
 	SPECULAR = metallic_specular;
 	AO = texel.roughness_ao.y;
-	SCATTER_FRAGMENT
+	_COPY_TINT
 	BLEND_INTO_TERRAIN
+	_COPY_DITHER
 }

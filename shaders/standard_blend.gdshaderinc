@@ -18,7 +18,8 @@ uniform bool _is_packed;
 #include "copy.gdshaderinc"
 #else
 #define SCATTER_VERTEX
-#define SCATTER_FRAGMENT
+#define _COPY_TINT
+#define _COPY_DITHER
 #endif
 
 uniform vec4 albedo_color : source_color;
@@ -182,7 +183,7 @@ void fragment() {
 	ALPHA_HASH_SCALE = alpha_hash_scale;
 #endif
 
-	SCATTER_FRAGMENT
+	_COPY_TINT
 	BLEND_INTO_TERRAIN
 
 #ifdef _USE_AO
@@ -201,4 +202,5 @@ void fragment() {
 #ifdef _USE_BACKLIGHT
 	BACKLIGHT = (backlight + _BACKLIGHT_TEXEL.rgb) * object_share;
 #endif
+	_COPY_DITHER
 }

@@ -196,3 +196,26 @@ func test_bad_calls_are_named_and_change_nothing():
 	check_eq(forest.intersect_ray(Vector3.ONE * NAN, Vector3.ZERO), {})
 	check_eq(forest.intersect_ray(Vector3.ZERO, Vector3.ONE * 1e9), {})
 	check_eq(census(forest), before)
+
+
+func test_a_stroke_after_a_felling_is_on_the_fields_own_grid():
+	var heights = []
+	for fells in [false, true]:
+		var land = Stage.terrain(self, Fields.of([Fields.noise_layer(40.0)], 2.0))
+		var scatter = Garden.scatter(land)
+		if fells:
+			scatter.remove_instance(Garden.ids(scatter, Rect2(0, 0, 9, 9))[0])
+		land.flatten(Vector3(300, 5, 300), 10.0)
+		heights.append(land.get_height(Vector3(302, 0, 301)))
+	check_eq(heights[1], heights[0])
+
+
+func test_scatters_of_one_name_beside_the_terrain_keep_their_added_copies_apart():
+	var land = Stage.terrain(self)
+	var scatters = []
+	for title in ["Trees", "Rocks"]:
+		add_child(Garden.configure(Node3D.new(), {name = title}))
+		scatters.append(Garden.scatter(get_node(title), {name = "All", density = 0.0}))
+		scatters[-1].terrain = land
+	scatters[0].add_instance(scatters[0].get_child(0), Transform3D.IDENTITY)
+	check_eq(scatters.map(func(it): return it.get_instances(Rect2(-1, -1, 2, 2)).size()), [1, 0])

@@ -45,13 +45,16 @@ func test_a_scene_of_three_meshes_is_drawn_as_wholes():
 func test_each_authored_level_shows_in_its_own_range_with_any_material():
 	var code = "shader_type spatial; render_mode unshaded%s; uniform vec3 tint;\n%s"
 	var fragment = "void fragment() { ALBEDO = tint; }"
+	var by_hand = '#include "%scopy.gdshaderinc"\n' % Stage.SHADERS
+	by_hand += "void vertex() { SCATTER_VERTEX } " + fragment.replace("}", "SCATTER_FRAGMENT }")
 	var shaders = {
 		own = code % ["", "void vertex() { /* } */ VERTEX.y += 0.01; }" + fragment],
 		world = code % [", world_vertex_coords", fragment],
+		manual = code % ["", by_hand],
 	}
 	var target = viewer()
 	eye.look_at_from_position(Vector3(0, 1, 3), Vector3.ZERO)
-	for kind in ["standard", "billboard", "own", "world"]:
+	for kind in ["standard", "billboard", "own", "world", "manual"]:
 		var root = Node3D.new()
 		for level in [[Color.RED, 0.0, 20.0], [Color.GREEN, 20.0, 50.0]]:
 			var part = Garden.painted(Garden.box(), level[0], Vector3.UP * 0.2)
@@ -61,6 +64,8 @@ func test_each_authored_level_shows_in_its_own_range_with_any_material():
 				part.material_override = ShaderMaterial.new()
 				part.material_override.shader = Garden.configure(Shader.new(), {code = shaders[kind]})
 				part.material_override.set_shader_parameter("tint", Vector3(level[0].r, level[0].g, 0))
+				# As saving does, this gives every uniform a value.
+				part.material_override.get_property_list()
 			part.visibility_range_begin = level[1]
 			part.visibility_range_end = level[2]
 			root.add_child(part)
@@ -134,6 +139,53 @@ func test_an_impostor_follows_a_change_of_its_material():
 	await frames(30)
 	var image = await shot(scatter)
 	check(count(image, Color.GREEN) > 500 and count(image, Color.RED) == 0, "its new colour")
+	scatter.hide()
+	await frames(2)
+	child.material_override.albedo_color = Color.BLUE
+	scatter.show()
+	image = await shot(scatter)
+	check(count(image, Color.BLUE) > 500 and count(image, Color.GREEN) == 0, "a change while hidden")
+
+
+func test_a_material_with_one_of_the_add_ons_shaders_follows_its_uniforms():
+	Stage.sun(self)
+	var child = Garden.box()
+	child.material_override = ShaderMaterial.new()
+	child.material_override.shader = load(Stage.SHADERS + "triplanar.gdshader")
+	var scatter = Garden.scatter(terrain, {radius = 10.0}, child)
+	var before = await shot(scatter)
+	child.material_override.set_shader_parameter("albedo_color", Color.RED)
+	check(Stage.changed_pixels(before, await shot(scatter)) > 500, "it has turned red")
+
+
+func test_a_child_that_keeps_turning_stays_in_the_picture():
+	var child = Garden.painted(Garden.box(), Color.RED)
+	var scatter = Garden.scatter(terrain, {impostor_distance = 4.0, radius = 20.0}, child)
+	var still = count(await shot(scatter), Color.RED)
+	var counts = []
+	for step in 40:
+		child.rotate_y(0.1)
+		get_viewport().disable_3d = true
+		await frames(1)
+		OS.delay_msec(5)
+		counts.append(scatter.get_instance_count())
+	check(counts.slice(20).min() > 0.5 * counts.max(), "copies in each frame: %s" % [counts])
+	check_near(count(await shot(scatter), Color.RED), still, 0.3 * still, "and after it stops")
+
+
+func test_a_forest_does_not_thin_out_over_a_shader_that_has_no_canopy():
+	var settings = {density = 0.025, radius = 300.0, far_density = 1.0, canopy_distance = 50.0}
+	var scatter = Garden.scatter(terrain, settings, Garden.fir())
+	get_viewport().disable_3d = true
+	var counts = []
+	for file in ["terrain", "terrain_example"]:
+		terrain.material_override = ShaderMaterial.new()
+		terrain.material_override.shader = load(Stage.SHADERS + file + ".gdshader")
+		await frames(2)
+		await until(scatter.is_settled)
+		counts.append(scatter.get_instance_count())
+	get_viewport().disable_3d = false
+	check(counts[1] > 5000 and counts[0] < counts[1] / 2, "copies: %s" % [counts])
 
 
 func test_one_scatter_serves_both_players_of_a_split_screen():

@@ -161,6 +161,52 @@ func test_a_node_lasts_through_a_shift_and_stays_gone_once_it_is_picked_up():
 	check(scatter.get_instance_node(ids[3]) != null, "a neighbour is back")
 
 
+func test_a_node_that_is_taken_during_a_pause_is_in_the_next_save():
+	var scatter = chests()
+	await settle(scatter)
+	var ids = Garden.ids(scatter, Rect2(-12, -12, 24, 24))
+	get_tree().paused = true
+	scatter.get_instance_node(ids[0]).free()
+	scatter.get_instance_node(ids[1]).reparent(player)
+	get_tree().paused = false
+	check_eq(Garden.ids(scatter, Rect2(-12, -12, 24, 24)), ids.slice(2), "what stands")
+	var saved = terrain.get_sculpt_layer().to_bytes()
+	scatter.free()
+	check_eq(terrain.get_sculpt_layer().to_bytes(), saved, "freeing the scatter removes no more")
+
+
+func test_nodes_keep_their_state_out_of_the_tree_and_go_with_their_child():
+	var scatter = chests()
+	scatter.add_child(Garden.box())
+	await settle(scatter)
+	var ids = Garden.ids(scatter, Rect2(-12, -12, 24, 24))
+	var nodes = ids.map(scatter.get_instance_node)
+	remove_child(terrain)
+	nodes.pop_back().free()
+	await frames(2)
+	add_child(terrain)
+	await frames(2)
+	await settle(scatter)
+	check_eq(scatter.get_instance(ids.pop_back()), {}, "one that was freed meanwhile")
+	check_eq(ids.map(scatter.get_instance_node), nodes, "the others are the same nodes")
+	check(nodes.any(func(it): return it is not MeshInstance3D), "some are chests")
+	scatter.get_child(0).free()
+	await frames(2)
+	await settle(scatter)
+	check(ids.all(func(it): return scatter.get_instance_node(it) is MeshInstance3D), "now boxes")
+
+
+func test_the_parts_of_a_scene_rest():
+	var root = Node3D.new()
+	root.add_child(body_with(BoxShape3D.new(), Vector3.ZERO, RigidBody3D.new()))
+	root.get_child(0).add_child(Garden.box())
+	var scatter = Garden.scatter(terrain, SOLID, root)
+	await physics_frames(30)
+	var at = scatter.get_transforms(AREA)[0].origin
+	var hit = cast(at + Vector3.UP * 5, at + Vector3.DOWN * 5)
+	check_near(hit.get("position", Vector3.INF).y, 0.5, 0.15, "it has not fallen")
+
+
 func test_a_handler_may_free_the_scatter():
 	var scatter = chests()
 	var id = scatter.get_instance_id()

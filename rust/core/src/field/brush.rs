@@ -143,7 +143,7 @@ impl Sculpt {
     pub fn apply(&mut self, brush: Brush, field: &Field) -> Result<(), BrushError> {
         brush.check(field.cell_size)?;
         let mut edited = self.clone();
-        if edited.is_empty() {
+        if edited.tiles.is_empty() {
             edited.cell_size = field.cell_size;
         }
         edited.stroke(brush, field);

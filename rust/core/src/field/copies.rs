@@ -1,11 +1,12 @@
 //! Single copies that have been taken out of scatters or put into them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, Mat3};
 
+use super::Field;
 use super::tile_tree::{Summary, TileTree};
-use super::{Field, Sculpt};
 use crate::math::Area;
 
 /// The most in one layer.
@@ -16,7 +17,7 @@ pub const MAX_COPY_SCALE: f32 = 1000.0;
 pub const COPY_TILE: f64 = 16.0;
 
 /// Which of a scatter's children a copy is made from.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SourceName {
     /// A hash of its name, or 0 if it has none of its own.
     pub name: u64,
@@ -63,17 +64,29 @@ impl CopyEdit {
         Area::around(self.position, 0.0).squares(COPY_TILE).min
     }
 
+    /// Of an added copy that stands. The scale's bits are rounded up, so that there are few classes.
+    fn size_class(&self) -> Option<SizeClass> {
+        let added = self.added.filter(|_| !self.is_removed)?;
+        let scale = added.scale().to_bits().next_multiple_of(1 << 20);
+        Some((self.owner, added.source, scale))
+    }
+
     fn is_in(&self, area: Area) -> bool {
         area.min.cmple(self.position).all() && self.position.cmple(area.max).all()
     }
 }
 
+/// The owner, the source and the scale.
+type SizeClass = (u64, SourceName, u32);
+
 /// A clone costs a pointer and is never changed by later edits.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CopyEdits {
-    /// Each is sorted by key. Its summary's gain is the scale of its largest added copy.
+    /// Each is sorted by key.
     tiles: TileTree<Arc<[CopyEdit]>>,
     count: usize,
+    /// How many there are of each.
+    sizes: Arc<BTreeMap<SizeClass, usize>>,
 }
 
 impl CopyEdits {
@@ -117,14 +130,19 @@ impl CopyEdits {
     fn change_tile(&mut self, key: I64Vec2, change: impl FnOnce(&mut Vec<CopyEdit>)) {
         let mut tile = self.tiles.get(key).map_or(Vec::new(), |it| it.to_vec());
         self.count -= tile.len();
+        for class in tile.iter().filter_map(CopyEdit::size_class) {
+            let sizes = Arc::make_mut(&mut self.sizes);
+            if let Some(count @ 2..) = sizes.remove(&class) {
+                sizes.insert(class, count - 1);
+            }
+        }
         change(&mut tile);
         self.count += tile.len();
-        let scales = tile.iter().flat_map(|it| it.added).map(|it| it.scale());
-        let summary = Summary {
-            gain: scales.fold(0.0, f32::max),
-            ..Summary::NOTHING
-        };
-        (self.tiles).set(key, (!tile.is_empty()).then(|| (tile.into(), summary)));
+        for class in tile.iter().filter_map(CopyEdit::size_class) {
+            *Arc::make_mut(&mut self.sizes).entry(class).or_default() += 1;
+        }
+        let tile = (!tile.is_empty()).then(|| (tile.into(), Summary::NOTHING));
+        self.tiles.set(key, tile);
     }
 
     pub(super) fn changes_since(&self, older: &Self, areas: &mut Vec<Area>) {
@@ -140,9 +158,9 @@ impl Field {
         (self.edits.sculpts()).flat_map(move |it| it.copies.within(area))
     }
 
-    /// The scale of the largest added copy, or 0.
-    pub fn largest_added_copy(&self) -> f32 {
-        let largest = |it: &Sculpt| it.copies.tiles.summary().gain;
-        self.edits.sculpts().map(largest).fold(0.0, f32::max)
+    /// For each of an owner's added copies, one of these has its source and no less than its scale.
+    pub fn added_scales(&self, owner: u64) -> impl Iterator<Item = (SourceName, f32)> {
+        let classes = self.edits.sculpts().flat_map(|it| it.copies.sizes.keys());
+        (classes.filter(move |it| it.0 == owner)).map(|it| (it.1, f32::from_bits(it.2)))
     }
 }

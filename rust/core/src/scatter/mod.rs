@@ -196,9 +196,11 @@ impl Rules {
 
     /// No copy is a greater multiple of its child.
     pub fn largest_scale(&self, field: &Field) -> f32 {
-        let own = self.kinds.iter().map(Kind::least_scale);
-        let added = field.largest_added_copy() / own.fold(f32::MAX, f32::min);
-        self.scale[0].max(self.scale[1]).max(added)
+        let multiple = |(source, scale): (_, f32)| {
+            Some(scale / self.kinds[self.kind_of(source)?].least_scale())
+        };
+        let added = field.added_scales(self.name).filter_map(multiple);
+        added.fold(self.scale[0].max(self.scale[1]), f32::max)
     }
 
     /// Scenes without masks were planted with the coarser filter, and their plants must stay.

@@ -59,7 +59,7 @@ impl Rules {
     }
 
     /// By its name, or else by its place among as many children as there were.
-    fn kind_of(&self, source: SourceName) -> Option<usize> {
+    pub(super) fn kind_of(&self, source: SourceName) -> Option<usize> {
         let sources = || self.kinds.iter().map(|it| it.source);
         let named = sources().position(|it| it.name == source.name && it.name != 0);
         let may_count = |it: SourceName| it.count == source.count || source.name == 0;

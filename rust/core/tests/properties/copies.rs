@@ -73,6 +73,17 @@ proptest! {
     }
 
     #[test]
+    fn only_its_own_standing_copies_widen_a_scatters_reach(scale in 2.0..900.0_f32) {
+        let (plain, rules) = (Field::hills(), forest(1, 0.05));
+        let added = rules.addition(&plain, 0, DVec3::ZERO, Mat3::IDENTITY * scale).unwrap();
+        let mut field = edited([added]);
+        prop_assert!((scale * 0.999..=1.126 * scale).contains(&rules.largest_scale(&field)));
+        prop_assert_eq!(Rules { name: 8, ..rules.clone() }.largest_scale(&field), 1.3);
+        field.edits.sculpts[0].sculpt.copies.insert([CopyEdit { is_removed: true, ..added }]);
+        prop_assert_eq!(rules.largest_scale(&field), 1.3);
+    }
+
+    #[test]
     fn a_packet_carries_the_copies_of_its_area_and_no_others(seed: u64, center in point(1e5), part in point(30.0)) {
         let (plain, rules, area) = (Field::hills(), forest(seed, 0.05), Area::around(center, 50.0));
         let all = rules.place(&plain, area, RANKS);

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::samplers::{Extras, PackedMaps};
-use super::twin::{Copies, Shaders, Twin};
+use super::twin::{Copies, SPLICED, Shaders, Twin};
 use crate::binding::problems::Problems;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
@@ -53,6 +53,8 @@ pub struct Blender {
     uniforms: Uniforms,
     terrain: Option<InstanceId>,
     turn: usize,
+    /// How many materials the twins were of in the last frame.
+    originals: usize,
 }
 
 impl Blender {
@@ -107,9 +109,11 @@ impl Blender {
     pub fn update(&mut self, terrain: Option<Terrain>, fade: &Fade, problems: &mut Problems) {
         self.twins
             .retain(|_, twin| twin.blended.get_reference_count() > 1);
+        (self.shaders)
+            .retain(|code, it| it.get_reference_count() > 1 || !code.starts_with(SPLICED));
         // Materials do not signal most changes. Each is read in one frame of a few, or of many
         // where there are many.
-        let turns = self.twins.len().div_ceil(2).max(TURNS);
+        let turns = self.originals.div_ceil(2).max(TURNS);
         self.turn = (self.turn + 1) % turns;
         let maps = terrain.as_ref().map(|it| it.covering.has_maps());
         let [has_splat_map, has_color_map] = maps.unwrap_or_default();
@@ -119,13 +123,21 @@ impl Blender {
             mask: fade.mask.clone(),
         };
         let are_all_due = std::mem::replace(&mut self.extras, extras) != self.extras;
-        for (index, twin) in self.twins.values_mut().enumerate() {
-            if are_all_due || twin.is_urgent() || index % turns == self.turn && twin.poll() {
+        let mut changes = FxHashMap::default();
+        for ((original, _), twin) in &mut self.twins {
+            // One twin asks for all those of its material.
+            let is_turn = changes.len() % turns == self.turn;
+            let has_changed = *changes
+                .entry(*original)
+                .or_insert_with(|| is_turn && twin.poll());
+            if are_all_due || has_changed || twin.is_urgent() {
+                twin.poll();
                 let faded = twin.fades;
                 self.revision += u64::from(twin.copy(&mut self.shaders, &self.extras));
                 self.has_fading_changed |= twin.fades != faded;
             }
         }
+        self.originals = changes.len();
         self.pack();
 
         let old = std::mem::replace(&mut self.terrain, terrain.as_ref().map(|it| it.id()));

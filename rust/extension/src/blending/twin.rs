@@ -14,10 +14,13 @@ use super::standard;
 use crate::binding::connection::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::renderer::Renderer;
-use crate::servers::uniforms::{SHADERS, Uniforms};
+use crate::servers::uniforms::{SHADERS, Uniforms, uniform_names};
 
 /// Generated shaders, by their code.
 pub type Shaders = FxHashMap<String, Gd<Shader>>;
+
+/// Begins the code of a copy of a user's shader, with that one's identity.
+pub const SPLICED: &str = "// A scatter's copy of shader ";
 
 /// How a scatter draws a mesh with a twin.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,14 +62,20 @@ fn shader_of(shaders: &mut Shaders, code: String) -> Gd<Shader> {
     shader.clone()
 }
 
-fn splice(original: &Gd<Shader>, names: &[StringName]) -> Option<Gd<Shader>> {
+fn splice(
+    original: &Gd<Shader>,
+    names: &[StringName],
+    shaders: &mut Shaders,
+) -> Option<Gd<Shader>> {
     let code = original.get_code().to_string();
     let spliced = splice_shader(&code, SHADERS)?;
     if spliced == code {
         return Some(original.clone());
     }
-    let mut shader = Shader::new_gd();
-    shader.set_code(&spliced);
+    let mut shader = shader_of(
+        shaders,
+        format!("{SPLICED}{}\n{spliced}", original.instance_id()),
+    );
     // A visual shader keeps its textures there.
     for name in names {
         if let Some(texture) = original.get_default_texture_parameter(name) {
@@ -77,25 +86,21 @@ fn splice(original: &Gd<Shader>, names: &[StringName]) -> Option<Gd<Shader>> {
 }
 
 impl Listing {
-    fn of(shader: Option<Gd<Shader>>, splices: bool) -> Self {
+    fn of(shader: Option<Gd<Shader>>, splices: bool, shaders: &mut Shaders) -> Self {
         let mut freshness = Freshness::default();
         shader.iter().for_each(|it| freshness.watch(it));
-        let uniforms = shader.as_ref().map(|it| it.get_shader_uniform_list());
-        let name = |uniform: Variant| {
-            let uniform = uniform.try_to::<VarDictionary>().ok()?;
-            Some(StringName::from(
-                &uniform.get("name")?.try_to::<GString>().ok()?,
-            ))
+        let names = shader.as_ref().map(uniform_names).unwrap_or_default();
+        let is_generated = |it: &Gd<Shader>| {
+            ["tree", "rock"]
+                .iter()
+                .any(|name| it.get_path() == format!("{SHADERS}/{name}.gdshader").as_str())
         };
-        let names = Vec::from_iter(uniforms.unwrap_or_default().iter_shared().filter_map(name));
         Self {
             spliced: shader
                 .as_ref()
                 .filter(|_| splices)
-                .and_then(|it| splice(it, &names)),
-            is_generated: shader
-                .as_ref()
-                .is_some_and(|it| it.get_path().begins_with(SHADERS)),
+                .and_then(|it| splice(it, &names, shaders)),
+            is_generated: shader.as_ref().is_some_and(is_generated),
             names,
             shader,
             freshness,
@@ -215,15 +220,20 @@ impl Twin {
         (Some(shader), standard::COPIED.map(value).into())
     }
 
-    fn read_custom(&mut self, custom: &Gd<ShaderMaterial>) -> Reading {
+    fn read_custom(&mut self, custom: &Gd<ShaderMaterial>, shaders: &mut Shaders) -> Reading {
         let shader = custom.get_shader();
         (self.listing).take_if(|it| it.shader != shader || it.freshness.is_stale());
-        let list = || Listing::of(shader.clone(), self.copies.is_some());
+        let list = || Listing::of(shader.clone(), self.copies.is_some(), shaders);
         let listing = self.listing.get_or_insert_with(list);
         self.blends = listing.names.iter().any(|name| *name == "_blend_fade");
         self.fades = listing.spliced.is_some();
-        // Uniforms that the terrain sets are left to it.
-        let own = (listing.names.iter()).filter(|name| !(self.blends && name.begins_with("_")));
+        // Uniforms that the terrain or a scatter sets are left to it.
+        let is_supplied = |name: &StringName| {
+            self.blends && name.begins_with("_")
+                || name.begins_with("_copy_")
+                || *name == "_scatter"
+        };
+        let own = listing.names.iter().filter(|name| !is_supplied(name));
         let value = |name: &StringName| (name.clone(), custom.get_shader_parameter(name));
         (listing.spliced.clone().or(shader), own.map(value).collect())
     }
@@ -233,7 +243,7 @@ impl Twin {
         let faded = self.fades;
         let (shader, values) = match self.original.clone().try_cast::<BaseMaterial3D>() {
             Ok(standard) => self.read_standard(&standard, shaders, extras),
-            Err(custom) => self.read_custom(&custom.cast()),
+            Err(custom) => self.read_custom(&custom.cast(), shaders),
         };
         // A further pass would not fade.
         self.fades &= self.original.get_next_pass().is_none();

@@ -81,3 +81,13 @@ impl Drop for Uniforms {
         }
     }
 }
+
+/// This waits for the render thread.
+pub fn uniform_names(shader: &Gd<Shader>) -> Vec<StringName> {
+    let name = |uniform: Variant| {
+        let name = uniform.try_to::<VarDictionary>().ok()?.get("name")?;
+        Some(StringName::from(&name.try_to::<GString>().ok()?))
+    };
+    let uniforms = shader.get_shader_uniform_list();
+    uniforms.iter_shared().filter_map(name).collect()
+}

@@ -51,6 +51,8 @@ pub struct TerrainState {
     plants_pending: Mutex<Option<u64>>,
     /// How often the ground's look has changed, and whether its textures are all made.
     pub look: Mutex<(u64, bool)>,
+    /// Whether a shader of the user's draws it that has no canopy.
+    pub lacks_canopy: Mutex<bool>,
 }
 
 /// Hold it only for a moment, as it keeps the resources of a freed terrain alive.
@@ -75,6 +77,7 @@ impl TerrainState {
             supplied: Mutex::default(),
             plants_pending: Mutex::default(),
             look: Mutex::default(),
+            lacks_canopy: Mutex::default(),
         };
         TERRAINS.add(id, Arc::new_cyclic(new))
     }

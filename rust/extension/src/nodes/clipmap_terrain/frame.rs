@@ -168,7 +168,7 @@ impl ClipmapTerrain {
         if canopies.len() > MAX_CANOPIES {
             canopies.truncate(MAX_CANOPIES);
             problems.add(format!(
-                "over {MAX_CANOPIES} scatters have canopy, and the rest end at their radius. Turn it off in some."
+                "over {MAX_CANOPIES} scatters have canopy, and the rest thin out with none. Turn canopy_enabled off in some."
             ));
         }
         for view in live.view.iter_mut().chain(&mut live.next_view) {
@@ -182,6 +182,7 @@ impl ClipmapTerrain {
         }
         let look = Look::of(&node);
         live.materials.follow_overrides(&look, &mut problems);
+        *self.state.lacks_canopy.lock() = !live.materials.shows_canopy(&look);
         live.materials
             .uniforms
             .set("_flat_shading", self.state.covering.flat_shading.get());

@@ -4,14 +4,17 @@ use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
 use super::rings::Look;
+use crate::binding::connection::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::claim::Claim;
-use crate::servers::uniforms::{SHADERS, Uniforms, shader_material};
+use crate::servers::uniforms::{SHADERS, Uniforms, shader_material, uniform_names};
 
 pub struct Materials {
     pub uniforms: Uniforms,
     built_in: Gd<Material>,
     overrides: Vec<Claim>,
+    /// The user's shader that was last looked into, and whether it has canopy.
+    canopy: Option<(InstanceId, Freshness, bool)>,
 }
 
 impl Default for Materials {
@@ -23,6 +26,7 @@ impl Default for Materials {
             uniforms,
             built_in: material.upcast(),
             overrides: Vec::new(),
+            canopy: None,
         }
     }
 }
@@ -60,6 +64,26 @@ impl Materials {
         for old in (self.overrides).extract_if(.., |old| !current.contains(&old.material())) {
             self.uniforms.release(old.material());
         }
+    }
+
+    pub fn shows_canopy(&mut self, look: &Look) -> bool {
+        let own = look
+            .material
+            .clone()
+            .and_then(|it| it.try_cast::<ShaderMaterial>().ok());
+        let Some(shader) = own.and_then(|it| it.get_shader()) else {
+            return look.material.is_none();
+        };
+        (self.canopy).take_if(|it| it.0 != shader.instance_id() || it.1.is_stale());
+        let look_into = || {
+            let mut freshness = Freshness::default();
+            freshness.watch(&shader);
+            let has_canopy = uniform_names(&shader)
+                .iter()
+                .any(|it| *it == "_canopy_count");
+            (shader.instance_id(), freshness, has_canopy)
+        };
+        self.canopy.get_or_insert_with(look_into).2
     }
 
     fn claim(&mut self, material: &Gd<ShaderMaterial>) -> bool {

@@ -311,6 +311,37 @@ impl Design {
 }
 
 impl Brief {
+    /// Whether all that differs is how children and their parts are posed.
+    pub fn is_a_pose_of(&self, other: &Self) -> bool {
+        let rest = |it: &Self| {
+            (
+                it.kinds.len(),
+                it.mean_scale,
+                it.distances,
+                it.impostor_shadow_distance,
+                it.blends,
+            )
+        };
+        let is_same_part = |(own, other): (&Part, &Part)| {
+            Part {
+                place: other.place,
+                bounds: other.bounds,
+                ..own.clone()
+            } == *other
+        };
+        rest(self) == rest(other)
+            && self.kinds.iter().zip(&other.kinds).all(
+                |((kind, Parts(own), _), (other, Parts(parts), _))| {
+                    Kind {
+                        basis: other.basis,
+                        ..kind.clone()
+                    } == *other
+                        && own.len() == parts.len()
+                        && own.iter().zip(&**parts).all(is_same_part)
+                },
+            )
+    }
+
     /// `None` for a kind that can have no impostor.
     fn bulk(&self, index: usize) -> Option<Bulk> {
         let (kind, Parts(parts), is_fern) = &self.kinds[index];

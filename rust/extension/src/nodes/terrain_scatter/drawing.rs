@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
-use godot::classes::Gradient;
+use godot::classes::{Engine, Gradient};
 use godot::prelude::*;
 use terrain_core::math::in_reach;
 use terrain_core::orthographic::Spread;
@@ -26,6 +26,8 @@ use crate::state::viewer::{self, Viewer};
 /// The lengths of the shader's arrays.
 const MAX_VIEWERS: usize = 4;
 const TINTS: usize = 8;
+/// A child counts as moving for so many frames.
+const MOVING_FRAMES: u64 = 10;
 
 #[derive(Default)]
 pub struct Drawing {
@@ -33,6 +35,10 @@ pub struct Drawing {
     design: Option<(Design, Arc<[Form]>)>,
     /// Of each kind, as of the last reading of the children.
     parts: Vec<Parts>,
+    /// What a child's last move led to, and in which frame.
+    moved: Option<(Brief, u64)>,
+    /// Whether the design is behind a child that keeps moving.
+    pub is_waiting: bool,
     blender: Blender,
     uniforms: Uniforms,
     /// The materials of ferns, each with the terrain that gives it the ground's colours.
@@ -43,14 +49,28 @@ pub struct Drawing {
 }
 
 impl Drawing {
+    /// A new design drops all batches, so one for each step of a movement would never be seen.
+    fn waits_for_calm(&mut self, brief: &Brief) -> bool {
+        let frame = Engine::singleton().get_process_frames();
+        self.moved.take_if(|it| frame >= it.1 + MOVING_FRAMES);
+        let Some((design, _)) = self.design.as_ref().filter(|it| it.0.brief != *brief) else {
+            return false;
+        };
+        let (is_pose, was_moving) = (brief.is_a_pose_of(&design.brief), self.moved.is_some());
+        if is_pose && self.moved.as_ref().is_none_or(|it| it.0 != *brief) {
+            self.moved = Some((brief.clone(), frame));
+        }
+        is_pose && was_moving
+    }
+
     /// True if there is a new design.
     fn follow_brief(&mut self, brief: Brief, impostors: &mut Impostors) -> bool {
-        let are_outdated = self
-            .design
-            .as_ref()
-            .is_some_and(|it| it.0.freshness.is_stale());
+        // With no design, nothing has watched the children.
+        let are_outdated = (self.design.as_ref()).is_none_or(|it| it.0.freshness.is_stale());
         let is_due = std::mem::take(&mut self.blender.has_fading_changed) || are_outdated;
-        if !is_due && self.design.as_ref().is_some_and(|it| it.0.brief == brief) {
+        self.is_waiting = self.waits_for_calm(&brief) && !is_due;
+        if self.is_waiting || !is_due && self.design.as_ref().is_some_and(|it| it.0.brief == brief)
+        {
             return false;
         }
         let design = Design::new(brief, &mut self.blender, impostors);
@@ -195,8 +215,9 @@ impl TerrainScatter {
         urgent: bool,
         problems: &mut Problems,
     ) {
-        let (distances, impostor_shadow_distance) =
+        let (mut distances, impostor_shadow_distance) =
             self.read_distances(live.rules.density, problems);
+        distances.canopy.take_if(|_| *terrain.lacks_canopy.lock());
         let blend_size = problems.number("blend_size", self.blend_size, 0.0..=1000.0, 0.0) as f32;
         let node = self.base().clone();
         let drawn = node.is_visible_in_tree() && !viewer::is_headless() && !live.sources.is_empty();

@@ -44,6 +44,7 @@ pub struct Live {
 impl Live {
     pub fn is_settled(&self) -> bool {
         self.spawned.is_settled()
+            && self.drawing.as_ref().is_none_or(|it| !it.is_waiting)
             && self
                 .drawing
                 .iter()
@@ -116,6 +117,13 @@ impl TerrainScatter {
         Self::spawn(this);
     }
 
+    /// Its nodes stay, so that they keep their state while their scene is out of the tree.
+    pub(super) fn end_live(&mut self) {
+        if let Some(live) = self.live.take() {
+            self.parked = live.spawned.parked();
+        }
+    }
+
     pub(super) fn end_tick(&mut self) {
         let node = self.base().clone();
         let is_needed = self.collision_enabled || self.live_radius > 0.0;
@@ -173,7 +181,7 @@ impl TerrainScatter {
         let Some(terrain) = self.find_terrain() else {
             problems.add(NO_TERRAIN);
             scatters::leave(id);
-            self.live = None;
+            self.end_live();
             return None;
         };
         scatters::enter(id, terrain.id());
@@ -197,7 +205,7 @@ impl TerrainScatter {
             rules: Arc::default(),
             drawing: None,
             solids: None,
-            spawned: Spawned::default(),
+            spawned: std::mem::take(&mut self.parked),
             sources: Vec::new(),
             are_parts_stale: true,
             cameras: None,

@@ -81,7 +81,8 @@ pub struct TerrainScatter {
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
     live_radius: f64,
     /// The name under which the terrain's edits store the copies that are added to this scatter. The
-    /// first [method add_instance] sets it from the node's path, so that renaming loses none.
+    /// first [method add_instance] sets it to the node's path from its terrain. If you rename a scatter
+    /// that saved games have added to, set this to its old path.
     #[export]
     edit_name: GString,
 
@@ -235,6 +236,8 @@ pub struct TerrainScatter {
     /// In a cell, because scatters read the rules of those that they keep out of.
     footprints: RefCell<exclusions::Exclusions>,
     live: Option<frame::Live>,
+    /// The nodes that it had when `live` ended.
+    parked: spawning::Spawned,
     impostors: impostors::Impostors,
     models: models::Models,
     are_children_stale: bool,
@@ -263,7 +266,7 @@ impl INode3D for TerrainScatter {
             N::POST_ENTER_TREE => self.find_layer(),
             N::EXIT_WORLD => {
                 scatters::leave(self.base().instance_id());
-                self.live = None;
+                self.end_live();
                 self.link = TerrainLink::default();
             }
             // After every script that moves the camera. The first two come also during a pause.

@@ -207,12 +207,16 @@ impl TerrainScatter {
             return format!("seed {}, density {}", self.seed, self.density as f32);
         };
         // Those above it tell apart the scatters of one name in several groups.
+        let terrain = Gd::<Node>::try_from_instance_id(terrain.id()).ok();
+        let is_shared = |it: &Gd<Node>| {
+            terrain
+                .as_ref()
+                .is_none_or(|own| own == it || it.is_ancestor_of(own))
+        };
         let above = std::iter::successors(self.base().get_parent(), |it| it.get_parent());
-        let above = Vec::from_iter(above);
-        let below_terrain = above.iter().position(|it| it.instance_id() == terrain.id());
-        let names = above[..below_terrain.unwrap_or(0)]
-            .iter()
-            .filter_map(|it| own_name(it));
+        let names = above
+            .take_while(|it| !is_shared(it))
+            .filter_map(|it| own_name(&it));
         names.fold(own, |path, name| format!("{name}/{path}"))
     }
 

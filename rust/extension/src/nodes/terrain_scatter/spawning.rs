@@ -25,6 +25,8 @@ const STEP_RADII: f64 = 0.05;
 const KEPT_RADII: f64 = 1.2;
 pub const LEFT_OUT_RADII: f64 = 1.5;
 const MAX_NODES: usize = 2000;
+/// In one frame. The engine frees them later, where no timer sees it.
+const MAX_DESPAWNS: usize = 100;
 
 struct Instance {
     /// At the copy's place, so that its own node is free to move.
@@ -74,9 +76,22 @@ pub struct Spawned {
     pub ids: FxHashSet<i64>,
     origin: DVec3,
     is_full: bool,
+    /// Nodes may have been lost unheard.
+    was_parked: bool,
 }
 
 impl Spawned {
+    /// Only its nodes.
+    pub fn parked(self) -> Self {
+        Self {
+            nodes: self.nodes,
+            ids: self.ids,
+            origin: self.origin,
+            was_parked: true,
+            ..Self::default()
+        }
+    }
+
     pub fn is_settled(&self) -> bool {
         self.client.as_ref().is_none_or(Client::is_settled)
             && self.waiting.is_empty()
@@ -126,8 +141,13 @@ impl Spawned {
         self.is_full = found.len() > MAX_NODES;
         (self.ids, self.waiting) = Default::default();
         for (plant, _) in found.into_iter().take(MAX_NODES).rev() {
+            // The child may have been freed.
+            let make = |it: &Source, plant: &Plant| {
+                (it.node.instance_id_unchecked(), it.variant, plant.basis)
+            };
+            let wanted = make(&sources[usize::from(plant.kind)], &plant);
             match self.nodes.get_mut(&plant.id) {
-                Some(own) if own.source.node == sources[usize::from(plant.kind)].node => {
+                Some(own) if make(&own.source, &own.plant) == wanted => {
                     self.ids.insert(plant.id);
                     // It rides with the ground.
                     if std::mem::replace(&mut own.plant.position, plant.position) != plant.position
@@ -141,10 +161,11 @@ impl Spawned {
     }
 }
 
-/// What to do with nothing borrowed, since scripts hear of it.
-enum Step {
-    Spawn(Plant, Source, Option<ProcessMode>),
-    Despawn(Box<Instance>),
+impl Live {
+    fn is_removed(&self, id: i64) -> bool {
+        let edit = self.rules.edit_of(&self.ground.field, id);
+        edit.is_some_and(|it| it.is_removed)
+    }
 }
 
 impl TerrainScatter {
@@ -198,87 +219,98 @@ impl TerrainScatter {
         }
     }
 
-    fn next_step(&mut self) -> Option<Step> {
-        let lost = self
-            .live
-            .as_ref()?
-            .spawned
-            .nodes
-            .iter()
-            .filter(|it| !it.1.is_held());
-        let lost = Vec::from_iter(lost.map(|it| *it.0));
-        if !lost.is_empty() {
-            self.remove_standing(&lost);
+    /// Those of these nodes that have freed themselves or been carried off count as removed.
+    fn note_lost(&mut self, mut ids: Vec<i64>) {
+        let Some(Live { spawned, .. }) = &mut self.live else {
+            return;
+        };
+        ids.retain(|id| spawned.nodes.get(id).is_some_and(|it| !it.is_held()));
+        for id in &ids {
+            (_, _) = (spawned.nodes.remove(id), spawned.ids.remove(id));
         }
-        let live = self.live.as_mut()?;
+        if !ids.is_empty() {
+            self.remove_standing(&ids);
+        }
+    }
+
+    /// The nodes that are to go now.
+    fn take_leaving(&mut self) -> Vec<Instance> {
+        let Some(live) = &mut self.live else {
+            // It has lost its terrain.
+            let is_shown = self.base().is_inside_tree();
+            let parked = is_shown.then(|| std::mem::take(&mut self.parked).nodes.into_values());
+            return parked
+                .into_iter()
+                .flatten()
+                .filter(Instance::is_held)
+                .collect();
+        };
+        let was_parked = std::mem::take(&mut live.spawned.was_parked);
         let (spawned, stream) = (
-            &mut live.spawned,
+            &live.spawned,
             live.drawing.as_ref().and_then(|it| it.stream.as_ref()),
         );
-        let field = &live.ground.field;
-        let is_removed = |id: i64| {
-            live.rules
-                .edit_of(field, id)
-                .is_some_and(|it| it.is_removed)
-        };
-        for id in lost {
-            (_, _) = (spawned.nodes.remove(&id), spawned.ids.remove(&id));
-            spawned.waiting.retain(|it| it.id != id);
+        if spawned.ids.len() == spawned.nodes.len() && !was_parked {
+            return Vec::new();
         }
-        let is_due = |id: i64| {
-            !spawned.ids.contains(&id)
-                && (stream.is_none_or(|it| !it.leaves_out(id)) || is_removed(id))
+        let is_due = |id: &i64| {
+            !spawned.ids.contains(id)
+                && (stream.is_none_or(|it| !it.leaves_out(*id)) || live.is_removed(*id))
         };
-        if let Some(id) = spawned.nodes.keys().copied().find(|&id| is_due(id)) {
-            return spawned.nodes.remove(&id).map(|it| Step::Despawn(it.into()));
+        let all = || spawned.nodes.keys().copied();
+        let due = Vec::from_iter(all().filter(is_due).take(MAX_DESPAWNS));
+        let doubtful = if was_parked {
+            all().collect()
+        } else {
+            due.clone()
+        };
+        self.note_lost(doubtful);
+        let take = |id| self.live.as_mut()?.spawned.nodes.remove(id);
+        due.iter().filter_map(take).collect()
+    }
+
+    fn next_spawn(&mut self) -> Option<(Plant, Source, Option<ProcessMode>)> {
+        let live = self.live.as_mut()?;
+        while live.is_removed(live.spawned.waiting.last()?.id) {
+            live.spawned.waiting.pop();
         }
-        spawned.waiting.pop_if(|it| is_removed(it.id));
-        let has_time = |it: &Client<_, _>| it.share().allows(Backlog::Loading);
-        let is_free = |it: &mut Plant| {
-            !spawned.nodes.contains_key(&it.id)
-                && !is_removed(it.id)
-                && spawned.client.as_ref().is_some_and(has_time)
-        };
-        let plant = spawned.waiting.pop_if(is_free)?;
+        let spawned = &mut live.spawned;
+        let has_time = spawned.client.as_ref()?.share().allows(Backlog::Loading);
+        let plant =
+            (spawned.waiting).pop_if(|it| has_time && !spawned.nodes.contains_key(&it.id))?;
         let source = live
             .sources
             .get(usize::from(plant.kind))
             .filter(|it| it.node.is_instance_valid())?;
-        Some(Step::Spawn(
+        Some((
             plant,
             source.clone(),
             live.templates[source.index].process_mode,
         ))
     }
 
-    /// Adds and frees the nodes that this frame has time for.
+    /// Adds and frees the nodes that this frame has time for. Nothing is borrowed while scripts hear of it.
     pub(super) fn spawn(mut this: Gd<Self>) {
         let id = this.instance_id();
-        while let Some(step) = this
+        let leaving = this.bind_mut().take_leaving();
+        for instance in leaving.iter().filter(|it| it.node.is_instance_valid()) {
+            signals::emit(
+                id,
+                "instance_despawning",
+                vslice![instance.plant.id, instance.node],
+            );
+        }
+        while let Some((plant, source, mode)) = this
             .is_instance_valid()
-            .then(|| this.bind_mut().next_step())
+            .then(|| this.bind_mut().next_spawn())
             .flatten()
         {
-            match step {
-                Step::Despawn(instance) => {
-                    signals::emit(
-                        id,
-                        "instance_despawning",
-                        vslice![instance.plant.id, instance.node],
-                    );
-                }
-                Step::Spawn(plant, source, mode) => {
-                    let _timer = this
-                        .bind()
-                        .live
-                        .as_ref()
-                        .and_then(|it| Some(it.spawned.client.as_ref()?.timer()));
-                    let mut node = source.node.duplicate_node();
-                    Self::add_node(&mut this, &mut node, plant, source, mode);
-                    if node.is_instance_valid() {
-                        signals::emit(id, "instance_spawned", vslice![plant.id, node]);
-                    }
-                }
+            let _timer = (this.bind().live.as_ref())
+                .and_then(|it| Some(it.spawned.client.as_ref()?.timer()));
+            let mut node = source.node.duplicate_node();
+            Self::add_node(&mut this, &mut node, plant, source, mode);
+            if node.is_instance_valid() {
+                signals::emit(id, "instance_spawned", vslice![plant.id, node]);
             }
         }
     }
@@ -303,6 +335,14 @@ impl TerrainScatter {
         let mut holder = Node3D::new_alloc();
         holder.set_as_top_level(true);
         holder.add_child(&*node);
+        // At once, since a game may be paused or be about to save.
+        let scatter = this.instance_id();
+        let on_loss = Callable::from_fn("on_loss", move |_| {
+            if let Ok(mut this) = Gd::<Self>::try_from_instance_id(scatter) {
+                this.bind_mut().note_lost(vec![plant.id]);
+            }
+        });
+        holder.connect("child_order_changed", &on_loss);
         let has_body = !within::<PhysicsBody3D>(node.clone().upcast()).is_empty();
         let mut instance = Instance {
             holder: holder.clone(),

@@ -29,14 +29,19 @@ impl Template {
         }
     }
 
-    /// With `stops`, its scripts do not process, since its copies' do.
-    pub fn read(&mut self, stops: bool) {
+    /// It does not process if it `has_nodes` that do, or is a scene whose parts could move.
+    pub fn read(&mut self, has_nodes: bool) {
         let node = self.node.clone().upcast::<Node>();
         (self.visuals, self.bodies, self.areas) =
             (within(node.clone()), within(node.clone()), within(node));
-        let stops =
-            stops && !viewer::is_edited(&self.node) && !self.node.is_class("ProceduralFern");
-        self.stop(stops);
+        let is_scene = (self.visuals.iter()).any(|it| it.instance_id() != self.node.instance_id());
+        // A fern must follow its pushers.
+        let is_fern = |it: &Node| it.is_class("ProceduralFern");
+        let stops = match has_nodes {
+            true => !is_fern(&self.node),
+            false => is_scene && !self.visuals.iter().any(|it| is_fern(it)),
+        };
+        self.stop(stops && !viewer::is_edited(&self.node));
     }
 
     fn stop(&mut self, stops: bool) {
