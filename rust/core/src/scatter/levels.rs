@@ -11,7 +11,7 @@ const MANY_MESHES: f64 = 4000.0;
 /// A mesh with no more triangles costs no more than its impostor.
 const FEW_TRIANGLES: usize = 100;
 /// Copies give way to canopy where there are so many nearer ones, but not within so many sizes.
-const MANY_IMPOSTORS: f64 = 9000.0;
+const MANY_IMPOSTORS: f64 = 6000.0;
 const CANOPY_SIZES: f32 = 15.0;
 /// What is lower, or covers less of the ground, is no canopy.
 const CANOPY_HEIGHT: f32 = 2.5;

@@ -206,7 +206,7 @@ pub struct TerrainScatter {
     #[init(val = true)]
     canopy_enabled: bool,
     /// Where a forest's copies start to give way to canopy, which bounds their cost at any
-    /// [member radius]. At 0 that is beyond the nearest 9,000.
+    /// [member radius]. At 0 that is beyond the nearest 6,000.
     #[export(range = (0.0, 4000.0, 0.1, or_greater, suffix = "m"))]
     canopy_distance: f64,
 

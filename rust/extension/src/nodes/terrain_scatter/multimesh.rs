@@ -213,13 +213,14 @@ impl Drawn {
             shrunk_for: None,
             faded: false,
         };
+        // First, as a new mesh makes the server read a buffer back that it has no copy of.
+        drawn.restyle(look);
         if drawn.filled {
             let buffer = std::mem::take(&mut drawn.buffer);
             // A box of ours spares the server a pass over every transform.
             drawn.bound(Vec2::ZERO);
             RenderingServer::singleton().multimesh_set_buffer(drawn.slot.multimesh, &buffer);
         }
-        drawn.restyle(look);
         drawn
     }
 
