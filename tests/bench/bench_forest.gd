@@ -153,7 +153,7 @@ func bench_felling_and_travel():
 	view.render_target_update_mode = SubViewport.UPDATE_DISABLED
 	RenderingServer.render_loop_enabled = false
 	OS.low_processor_usage_mode_sleep_usec = 0
-	var times = await time_frames(variants, 3, 400)
+	var times = await time_frames(variants, 9, 400)
 	report("forest, idle frame", median(times.standing), "ms")
 	var ratio = median(times.felled) / median(times.standing)
 	report("forest, idle frame with those felled", ratio, "times", "< 1.05")

@@ -12,7 +12,7 @@ const MANY_MESHES: f64 = 4000.0;
 const FEW_TRIANGLES: usize = 100;
 /// Copies give way to canopy where there are so many nearer ones, but not within so many sizes.
 const MANY_IMPOSTORS: f64 = 6000.0;
-const CANOPY_SIZES: f32 = 15.0;
+const CANOPY_SIZES: f32 = 12.0;
 /// What is lower, or covers less of the ground, is no canopy.
 const CANOPY_HEIGHT: f32 = 2.5;
 const CANOPY_COVER: f64 = 0.02;

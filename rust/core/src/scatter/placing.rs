@@ -36,7 +36,10 @@ impl Rules {
     ) -> Vec<Plant> {
         let mut points = pattern::points(self.seed, self.density, area, ranks);
         let removed = self.removed(field, area);
-        points.retain(|it| wanted(it.position) && !removed.contains(&it.id));
+        points.retain(|it| wanted(it.position));
+        if !removed.is_empty() {
+            points.retain(|it| !removed.contains(&it.id));
+        }
         let mut plants = self.grow(field, area, points);
         plants.extend(
             self.added(field, area)

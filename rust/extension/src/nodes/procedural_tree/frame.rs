@@ -21,7 +21,7 @@ use crate::state::viewer;
 use crate::state::wind::Wind;
 
 /// Where each level of detail starts, in heights of the tree. A small one counts as this tall.
-const LEVEL_STARTS: [f32; 3] = [0.0, 0.75, 1.7];
+const LEVEL_STARTS: [f32; 3] = [0.0, 0.7, 1.5];
 const LEAST_HEIGHT: f32 = 12.0;
 
 /// The properties as they were typed, to see at little cost that none has changed.

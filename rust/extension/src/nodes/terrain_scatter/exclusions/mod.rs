@@ -231,10 +231,19 @@ fn parts_of<T: Inherits<Node>>(entry: InstanceId) -> Vec<Gd<T>> {
 
 /// `node` and all below it that are a `T`, in tree order.
 pub fn within<T: Inherits<Node>>(node: Gd<Node>) -> Vec<Gd<T>> {
-    let below = node
-        .get_children()
-        .iter_shared()
-        .flat_map(within)
-        .collect::<Vec<_>>();
-    node.try_cast().into_iter().chain(below).collect()
+    // A cast that fails is far slower than the question.
+    let (class, mut found, mut open) = (T::class_id().to_gstring(), Vec::new(), vec![node]);
+    while let Some(node) = open.pop() {
+        open.extend(
+            (0..node.get_child_count())
+                .rev()
+                .filter_map(|at| node.get_child(at)),
+        );
+        found.extend(
+            node.is_class(&class)
+                .then(|| node.try_cast().ok())
+                .flatten(),
+        );
+    }
+    found
 }
