@@ -62,7 +62,7 @@ func test_each_source_reads_the_ground_below_its_layer():
 func test_one_mask_serves_heights_and_plants_and_a_change_is_seen_at_once():
 	var steep = mask(TerrainMask.SOURCE_SLOPE, {min_value = 35.0, softness = 0.0})
 	var terrain = Stage.terrain(self, Fields.of([ridge(), level(2.0, {mask = steep})]))
-	var scatter = Garden.scatter(terrain, {mask = steep})
+	var scatter = Garden.scatter(terrain, {mask = steep, replant_after_sculpting = true})
 	var count = func(x): return scatter.get_transforms(Rect2(x, 100000, 20, 20)).size()
 	check(count.call(-60) > 150, "plants on the steep side")
 	check_eq([count.call(90), terrain.get_height(Vector3(100, 0, 0))], [0, 50.0])

@@ -10,7 +10,7 @@ use terrain_core::ground::textures::Picture;
 use terrain_core::ground::{Colors, Cover, LazyPicture, RULE_BANDS, Rule, RuleIndex, Splat};
 use terrain_core::math::Area;
 use terrain_core::noise::{Noise, NoiseSettings};
-use terrain_core::scatter::{AvoidedScatter, RANKS, Rules, SharedCover};
+use terrain_core::scatter::{AvoidedScatter, Kind, RANKS, Rules, SharedCover};
 
 use crate::scenery::{index, point, seeded};
 
@@ -187,12 +187,14 @@ proptest! {
         let mask = Some(Mask::new(Measure::Slope { radius }, band));
         let masks = vec![None, mask.clone()];
         let cover = SharedCover(Arc::new(Cover { rules: vec![anywhere(); 2], masks, ..Cover::default() }));
-        let masked = Rules { mask, ..Rules::default() };
+        let kinds = vec![Kind { rides: false, ..Kind::default() }];
+        let replanted = Rules { kinds, ..Rules::default() };
+        let masked = Rules { mask, ..replanted.clone() };
         let avoided = AvoidedScatter { rules: Arc::new(masked.clone()), radii: vec![1.0], margin: 0.0 };
         let rules = match holder {
             0 => masked,
-            1 => Rules { cover, ground_layer: Some(1), ..Rules::default() },
-            _ => Rules { avoided: vec![avoided], seed: 1, ..Rules::default() },
+            1 => Rules { cover, ground_layer: Some(1), ..replanted },
+            _ => Rules { avoided: vec![avoided], seed: 1, ..replanted },
         };
         let flat = Field::new(1.0, Vec::new());
         let raised = edited(flat.clone(), center, Tool::Raise { amount: 9.0 });

@@ -72,8 +72,9 @@ proptest! {
         let [west, east] = [0, 64].map(|x| rules.canopy(&field, Grid::square(I64Vec2::X * x * stride, stride, 65)));
         prop_assert!((0..65).all(|row| west[row * 65 + 64] == east[row * 65]));
         let area = Area::square(I64Vec2::ZERO, 64.0 * stride as f64);
-        let plants = rules.place(&field, area, RANKS);
-        let share = plants.len() as f64 / (0.05 * area.max.element_product());
+        // Enough plants that chance hardly moves their share.
+        let density = 10_000.0 / area.max.element_product();
+        let share = Rules { density, ..rules.clone() }.place(&field, area, RANKS).len() as f64 / 10_000.0;
         prop_assert!((f64::from(west.iter().sum::<f32>()) / 65.0 / 65.0 - share).abs() < 0.07);
         let rules = Rules { clumping: 0.0, ..rules };
         let all = rules.place(&field, area.grown(40.0), RANKS).into_iter().take(20_000);

@@ -166,15 +166,14 @@ impl Studio {
         server.instance_set_layer_mask(instance, layer);
     }
 
-    /// Reads one picture in each drawn frame, as that waits for the GPU. Gives them all at the end.
+    /// Reads two pictures in every other frame, as that waits for the GPU and its thread. Gives them
+    /// all at the end.
     pub fn step(&mut self) -> Option<Vec<Pixels>> {
-        let (mut server, drawn) = (
-            RenderingServer::singleton(),
-            Engine::singleton().get_frames_drawn(),
-        );
-        if std::mem::replace(&mut self.stepped_at, drawn) != drawn
-            && let Some(viewport) = self.viewports.pop()
-        {
+        let (mut server, engine) = (RenderingServer::singleton(), Engine::singleton());
+        let drawn = engine.get_frames_drawn();
+        let is_due = engine.get_process_frames().is_multiple_of(2)
+            && std::mem::replace(&mut self.stepped_at, drawn) != drawn;
+        for viewport in std::iter::from_fn(|| self.viewports.pop()).take(2 * usize::from(is_due)) {
             let texture = server.viewport_get_texture(viewport);
             self.pictures
                 .extend(server.texture_2d_get(texture).as_ref().map(Pixels::copy_of));
