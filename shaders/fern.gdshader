@@ -3,8 +3,10 @@
 shader_type spatial;
 render_mode cull_disabled;
 
+#define WITHOUT_SPLAT_MAP
 #include "fern.gdshaderinc"
 #include "ground.gdshaderinc"
+#include "light.gdshaderinc"
 
 uniform sampler2D _leaf_texture : filter_linear_mipmap_anisotropic, repeat_disable;
 // Colours and the texture are sRGB, which is what the Compatibility renderer wants for ALBEDO.
@@ -25,6 +27,7 @@ varying vec4 soil;
 // The ground's normal in view space, and how much the leaf is lit like it.
 varying vec4 lie;
 varying vec3 across;
+varying vec2 light_shares;
 // The colour of this leaf's petals, and 1 if it is a flower.
 varying flat vec4 bloom;
 
@@ -38,8 +41,8 @@ vec3 _to_srgb(vec3 color) {
 
 // What the terrain draws at `root` from afar, in sRGB: 3 look-ups, and one for a colour map.
 vec3 soil_color(vec3 root, int index) {
-	vec4 layer = _layer_textures[index & 15];
-	vec3 color = _layer_colors[index & 15].rgb;
+	vec4 layer = _layer_textures[index & 31];
+	vec3 color = _layer_colors[index & 31].rgb;
 	if (layer.x >= 0.0) {
 		vec2 place = root.xz - _anchor.xz;
 		vec4 near = textureLod(_ground_noise, place / 128.0 + fract(_anchor_in_field.xy / 128.0), 0.0) - 0.5;
@@ -60,6 +63,7 @@ void vertex() {
 	VERTEX = leaf.position;
 	NORMAL = leaf.normal;
 	UV = leaf.uv;
+	light_shares = IN_SHADOW_PASS ? vec2(1.0) : far_light((MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz, false);
 	across = normalize(mat3(MODELVIEW_MATRIX) * leaf.across);
 
 	float along = 1.0 - leaf.uv.y;
@@ -119,4 +123,5 @@ void fragment() {
 	SPECULAR = 0.25;
 	// The renderer multiplies this by the albedo. Light that has passed a leaf is yellower.
 	BACKLIGHT = vec3(1.0, 1.0, 0.45) * 0.7 * _translucency * (1.0 - soil.a);
+	APPLY_FAR_LIGHT(light_shares)
 }

@@ -3,7 +3,7 @@
 // Look-ups on ordinary ground, with the terrain's normal: 5. They are that normal, two of noise,
 // and two for the one layer that shows, however many are defined. Those last two double on each
 // kind of seam: between two layers, two projections, two patches or two sizes of a texture.
-// The splat and colour maps add one each. Masks and paint add one for up to four channels. With more
+// Strata and the splat and colour maps add one each. Masks, biomes and paint add one for up to four channels. With more
 // they add one, and one for each layer that has any in this cell. Those double between two levels.
 //
 // Under Compatibility it declares 6 samplers, of the 7 that a shader may have on every GPU.
@@ -36,6 +36,9 @@ uniform vec4 _layer_colors[32] : source_color;
 // The layer in the arrays or -1, repeats a metre (negative to keep its tiling), normal strength,
 // colour variation.
 uniform vec4 _layer_textures[32];
+uniform float _layer_strata[32];
+// The sea's level in the field.
+uniform float _shore_height = -1e9;
 group_uniforms;
 
 // Beyond this many tiles from the camera a texture grows, by this factor each time.
@@ -130,6 +133,16 @@ vec3 _varied(vec3 albedo, float amount, vec4 near, vec4 far) {
 	return albedo * _brightness(1.0 + amount * (bright + warm * vec3(1.0, 0.45, 0.25)));
 }
 
+// Level beds of rock, which dip a little from place to place. One look-up.
+void _add_strata(inout _Texel texel, _Spot spot, float strength) {
+	const float PERIOD = 360.0;
+	float height = (spot.at.y + 14.0 * spot.far.r + 1.5 * spot.near.b) / PERIOD;
+	float mipmap = _mipmap(vec2(spot.dx.y / PERIOD), vec2(spot.dy.y / PERIOD), textureSize(_ground_noise, 0).x);
+	vec4 beds = textureLod(_ground_noise, vec2(fract(height), 0.3 + 0.03 * spot.far.a), mipmap) - 0.5;
+	texel.albedo.rgb *= _brightness(1.0 + strength * (beds.g * vec3(1.5, 1.7, 1.9) + beds.a * vec3(0.1, 0.5, 0.8)));
+	texel.bump.y += 2.5 * strength * beds.g;
+}
+
 _Texel _layer_texel(int index, _Spot spot) {
 	vec4 layer = _layer_textures[index & 31];
 	vec4 color = _layer_colors[index & 31];
@@ -156,6 +169,9 @@ _Texel _layer_texel(int index, _Spot spot) {
 	sum.albedo.rgb = color.rgb * _varied(sum.albedo.rgb, layer.w, spot.near, spot.far);
 	sum.bump *= layer.z;
 	sum.roughness_ao.x *= color.a;
+	if (_layer_strata[index & 31] > 0.0) {
+		_add_strata(sum, spot, _layer_strata[index & 31]);
+	}
 	return sum;
 }
 
@@ -174,16 +190,17 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 	spot.far = _noise_at(spot, 2048.0);
 	spot.projections = _projection_weights(normal, spot.near.g * 2.0, min(25.0 / eye_distance, 1.0));
 	vec2 jitter = vec2(spot.near.g * 1.1 + spot.far.g * 0.9, spot.near.g * 0.5 + spot.far.g * 1.5);
-	vec3 choice = _choose_layers(world, normal, dx, dy, _flat_shading ? vec2(0.0) : jitter);
+	vec4 choice = _choose_layers(world, normal, dx, dy, _flat_shading ? vec2(0.0) : jitter);
 	// A border that is thinner than a pixel would crawl as the camera moves.
 	float soft = min(0.12 + 0.4 * length(abs(dx) + abs(dy)), 0.4);
 
 	_Texel texel = _Texel(vec4(0.0), vec3(0.0), vec2(0.0));
-	for (int turn = 0; turn < (choice.z > 0.15 ? 2 : 1); turn++) {
+	for (int turn = 0; turn < (choice.z > (choice.w > 0.0 ? 0.01 : 0.15) ? 2 : 1); turn++) {
 		_Texel next = _layer_texel(int(turn == 0 ? choice.x : choice.y), spot);
 		// The second layer shows first where it is the higher: stones through grass, sand in cracks.
 		float lead = choice.z - 0.5 + (next.albedo.a - texel.albedo.a) * 1.6 * choice.z;
-		float share = turn == 0 ? 1.0 : smoothstep(-soft, soft, lead) * min((choice.z - 0.15) * 10.0, 1.0);
+		float share = smoothstep(-soft, soft, lead) * clamp((choice.z - 0.15) * 10.0, 0.0, 1.0);
+		share = turn == 0 ? 1.0 : mix(share, choice.z, choice.w);
 		texel.albedo = mix(texel.albedo, next.albedo, share);
 		texel.bump = mix(texel.bump, next.bump, share);
 		texel.roughness_ao = mix(texel.roughness_ao, next.roughness_ao, share);
@@ -198,6 +215,11 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 		albedo = mix(albedo, color.rgb * _brightness(vec3(0.4 + 1.2 * texel.albedo.a)), color.a * map.z * _map_strengths.y);
 	}
 #endif
+	// Waves wet the shore. It shines only above the water.
+	float ashore = spot.at.y - _shore_height;
+	float wet = _flat_shading ? 0.0 : 1.0 - smoothstep(0.25, 0.55, ashore + 0.4 * spot.near.b);
+	albedo *= _brightness(vec3(1.0 - 0.42 * wet));
+	texel.roughness_ao.x *= 1.0 - 0.55 * wet * smoothstep(-0.1, 0.0, ashore);
 	vec3 bumped = normalize(normal + texel.bump - normal * dot(normal, texel.bump));
 	return Ground(albedo, bumped, texel.roughness_ao.x, texel.roughness_ao.y);
 }

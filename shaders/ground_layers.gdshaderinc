@@ -7,14 +7,14 @@
 #include "clipmap.gdshaderinc"
 
 group_uniforms set_by_the_terrain;
-// The layers that there are, those that have a mask, and those that are painted anywhere.
+// The terrain's own layers, those that have a mask, and those that are painted anywhere.
 uniform uint _listed_layers;
 uniform uint _masked_layers;
 uniform uint _painted_layers;
 // Their masks are still being made. Without those they would cover all the ground.
 uniform uint _layers_awaiting_masks;
-// The channel of each layer's mask, and that of its paint.
-uniform ivec2 _layer_channels[32];
+// The channel of each layer's mask, that of its paint, and that of its biome or -1.
+uniform ivec3 _layer_channels[32];
 // Times (slope, slope, height, height), plus the bias: 0 outside each of a layer's borders, 1 inside.
 uniform vec4 _rule_scales[32];
 uniform vec4 _rule_biases[32];
@@ -68,7 +68,9 @@ struct _Cell {
 	vec3 uv;
 	vec3 next_uv;
 	float next_share;
-	// The layers that may have some mask or paint here.
+	// From 0 where paint is as it was laid, to 1 where it is the share of a texel that a layer covers.
+	float coarse;
+	// The layers that may have some mask, paint or biome here.
 	uint present;
 	// The square that was read last, and its four channels.
 	int square;
@@ -88,7 +90,7 @@ _Cell _cell_at(vec3 world, vec3 dx, vec3 dy) {
 	vec3 texel = _shading_texel(cells, level);
 	// Each level fades into the next, so that no border jumps as the viewer moves.
 	float next_share = max(detail - level - 0.4, 0.0) / 0.6;
-	_Cell cell = _Cell(_shading_uv(texel), vec3(0.0), next_share, ~0u, 0, vec4(0.0));
+	_Cell cell = _Cell(_shading_uv(texel), vec3(0.0), next_share, min(level + next_share, 1.0), ~0u, 0, vec4(0.0));
 	bool has_sets = _shading_squares > 2;
 	if (has_sets) {
 		cell.present = _present_at(texel);
@@ -143,7 +145,7 @@ _Placed _paint(inout _Cell cell, float jitter, inout float left) {
 	for (int turn = 0; turn < 32 && untried != 0u; turn++) {
 		int layer = _top_layer(untried);
 		untried ^= _bit(layer);
-		float weight = _roughened(_channel(cell, _layer_channels[layer & 31].y), 1.5 * jitter);
+		float weight = _roughened(_channel(cell, _layer_channels[layer & 31].y), 1.5 * jitter * (1.0 - cell.coarse));
 		left -= weight;
 		// In falling order: those that it beats move down by one.
 		ivec4 beaten = ivec4(greaterThan(vec4(weight), most.weights));
@@ -170,11 +172,12 @@ _Placed _splat(vec3 world, vec3 dx, vec3 dy, inout float left) {
 	return _Placed(_splat_layers, splat);
 }
 
-// The leading layer, the second, and the second's share, which is 0.5 at most.
+// The leading layer, the second, and the second's share, which is 0.5 at most. Then 1 if that share
+// is one of area, as on a far road, and 0 if it says which of the two is winning.
 // `jitter`, about -0.5 to 0.5, moves the borders of slope and of height.
-vec3 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
+vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 	float left = 1.0;
-	_Cell cell = _Cell(vec3(0.0), vec3(0.0), 0.0, 0u, 0, vec4(0.0));
+	_Cell cell = _Cell(vec3(0.0), vec3(0.0), 0.0, 0.0, 0u, 0, vec4(0.0));
 	_Placed paint = _Placed(ivec4(-1), vec4(0.0));
 	if (_shading_squares > 1) {
 		cell = _cell_at(world, dx, dy);
@@ -186,23 +189,41 @@ vec3 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 	vec2 place = vec2(degrees(acos(min(normal.y, 1.0))), world.y - _anchor.y);
 	ivec2 band = ivec2(clamp(place * _rule_band_place.xy + _rule_band_place.zw, 0.0, 31.0));
 	uint ruled = uint(_rule_bands[band.x & 31].x & _rule_bands[band.y & 31].y);
-	ruled &= (cell.present | ~_masked_layers) & ~_layers_awaiting_masks;
+	ruled &= (cell.present | (_listed_layers & ~_masked_layers)) & ~_layers_awaiting_masks;
 	vec4 shift = jitter.xxyy * vec4(1.0, -1.0, 1.0, -1.0);
 	_Leaders leaders = _Leaders(vec3(0.0), ivec2(0));
 	float masked = 0.0;
+	// The biome's channel, its share, what is left of that, and the shares of all so far.
+	int biome = -2;
+	float whole = 1.0;
+	float room = 1.0;
+	float biomes = 0.0;
 	// Only the layers that can show here are tried, from the top down until nothing is left.
 	uint untried = (placed | (left > 0.0 ? ruled : 0u)) & ~1u;
 	for (int turn = 0; turn < 32 && untried != 0u; turn++) {
 		int layer = _top_layer(untried);
+		ivec3 channels = _layer_channels[layer & 31];
+		if (channels.z != biome) {
+			biome = channels.z;
+			whole = float((_listed_layers & _bit(layer)) != 0u);
+			if (biome >= 0) {
+				float before = _roughened(biomes, 2.0 * jitter.x);
+				biomes = min(biomes + _channel(cell, biome), 1.0);
+				whole = _roughened(biomes, 2.0 * jitter.x) - before;
+			}
+			room = whole;
+			masked = 0.0;
+		}
 		vec4 inside = place.xxyy * _rule_scales[layer & 31] + _rule_biases[layer & 31] + shift;
 		float weight = clamp(min(min(inside.x, inside.y), min(inside.z, inside.w)), 0.0, 1.0);
 		if ((_masked_layers & _bit(layer)) != 0u && weight > 0.0) {
 			// Noise moves the border of all the masks so far, so that two that meet leave no gap.
 			float before = _roughened(masked, 4.0 * jitter.x);
-			masked = min(masked + weight * _channel(cell, _layer_channels[layer & 31].x), 1.0);
+			masked = min(masked + weight * _channel(cell, channels.x), 1.0);
 			weight = max(_roughened(masked, 4.0 * jitter.x) - before, 0.0);
 		}
-		weight = min(weight, left);
+		weight = min(weight * whole, min(left, room));
+		room -= weight;
 		left -= weight;
 		_consider(leaders, layer, weight + _weight_in(paint, layer) + _weight_in(splat, layer));
 		untried &= ~_bit(layer) & (left > 0.0 ? ~0u : placed);
@@ -210,7 +231,8 @@ vec3 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 	_consider(leaders, 0, left + _weight_in(paint, 0) + _weight_in(splat, 0));
 	// Less the third's weight, the second has faded out by the time that the two change places.
 	vec2 weights = leaders.weights.xy - leaders.weights.z;
-	return vec3(vec2(leaders.layers), weights.y / max(weights.x + weights.y, 1e-5));
+	bool has_paint = (_set_of(paint) & (_bit(leaders.layers.x) | _bit(leaders.layers.y))) != 0u;
+	return vec4(vec2(leaders.layers), weights.y / max(weights.x + weights.y, 1e-5), has_paint ? cell.coarse : 0.0);
 }
 
 #endif

@@ -1,13 +1,14 @@
 // A far copy of a TerrainScatter: a card that shows the nearest of its pictures from many sides.
-// terrain_core::scatter::impostor lays them out. Two look-ups.
+// terrain_core::scatter::impostor lays them out. One look-up a vertex, and two a pixel.
 shader_type spatial;
 render_mode cull_disabled;
 
 #include "copy.gdshaderinc"
+#include "light.gdshaderinc"
 
 // Colour and coverage; then at half the size the normal in the copy's space, and the light that passes through.
 uniform sampler2DArray _colors : source_color, filter_linear_mipmap, repeat_disable;
-uniform sampler2DArray _normals : filter_linear_mipmap, repeat_disable;
+uniform sampler2DArray _surface_normals : filter_linear_mipmap, repeat_disable;
 // For each layer: the middle of its pictures and half their width, in metres.
 uniform vec4 _centers[32];
 // How far it reaches sideways and up, in metres, then the distances between which it shows.
@@ -25,6 +26,7 @@ varying vec4 places;
 // The numbers of those frames, the share of the second, and the layer.
 varying flat vec4 frames;
 varying flat vec4 surface;
+varying vec2 light_shares;
 // The copy's axes in view space.
 varying flat vec3 axis_x;
 varying flat vec3 axis_y;
@@ -95,6 +97,7 @@ void vertex() {
 		}
 		VERTEX = at * size;
 	}
+	light_shares = IN_SHADOW_PASS || size == 0.0 ? vec2(1.0) : far_light((MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz, false);
 	_copy_band = band;
 	_copy_tint = copy_tint(INSTANCE_CUSTOM);
 	surface = _surfaces[layer & 31];
@@ -118,7 +121,7 @@ void fragment() {
 	if (color.a < 0.5 || max(abs(place.x), abs(place.y)) > 1.0) {
 		discard;
 	}
-	vec4 texel = textureLod(_normals, uv, mipmap - 1.0);
+	vec4 texel = textureLod(_surface_normals, uv, mipmap - 1.0);
 	ALBEDO = color.rgb;
 	SCATTER_FRAGMENT
 	NORMAL = normalize(mat3(axis_x, axis_y, axis_z) * (texel.xyz - 0.499));
@@ -129,4 +132,5 @@ void fragment() {
 	BACKLIGHT = vec3(texel.a - glow);
 	EMISSION = ALBEDO * glow;
 	ALBEDO *= 1.0 - glow;
+	APPLY_FAR_LIGHT(light_shares)
 }

@@ -1,8 +1,13 @@
 // A ProceduralRock, in one of its terrain's ground layers. Without a terrain it is plain stone.
 shader_type spatial;
 
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+// Far light takes its sampler.
+#define WITHOUT_TRANSITION_MASK
+#endif
 #include "blend.gdshaderinc"
 #include "copy.gdshaderinc"
+#include "light.gdshaderinc"
 
 uniform vec3 rock_color : source_color = vec3(1.0);
 // -1 without a terrain.
@@ -44,5 +49,6 @@ void fragment() {
 	AO = texel.roughness_ao.y;
 	_COPY_TINT
 	BLEND_INTO_TERRAIN
+	APPLY_FAR_LIGHT(far_light((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, false))
 	_COPY_DITHER
 }

@@ -21,6 +21,9 @@ uniform bool _is_packed;
 #define _COPY_TINT
 #define _COPY_DITHER
 #endif
+#if !defined(_WITHOUT_FAR_LIGHT) && !defined(_USE_NO_PIXEL_LIGHT)
+#include "light.gdshaderinc"
+#endif
 
 uniform vec4 albedo_color : source_color;
 #ifndef _ALBEDO_TEXEL
@@ -146,6 +149,9 @@ void vertex() {
 }
 
 void fragment() {
+#if defined(WANDERING_LIGHT) && defined(_USE_CLEARCOAT)
+	_light_coat_normal = NORMAL;
+#endif
 	vec4 color = albedo_color * _ALBEDO_TEXEL;
 #ifdef _USE_VERTEX_COLOR
 	color *= COLOR;
@@ -201,6 +207,15 @@ void fragment() {
 #endif
 #ifdef _USE_BACKLIGHT
 	BACKLIGHT = (backlight + _BACKLIGHT_TEXEL.rgb) * object_share;
+#endif
+#ifdef WANDERING_LIGHT
+	APPLY_FAR_LIGHT(far_light((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, false))
+#ifdef _USE_RIM
+	_light_rim = vec2(RIM, RIM_TINT);
+#endif
+#ifdef _USE_CLEARCOAT
+	_light_coat = vec2(CLEARCOAT, CLEARCOAT_ROUGHNESS);
+#endif
 #endif
 	_COPY_DITHER
 }

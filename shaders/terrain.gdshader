@@ -1,9 +1,10 @@
-// The ground of a ClipmapTerrain. One look-up a vertex, and 5 a pixel on ordinary ground:
-// ground.gdshaderinc counts them.
+// The ground of a ClipmapTerrain. One look-up a vertex, and 6 a pixel on ordinary ground: one for far
+// light, and those that ground.gdshaderinc counts.
 shader_type spatial;
 render_mode skip_vertex_transform;
 
 #include "res://addons/wandering_terrain/shaders/canopy.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/light.gdshaderinc"
 
 varying vec3 world;
 
@@ -24,4 +25,5 @@ void fragment() {
 	ROUGHNESS = ground.roughness;
 	SPECULAR = ground_specular(ground);
 	AO = ground.ao;
+	APPLY_FAR_LIGHT(far_light(world, true))
 }

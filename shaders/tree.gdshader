@@ -1,4 +1,4 @@
-// The wood and leaves of a ProceduralTree. One look-up.
+// The wood and leaves of a ProceduralTree. One look-up a vertex, and one a pixel.
 //
 // COLOR is how much sky a vertex sees, how far its branch sways, that branch's phase, and 0 for wood
 // or a random number over 0.5 for leaves.
@@ -6,6 +6,7 @@ shader_type spatial;
 render_mode cull_disabled;
 
 #include "copy.gdshaderinc"
+#include "light.gdshaderinc"
 #include "wind.gdshaderinc"
 
 uniform sampler2D _leaf_texture : source_color, hint_default_transparent, filter_linear_mipmap, repeat_disable;
@@ -24,6 +25,7 @@ uniform float metallic_specular = 0.15;
 
 varying vec3 tint;
 varying flat float is_leaf;
+varying vec2 light_shares;
 
 void vertex() {
 	is_leaf = step(0.25, COLOR.a);
@@ -48,6 +50,7 @@ void vertex() {
 #endif
 	tint = mix(_bark_color, _leaf_color, is_leaf) * shade;
 	SCATTER_VERTEX
+	light_shares = IN_SHADOW_PASS ? vec2(1.0) : far_light((MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz, false);
 }
 
 void fragment() {
@@ -72,5 +75,6 @@ void fragment() {
 	ROUGHNESS = roughness;
 	SPECULAR = metallic_specular;
 	BACKLIGHT = vec3(0.5 * _translucency * is_leaf);
+	APPLY_FAR_LIGHT(light_shares)
 	SCATTER_FRAGMENT
 }

@@ -1,9 +1,10 @@
 // The surface of a TerrainWater. Its depth comes from the drawn ground and not from the screen, so it
-// fades out exactly where it meets that ground. Six look-ups a pixel.
+// fades out exactly where it meets that ground. Seven look-ups a pixel.
 shader_type spatial;
 render_mode skip_vertex_transform, cull_disabled, depth_draw_never, diffuse_lambert;
 
 #include "res://addons/wandering_terrain/shaders/water.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/light.gdshaderinc"
 
 varying vec3 world;
 // The flow along X and Z, the slope, and how much is drawn.
@@ -73,4 +74,6 @@ void fragment() {
 	ALBEDO = mix(albedo, vec3(0.8), foam);
 	NORMAL = normal;
 	ALPHA = max(alpha, foam) * water_coverage(world, depth, section) * current.w;
+	// It mirrors the sky in any valley.
+	APPLY_FAR_LIGHT(vec2(far_light(world, false).x, 1.0))
 }

@@ -6,6 +6,7 @@ pub mod collision;
 pub mod erosion;
 pub mod field;
 pub mod ground;
+pub mod light;
 pub mod math;
 pub mod memo;
 pub mod meshes;

@@ -53,6 +53,11 @@ impl Noise {
         }
     }
 
+    /// Makes it another noise of the same kind.
+    pub fn shift_seed(&mut self, shift: i32) {
+        self.settings.seed = self.settings.seed.wrapping_add(shift);
+    }
+
     /// No value is farther from zero than this.
     pub fn bound(&self) -> f32 {
         fractal::bound(&self.settings)

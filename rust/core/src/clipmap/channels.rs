@@ -9,16 +9,19 @@ use std::sync::Arc;
 
 use super::TileKey;
 use super::tiles::{grid, normal_tile};
-use crate::field::{Field, Grid, Mask, members};
+use crate::field::{Field, Mask, members, picked};
 use crate::ground::textures::byte;
 use crate::ground::{Cover, MAX_GROUND_LAYERS};
 use crate::scatter::Rules;
 
-/// What each channel of a clipmap's shading tiles holds: the canopies, the masks, and then the paint.
+/// What each channel of a clipmap's shading tiles holds: the canopies, the biomes, the masks, and
+/// then the paint.
 #[derive(Clone, Default, PartialEq)]
 pub struct Channels {
     /// The scatters whose density the ground shows from afar.
     pub canopies: Vec<Arc<Rules>>,
+    /// Each biome that has layers, and a bit for each of those.
+    biomes: Vec<(usize, u32)>,
     /// Layers with equal masks share a channel.
     masks: Vec<Mask>,
     /// A bit for each layer that has each of them.
@@ -44,6 +47,10 @@ impl Channels {
             painted: members(field.painted_set()).collect(),
             ..Self::default()
         };
+        for own in cover.biomes.chunk_by(|a, b| a == b) {
+            let layers = cover.layers_of(own[0]).fold(0, |set, it| set | 1 << it);
+            channels.biomes.push((own[0], layers));
+        }
         for (layer, mask) in cover.masked_layers() {
             match channels.masks.iter().position(|it| it == mask) {
                 Some(channel) => channels.masked[channel] |= 1 << layer,
@@ -74,6 +81,7 @@ impl Channels {
             ..fresh.clone()
         };
         if kept.masked != self.masked
+            || kept.biomes != self.biomes
             || canopies.len() != self.canopies.len()
             || kept.squares() != self.squares()
         {
@@ -95,14 +103,25 @@ impl Channels {
         self.masked.iter().fold(0, |set, layers| set | layers)
     }
 
-    /// For each layer, the channel of its mask and that of its paint, or 0 where it has none.
-    pub fn table(&self) -> [[usize; 2]; MAX_GROUND_LAYERS] {
-        let mut table = [[0; 2]; MAX_GROUND_LAYERS];
-        for (channel, &layers) in self.masked.iter().enumerate() {
-            members(layers).for_each(|layer| table[layer][0] = self.canopies.len() + channel);
+    /// A bit for each layer of a biome.
+    pub fn biome_set(&self) -> u32 {
+        self.biomes.iter().fold(0, |set, it| set | it.1)
+    }
+
+    /// For each layer, the channel of its mask, that of its paint and that of its biome, or -1.
+    pub fn table(&self) -> [[i32; 3]; MAX_GROUND_LAYERS] {
+        let mut table = [[-1; 3]; MAX_GROUND_LAYERS];
+        let mut enter = |column: usize, channel: usize, layers: u32| {
+            members(layers).for_each(|layer| table[layer][column] = channel as i32);
+        };
+        for (channel, &layers) in (self.first_mask()..).zip(&self.masked) {
+            enter(0, channel, layers);
         }
-        for (index, &layer) in self.painted.iter().enumerate() {
-            table[layer][1] = self.first_paint() + index;
+        for (channel, layer) in (self.first_paint()..).zip(&self.painted) {
+            enter(1, channel, 1 << layer);
+        }
+        for (channel, &(_, layers)) in (self.canopies.len()..).zip(&self.biomes) {
+            enter(2, channel, layers);
         }
         table
     }
@@ -114,8 +133,12 @@ impl Channels {
         reaches.chain(canopies).fold(0.0, f64::max)
     }
 
+    fn first_mask(&self) -> usize {
+        self.canopies.len() + self.biomes.len()
+    }
+
     fn first_paint(&self) -> usize {
-        self.canopies.len() + self.masks.len()
+        self.first_mask() + self.masks.len()
     }
 
     /// How many lie side by side in a tile.
@@ -128,7 +151,7 @@ impl Channels {
 
     /// Rows of [`Self::squares`] times `cells + 1` texels.
     pub fn tile(&self, field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
-        let normals = normal_tile(field, key, cells);
+        let (normals, heights) = normal_tile(field, key, cells);
         let (side, squares) = (cells + 1, self.squares());
         if squares == 1 {
             return normals;
@@ -138,24 +161,25 @@ impl Channels {
             row: side * squares,
             texels: vec![[0; 4]; normals.len() * squares],
             present: vec![0; normals.len()],
+            inside: vec![!self.biome_set(); normals.len()],
         };
         for (row, normals) in zip(tile.texels.chunks_mut(tile.row), normals.chunks(side)) {
             row[..side].copy_from_slice(normals);
         }
         let grid = grid(key, cells, 0);
         for (channel, rules) in self.canopies.iter().enumerate() {
-            tile.write(
-                channel,
-                0,
-                0,
-                rules.canopy(field, grid).into_iter().map(byte),
-            );
+            let bytes = rules.canopy(field, grid).into_iter().map(byte);
+            tile.write(channel, 0, bytes.enumerate());
         }
-        self.write_masks(field, grid, &mut tile);
-        if let Some(paint) = field.paint_grid(grid) {
-            for (index, &layer) in self.painted.iter().enumerate() {
+        if !(self.biomes.is_empty() && self.masks.is_empty()) {
+            let (likeness, (xs, zs)) = (field.for_stride(grid.stride), grid.positions(field.cell_size));
+            self.write_biomes(&likeness, [&xs, &zs], &mut tile);
+            self.write_masks(&likeness, [&xs, &zs], &heights, &mut tile);
+        }
+        if let Some(paint) = field.paint_coverage(grid) {
+            for (channel, &layer) in (self.first_paint()..).zip(&self.painted) {
                 let weights = paint.iter().map(|paint| paint[layer]);
-                tile.write(self.first_paint() + index, 1 << layer, 0, weights);
+                tile.write(channel, 1 << layer, weights.enumerate());
             }
         }
         if squares > 2 {
@@ -164,31 +188,38 @@ impl Channels {
         tile.texels
     }
 
-    fn write_masks(&self, field: &Field, grid: Grid, tile: &mut Texels) {
-        if self.masks.is_empty() {
+    fn write_biomes(&self, field: &Field, [xs, zs]: [&[f64]; 2], tile: &mut Texels) {
+        if self.biomes.is_empty() {
             return;
         }
-        let position = |index: usize| {
-            let steps = glam::USizeVec2::new(index % grid.columns, index / grid.columns);
-            <(f64, f64)>::from(field.position(grid.first + steps.as_i64vec2() * grid.stride))
+        let (shares, unmasked) = (field.biome_shares(xs, zs), !self.masked_set());
+        for (channel, &(biome, layers)) in (self.canopies.len()..).zip(&self.biomes) {
+            let bytes = shares.get(biome).into_iter().flatten().map(|&it| byte(it));
+            tile.write(channel, layers & unmasked, bytes.clone().enumerate());
+            zip(&mut tile.inside, bytes).for_each(|(set, share)| *set |= layers * u32::from(share > 0));
+        }
+    }
+
+    /// Each is sampled only in the biomes of its layers, together with the others that are there.
+    fn write_masks(&self, field: &Field, points: [&[f64]; 2], heights: &[f32], tile: &mut Texels) {
+        let region = |&index: &usize| match self.masked[index] & !self.biome_set() {
+            0 => (self.biomes.iter().map(|it| it.1))
+                .filter(|layers| layers & self.masked[index] != 0)
+                .sum(),
+            _ => u32::MAX,
         };
-        let (xs, zs): (Vec<f64>, Vec<f64>) = (0..grid.columns * grid.rows).map(position).unzip();
-        let masks = Vec::from_iter(&self.masks);
-        Mask::sample_each(
-            &masks,
-            &field.for_stride(grid.stride),
-            &xs,
-            &zs,
-            |channel, first, weights| {
-                let bytes = weights.iter().map(|&weight| byte(weight));
-                tile.write(
-                    self.canopies.len() + channel,
-                    self.masked[channel],
-                    first,
-                    bytes,
-                );
-            },
-        );
+        let mut order = Vec::from_iter(0..self.masks.len());
+        order.sort_by_key(region);
+        for group in order.chunk_by(|a, b| region(a) == region(b)) {
+            let layers = region(&group[0]);
+            let vertices = Vec::from_iter((0..heights.len()).filter(|&it| tile.inside[it] & layers != 0));
+            let masks = Vec::from_iter(group.iter().map(|&it| &self.masks[it]));
+            let ([xs, zs], heights) = (points.map(|it| picked(it, &vertices)), picked(heights, &vertices));
+            Mask::sample_each(&masks, field, &xs, &zs, Some(&heights), |mask, first, weights| {
+                let bytes = zip(vertices[first..].iter().copied(), weights.iter().map(|&it| byte(it)));
+                tile.write(self.first_mask() + group[mask], self.masked[group[mask]], bytes);
+            });
+        }
     }
 }
 
@@ -199,19 +230,15 @@ struct Texels {
     texels: Vec<[u8; 4]>,
     /// For each vertex, a bit for each layer that has a channel above 0 there.
     present: Vec<u32>,
+    /// And for each that is in no biome, or in one that reaches there.
+    inside: Vec<u32>,
 }
 
 impl Texels {
-    /// Sets a channel of these `layers`, from the vertex `first` on.
-    fn write(
-        &mut self,
-        channel: usize,
-        layers: u32,
-        first: usize,
-        values: impl Iterator<Item = u8>,
-    ) {
+    /// Sets a channel of these `layers` at some vertices.
+    fn write(&mut self, channel: usize, layers: u32, values: impl Iterator<Item = (usize, u8)>) {
         let left = (1 + channel / 4) * self.side;
-        for (vertex, value) in (first..).zip(values).filter(|it| it.1 > 0) {
+        for (vertex, value) in values.filter(|it| it.1 > 0) {
             let at = vertex / self.side * self.row + left + vertex % self.side;
             self.texels[at][channel % 4] = value;
             self.present[vertex] |= layers;
@@ -220,6 +247,7 @@ impl Texels {
 
     /// Each cell's set lies at its first corner.
     fn write_sets(&mut self) {
+        zip(&mut self.present, &self.inside).for_each(|(present, inside)| *present &= inside);
         let (side, rows) = (self.side, self.texels.chunks_mut(self.row));
         for (z, row) in rows.take(side - 1).enumerate() {
             let [above, below] = [z, z + 1].map(|z| self.present[z * side..][..side].windows(2));

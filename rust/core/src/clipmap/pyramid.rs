@@ -130,11 +130,13 @@ impl<T: Send + 'static> Pyramid<T> {
     }
 
     /// Outdates the tiles that were made from samples in `cells`, reading `margin` beyond their own.
-    pub fn invalidate(&mut self, cells: CellArea, margin: usize) {
+    /// With `are_averaged`, they also hold what lies between their samples, if that is large enough to show.
+    pub fn invalidate(&mut self, cells: CellArea, margin: usize, are_averaged: bool) {
         for level in 0..self.near.len() {
             // Heights are fitted to samples half a cell apart, and a change may fall between them.
             let step = spacing(level) / 2.0;
-            let samples = cells.0.vertices(step);
+            let shows = are_averaged && (cells.0.max - cells.0.min).max_element() > step / 4.0;
+            let samples = cells.0.grown(f64::from(shows) * step / 2.0).vertices(step);
             if samples.count() == 0 {
                 continue;
             }

@@ -196,7 +196,8 @@ impl HeightBlocks {
 
 /// `cells + 1` texels a side, so that filtering never leaves the tile: the level's normal and the
 /// next level's. A normal is stored as x and z over |x| + |y| + |z|, which spends its bits evenly.
-pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
+/// Also gives the heights at the texels.
+pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> (Vec<[u8; 4]>, Vec<f32>) {
     let (samples, side) = (grid(key, cells, 2), cells + 1);
     let own = Square::sample(field, samples);
     let next = own.coarser(
@@ -224,5 +225,6 @@ pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> Vec<[u8;
         texels
             .extend(both.map(|(own, next)| [byte(own.x), byte(own.y), byte(next.x), byte(next.y)]));
     }
-    texels
+    let rows = own.heights.chunks(own.side).skip(2).take(side);
+    (texels, Vec::from_iter(rows.map(|row| &row[2..][..side])).concat())
 }

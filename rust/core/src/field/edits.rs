@@ -274,7 +274,7 @@ impl Field {
         paint.iter().any(|it| *it != UNPAINTED).then_some(paint)
     }
 
-    fn may_be_painted(&self, area: Area) -> bool {
+    pub(super) fn may_be_painted(&self, area: Area) -> bool {
         let painted = |summary: &Summary| summary.painted > 0;
         self.edits.paths.any(area, painted) || self.edits.sculpts().any(|it| it.any(area, painted))
     }

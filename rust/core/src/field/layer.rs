@@ -2,9 +2,9 @@
 
 use super::site::Site;
 use super::stack::{Below, Samples};
-use super::{BATCH, MAX_HEIGHT, Mask, Mosaic, PlacedMap, Remap, Stack};
+use super::{BATCH, Biomes, MAX_HEIGHT, Mask, Mosaic, PlacedMap, Remap, Stack};
 use crate::erosion::Erosion;
-use crate::math::{Area, Bounds};
+use crate::math::{Area, Bounds, seed_shift};
 use crate::noise::Noise;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,6 +57,8 @@ pub enum Source {
     Remap(Remap),
     /// The ground below, eroded. Its stack gives it the sea level.
     Erosion(Erosion),
+    /// The ground below, as they change it. Only a field's last layer can be this.
+    Biomes(Biomes),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,26 +82,52 @@ impl Layer {
 
     /// Blends this layer into at most `BATCH` heights, which are those of `below`.
     pub(super) fn apply(&self, below: Below, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
+        let known = &mut [0.0; BATCH][..heights.len()];
+        known.copy_from_slice(heights);
+        self.apply_on(&Site::over(below, xs, zs, Some(known)), heights);
+    }
+
+    /// Blends it into `heights`, while its mask reads the site's ground.
+    pub(super) fn apply_on(&self, site: &Site, heights: &mut [f32]) {
         let values = &mut [0.0; BATCH][..heights.len()];
-        let site = Site::over(below, xs, zs, Some(heights));
         if self.covers_everything() {
-            self.values(&site, values);
+            self.values(site, Some(heights), values);
             for (height, &value) in heights.iter_mut().zip(&*values) {
                 *height = self.blend.of(*height, value);
             }
             return;
         }
         let weights = &mut [0.0; BATCH][..heights.len()];
-        self.weights(&site, weights);
+        self.weights(site, weights);
         if weights.iter().all(|&weight| weight == 0.0) {
             return;
         }
-        self.values(&site, values);
+        self.values(site, Some(heights), values);
         for ((height, &value), &weight) in heights.iter_mut().zip(&*values).zip(&*weights) {
             // The same bits as when the whole batch is skipped above.
             if weight > 0.0 {
                 *height = *height * (1.0 - weight) + self.blend.of(*height, value) * weight;
             }
+        }
+    }
+
+    /// Gives every noise and erosion in it the seed that it has in another world. World 0 is as it is.
+    pub(super) fn reseed(&mut self, world: u64) {
+        if world == 0 {
+            return;
+        }
+        self.mask.iter_mut().for_each(|it| it.reseed(world));
+        match &mut self.source {
+            Source::Noise { noise, .. } => noise.shift_seed(seed_shift(world) as i32),
+            Source::Erosion(erosion) => erosion.seed ^= seed_shift(world),
+            Source::Group(stack) => *stack = stack.in_world(world, Vec::new(), None),
+            Source::Biomes(biomes) => {
+                for biome in &mut biomes.0 {
+                    biome.mask.iter_mut().for_each(|it| it.reseed(world));
+                    biome.layers.iter_mut().for_each(|it| it.reseed(world));
+                }
+            }
+            Source::Map(_) | Source::Mosaic(_) | Source::Remap(_) => {}
         }
     }
 
@@ -112,7 +140,8 @@ impl Layer {
         self.mask.is_none() && !ends
     }
 
-    fn values(&self, site: &Site, out: &mut [f32]) {
+    /// `reached` is what a curve reads, if that is not the site's ground.
+    fn values(&self, site: &Site, reached: Option<&[f32]>, out: &mut [f32]) {
         let (xs, zs) = (site.xs, site.zs);
         match &self.source {
             Source::Noise {
@@ -134,8 +163,10 @@ impl Layer {
                     .sample(xs, zs, out);
             }
             Source::Erosion(_) => site.layers().erode(xs, zs, site.heights(), out),
+            Source::Biomes(biomes) => biomes.shape(site, out),
             Source::Remap(remap) => {
-                for (value, &height) in out.iter_mut().zip(site.heights()) {
+                let heights = reached.unwrap_or_else(|| site.heights());
+                for (value, &height) in out.iter_mut().zip(heights) {
                     *value = remap.of(height);
                 }
             }
@@ -158,7 +189,7 @@ impl Layer {
     pub(super) fn over_flat_ground(&self, site: &Site, out: &mut [f32]) {
         let values = &mut [0.0; BATCH][..out.len()];
         self.weights(site, out);
-        self.values(site, values);
+        self.values(site, None, values);
         for (weight, value) in out.iter_mut().zip(values) {
             *weight *= *value;
         }
@@ -191,6 +222,11 @@ impl Layer {
     pub(super) fn reach(&self, cell_size: f64) -> f64 {
         let own = match &self.source {
             Source::Erosion(erosion) => erosion.reach(),
+            Source::Biomes(biomes) => {
+                let masks = biomes.masks().map(|it| it.reach(cell_size));
+                let layers = biomes.layers().map(|it| it.reach(cell_size));
+                masks.chain(layers).fold(0.0, f64::max)
+            }
             _ => 0.0,
         };
         own + self.mask.as_ref().map_or(0.0, |it| it.reach(cell_size))
@@ -234,6 +270,7 @@ impl Layer {
     /// The most that the ground rises in a metre with this layer, where that is known.
     pub(super) fn steepest_over(&self, below: f64) -> Option<f64> {
         let own = match &self.source {
+            Source::Biomes(biomes) if biomes.layers().next().is_none() => below,
             Source::Noise {
                 noise, amplitude, ..
             } if self.mask.is_none() => noise.steepest()? * f64::from(amplitude.abs()),
@@ -263,6 +300,7 @@ impl Layer {
             Source::Group(stack) => stack.bounds(),
             Source::Remap(remap) => remap.bounds_over(below),
             Source::Erosion(erosion) => erosion.bounds_over(below),
+            Source::Biomes(biomes) => biomes.bounds_over(below),
         };
         // Each blend is monotonic in either argument, so its extremes lie at the corners.
         let corners = [below.low, below.high]

@@ -12,6 +12,15 @@ const FACELESS_SLOPE: f32 = 3.0;
 /// Metres to each side over which the slope is measured that tells how far a lake or the sea is.
 const SHORE_RADIUS: f64 = 4.0;
 
+/// The most metres by which shelter makes ground count as higher, or exposure as lower.
+pub const MAX_SHELTER: f32 = 150.0;
+
+/// Metres to each side over which hollows are found that suit a snow line.
+pub const SNOW_RADIUS: f64 = 24.0;
+
+/// The heights over flat ground of the layers that masks have measured at one site.
+type Measured<'a> = Vec<(&'a Layer, Vec<f32>)>;
+
 /// What a mask measures. A radius is in metres, and is rounded to one or more whole cells.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Measure {
@@ -38,6 +47,12 @@ pub enum Measure {
     WaterDistance {
         counts_sea: bool,
     },
+    /// The height as snow feels it: greater in hollows and on slopes that face -Z.
+    SnowHeight {
+        radius: f64,
+    },
+    /// The share of the field's biome with this index.
+    Biome(usize),
 }
 
 /// The values that count. Each border lies in the middle of a fade that is `softness` wide.
@@ -93,9 +108,12 @@ impl Measure {
     /// Cells from a point to the neighbours that it reads.
     fn radius(&self, cell_size: f64) -> Option<i64> {
         let radius = match *self {
-            Self::Slope { radius } | Self::Curvature { radius } | Self::Facing { radius } => radius,
+            Self::Slope { radius }
+            | Self::Curvature { radius }
+            | Self::Facing { radius }
+            | Self::SnowHeight { radius } => radius,
             Self::WaterDistance { .. } => SHORE_RADIUS,
-            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment => return None,
+            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment | Self::Biome(_) => return None,
         };
         Some(((radius / cell_size + 0.5) as i64).max(1))
     }
@@ -104,6 +122,25 @@ impl Measure {
 /// The system's own arc tangents differ from machine to machine.
 fn slope_degrees([x, z]: [f32; 2]) -> f32 {
     libm::atanf((x * x + z * z).sqrt()).to_degrees()
+}
+
+/// Shelter takes four more samples, so it is found only where it can matter to `band`.
+fn snow_heights(site: &Site, radius: i64, band: Band, out: &mut [f32]) {
+    let heights = site.heights();
+    out.copy_from_slice(heights);
+    let reach = MAX_SHELTER + band.softness / 2.0;
+    let is_near = |at: usize| [band.min, band.max].iter().any(|it| (heights[at] - it).abs() <= reach);
+    // From afar, the hollows that count are those that can be seen.
+    let radius = radius.max((site.layers().spacing / site.cell_size()) as i64);
+    site.part(is_near, |points, part| {
+        let [north, bends] = &mut [(); 2].map(|_| vec![0.0; points.len()]);
+        part.map_gradients(radius, north, |[_, z]| (z / 0.6).clamp(-1.0, 1.0));
+        part.curvatures(radius, bends);
+        let metres = (radius as f64 * site.cell_size()) as f32;
+        for ((&at, north), bend) in points.iter().zip(north).zip(bends) {
+            out[at] += MAX_SHELTER * (0.4 * *north - 0.6 * (6.0 * *bend * metres).clamp(-1.0, 1.0));
+        }
+    });
 }
 
 impl Factor {
@@ -116,11 +153,30 @@ impl Factor {
         (limits.fold(0.0, f32::max) + band.softness / 2.0 + 0.5).min(MAX_WATER_DISTANCE)
     }
 
-    fn weights(&self, site: &Site, out: &mut [f32]) {
+    fn weights<'a>(&'a self, site: &Site, measured: Option<&mut Measured<'a>>, out: &mut [f32]) {
         let radius = self.measure.radius(site.cell_size()).unwrap_or_default();
         match &self.measure {
             Measure::Height => out.copy_from_slice(site.heights()),
-            Measure::Layer(layer) => layer.over_flat_ground(site, out),
+            Measure::Layer(layer) => {
+                let mut known = measured.iter().flat_map(|it| it.iter());
+                if let Some((_, values)) = known.find(|it| it.0 == layer) {
+                    out.copy_from_slice(values);
+                } else {
+                    layer.over_flat_ground(site, out);
+                    measured.into_iter().for_each(|it| it.push((layer, out.to_vec())));
+                }
+            }
+            Measure::SnowHeight { .. } => {
+                snow_heights(site, radius, self.band.expect("it was made with one"), out)
+            }
+            &Measure::Biome(own) => {
+                out.fill(0.0);
+                site.layers().each_biome(site.xs, site.zs, own, |biome, shares| {
+                    if biome == own {
+                        out.copy_from_slice(shares);
+                    }
+                });
+            }
             Measure::Flow => site.flows(out),
             Measure::Sediment => site.sediments(out),
             &Measure::WaterDistance { counts_sea } => {
@@ -151,6 +207,21 @@ impl Mask {
     pub fn of_layer(layer: Layer) -> Self {
         let (measure, band) = (Measure::Layer(layer), None);
         Self(vec![Factor { measure, band }])
+    }
+
+    /// The share of the field's biome with this index.
+    pub fn of_biome(index: usize) -> Self {
+        let (measure, band) = (Measure::Biome(index), None);
+        Self(vec![Factor { measure, band }])
+    }
+
+    /// Gives its noises the seeds that they have in another world.
+    pub fn reseed(&mut self, world: u64) {
+        for factor in &mut self.0 {
+            if let Measure::Layer(layer) = &mut factor.measure {
+                layer.reseed(world);
+            }
+        }
     }
 
     pub fn new(measure: Measure, mut band: Band) -> Self {
@@ -203,24 +274,28 @@ impl Mask {
 
     /// The weights over the finished ground, for ground layers and plants.
     pub fn sample(&self, ground: &Field, xs: &[f64], zs: &[f64], out: &mut [f32]) {
-        Self::sample_each(&[self], ground, xs, zs, |_, first, weights| {
+        Self::sample_each(&[self], ground, xs, zs, None, |_, first, weights| {
             out[first..][..weights.len()].copy_from_slice(weights);
         });
     }
 
     /// [`Self::sample`] for several masks, which share their samples of the ground. `found` is
-    /// given the index of a mask, that of a point, and the weights from that point on.
+    /// given the index of a mask, that of a point, and the weights from that point on. `heights` are
+    /// the ground's at the points, if they are known.
     pub fn sample_each(
         masks: &[&Self],
         ground: &Field,
         xs: &[f64],
         zs: &[f64],
+        heights: Option<&[f32]>,
         mut found: impl FnMut(usize, usize, &[f32]),
     ) {
         let mut weights = [0.0; BATCH];
         for (batch, (xs, zs)) in xs.chunks(BATCH).zip(zs.chunks(BATCH)).enumerate() {
             let samples = Samples::default();
-            let (site, weights) = (Site::on(ground, &samples, xs, zs), &mut weights[..xs.len()]);
+            let heights = heights.map(|it| &it[batch * BATCH..][..xs.len()]);
+            let site = Site::on(ground, &samples, xs, zs, heights);
+            let weights = &mut weights[..xs.len()];
             for (index, mask) in masks.iter().enumerate() {
                 mask.over(&site, weights);
                 found(index, batch * BATCH, weights);
@@ -229,13 +304,23 @@ impl Mask {
     }
 
     pub(super) fn over(&self, site: &Site, out: &mut [f32]) {
-        self.0[0].weights(site, out);
+        self.over_sharing(site, None, out);
+    }
+
+    /// For one of several masks that may measure the same layers.
+    pub(super) fn over_sharing<'a>(
+        &'a self,
+        site: &Site,
+        mut measured: Option<&mut Measured<'a>>,
+        out: &mut [f32],
+    ) {
+        self.0[0].weights(site, measured.as_deref_mut(), out);
         for factor in &self.0[1..] {
             if out.iter().all(|&weight| weight == 0.0) {
                 return;
             }
             let more = &mut [0.0; BATCH][..out.len()];
-            factor.weights(site, more);
+            factor.weights(site, measured.as_deref_mut(), more);
             out.iter_mut()
                 .zip(more)
                 .for_each(|(weight, more)| *weight *= *more);

@@ -1,6 +1,8 @@
 //! The one height field that drawing, collision and queries all read.
 
+mod biomes;
 mod brush;
+mod coverage;
 mod copies;
 mod edits;
 mod eroded;
@@ -33,6 +35,7 @@ use std::borrow::Cow;
 
 use glam::{DVec2, I64Vec2};
 
+pub use biomes::{Biome, Biomes, MAX_BIOMES};
 pub use brush::{Brush, BrushError, MAX_RADIUS_CELLS, Tool};
 pub use copies::{
     AddedCopy, COPY_TILE, CopyEdit, CopyEdits, MAX_COPY_EDITS, MAX_COPY_SCALE, SourceName,
@@ -41,7 +44,7 @@ pub use edits::{Edits, SculptLayer};
 pub use features::{Feature, Features, Form};
 pub use layer::{Blend, Layer, Source};
 pub use map::{Edge, Interpolation, Pixels, PlacedMap};
-pub use mask::{Band, Mask, Measure};
+pub use mask::{Band, MAX_SHELTER, Mask, Measure, SNOW_RADIUS};
 pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
 pub use packet::{Packet, Section};
 pub use paint::{PAINT_LAYERS, Paint, members};
@@ -52,6 +55,7 @@ pub use recent::Recent;
 pub use registry::{LayerRegistry, Listed};
 pub use remap::{CurvePoint, Remap};
 pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
+pub(crate) use site::picked;
 pub use stack::{MAX_SAMPLES_A_POINT, Stack};
 pub use stamp::Stamp;
 pub use stored::StoredError;
@@ -111,6 +115,13 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The x and the z of each vertex, row by row.
+    pub fn positions(self, cell_size: f64) -> (Vec<f64>, Vec<f64>) {
+        let metres = |first: i64, at: usize| (first + at as i64 * self.stride) as f64 * cell_size;
+        let row = |z| (0..self.columns).map(move |x| (metres(self.first.x, x), metres(self.first.y, z)));
+        (0..self.rows).flat_map(row).unzip()
+    }
+
     /// Every vertex of a span.
     pub fn of(vertices: Span) -> Self {
         let size = (vertices.max - vertices.min + 1).as_usizevec2();
@@ -162,6 +173,14 @@ impl Field {
             field.edits.rises_ignored = true;
             field
         })
+    }
+
+    /// The same edits on other layers.
+    pub fn on_layers(&self, layers: Stack) -> Self {
+        Self {
+            layers,
+            ..self.clone()
+        }
     }
 
     fn top<'a>(&'a self, samples: &'a Samples) -> Below<'a> {

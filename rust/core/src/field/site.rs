@@ -39,6 +39,10 @@ fn moved(coordinates: &[f64], cells: i64, cell_size: f64) -> Vec<f64> {
     coordinates.iter().map(step).collect()
 }
 
+pub(crate) fn picked<T: Copy>(values: &[T], indices: &[usize]) -> Vec<T> {
+    indices.iter().map(|&at| values[at]).collect()
+}
+
 impl<'a> Site<'a> {
     /// `heights` are those of `below`, if they are known.
     #[inline]
@@ -51,8 +55,27 @@ impl<'a> Site<'a> {
         Self::new(below, None, xs, zs, heights)
     }
 
-    pub fn on(field: &'a Field, samples: &'a Samples, xs: &'a [f64], zs: &'a [f64]) -> Self {
-        Self::new(field.top(samples), Some(field), xs, zs, None)
+    pub fn on(
+        field: &'a Field,
+        samples: &'a Samples,
+        xs: &'a [f64],
+        zs: &'a [f64],
+        heights: Option<&'a [f32]>,
+    ) -> Self {
+        Self::new(field.top(samples), Some(field), xs, zs, heights)
+    }
+
+    /// Calls `work` with the indices of the points that are `wanted` and a site of those, if there are any.
+    pub fn part(&self, wanted: impl Fn(usize) -> bool, work: impl FnOnce(&[usize], &Site)) {
+        let points = Vec::from_iter((0..self.xs.len()).filter(|&at| wanted(at)));
+        if points.len() == self.xs.len() {
+            work(&points, self);
+        } else if !points.is_empty() {
+            let [xs, zs] = [self.xs, self.zs].map(|all| picked(all, &points));
+            let heights = picked(self.heights(), &points);
+            let part = Site::new(self.layers, self.finished, &xs, &zs, Some(&heights));
+            work(&points, &part);
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! holds what sampling gives, so no result depends on who asked first or on what is kept.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -165,11 +166,14 @@ impl Below<'_> {
     #[inline]
     pub fn sample(self, xs: &[f64], zs: &[f64], out: &mut [f32]) {
         out.fill(0.0);
-        for (count, layer) in self.stack.layers[..self.count].iter().enumerate() {
+        let own = self.stack.layers.len() - usize::from(self.biomes().is_some());
+        for (count, layer) in self.stack.layers[..self.count.min(own)].iter().enumerate() {
             layer.apply(Self { count, ..self }, xs, zs, out);
         }
-        if self.count == self.stack.layers.len() {
-            self.carve(xs, zs, out);
+        match self.count.cmp(&own) {
+            Ordering::Less => {}
+            Ordering::Equal => self.carve(xs, zs, out),
+            Ordering::Greater => Self { count: own, ..self }.carve_in_biomes(xs, zs, out),
         }
     }
 

@@ -1,9 +1,10 @@
 //! Which ground layer shows where. `ground_layers.gdshaderinc` makes the same choice for each pixel,
 //! and roughens the borders with noise.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use glam::{DVec2, Vec4};
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 use super::Filter;
 use crate::field::{Field, Layer, Mask, PAINT_LAYERS};
@@ -49,6 +50,13 @@ impl Rule {
         rule
     }
 
+    /// The slope from which it holds, if it is for cliffs: for all steeper ground, at any height.
+    fn cliff_slope(self) -> Option<f32> {
+        let is_for_cliffs = self.scale.x > 0.0
+            && [-50_000.0, 50_000.0].map(|height| self.weight(180.0, height)) == [1.0; 2];
+        is_for_cliffs.then(|| (0.5 - self.bias.x) / self.scale.x)
+    }
+
     fn weight(self, slope: f32, height: f32) -> f32 {
         (Vec4::new(slope, slope, height, height) * self.scale + self.bias)
             .min_element()
@@ -74,12 +82,45 @@ pub struct Cover {
     pub rules: Vec<Rule>,
     /// One for each layer, too. It multiplies with the layer's rule.
     pub masks: Vec<Option<Mask>>,
+    /// The biome of each of the last layers. The layers before those are the terrain's own.
+    pub biomes: Vec<usize>,
     pub splat: Option<Splat>,
     /// Whether rules read the slope of each triangle, and not that of the smooth ground.
     pub is_flat_shaded: bool,
 }
 
 impl Cover {
+    /// How many layers are the terrain's own. Only those can be painted.
+    pub fn own_layers(&self) -> usize {
+        self.rules.len() - self.biomes.len()
+    }
+
+    pub fn biome_of(&self, layer: usize) -> Option<usize> {
+        self.biomes.get(layer.checked_sub(self.own_layers())?).copied()
+    }
+
+    /// The layers that a biome has added.
+    pub fn layers_of(&self, biome: usize) -> Range<usize> {
+        let end = |biome| self.own_layers() + self.biomes.partition_point(|&it| it < biome);
+        end(biome)..end(biome + 1)
+    }
+
+    /// Lays a biome's layer on top. One with no limits of slope gives way to the terrain's cliffs.
+    pub fn add_to_biome(&mut self, biome: usize, mut rule: Rule, mask: Option<Mask>) {
+        let own = self.rules.iter().zip(&self.masks).take(self.own_layers());
+        let cliffs = own.skip(1).filter(|it| it.1.is_none());
+        let cliffs = cliffs.filter_map(|(rule, _)| Some((rule.cliff_slope()?, rule)));
+        if let Some((_, cliff)) = cliffs.min_by(|a, b| a.0.total_cmp(&b.0))
+            && rule.bias.xy() == Vec2::splat(Rule::CLEAR)
+            && rule.scale.xy() == Vec2::ZERO
+        {
+            (rule.scale.y, rule.bias.y) = (-cliff.scale.x, 1.0 - cliff.bias.x);
+        }
+        self.rules.push(rule);
+        self.masks.push(mask);
+        self.biomes.push(biome);
+    }
+
     /// The layers whose masks can hide them, in order. The first layer shows under any mask.
     pub fn masked_layers(&self) -> impl Iterator<Item = (usize, &Mask)> {
         let layers = self.rules.iter().zip(&self.masks).enumerate().skip(1);
@@ -104,15 +145,16 @@ impl Cover {
         (1..self.rules.len()).fold(0, stronger)
     }
 
-    /// The layer that the rules put on the steepest ground, masks aside.
-    pub fn cliff_layer(&self) -> usize {
-        self.strongest(&self.weigh(None, Vec4::ZERO, (0.0, 0.2), |layer| {
-            f32::from(self.masks.get(layer).is_none_or(Option::is_none))
-        }))
+    /// The layer that the rules put on the steepest ground of a biome, or outside all, masks aside.
+    pub fn cliff_layer(&self, biome: Option<usize>) -> usize {
+        let mask = |layer| f32::from(self.masks.get(layer).is_none_or(Option::is_none));
+        let share = |it| f32::from(Some(it) == biome);
+        self.strongest(&self.weigh(None, Vec4::ZERO, (0.0, 0.2), mask, share))
     }
 
     /// Paint comes first, the splat map takes from what that leaves, and rules fill the rest from the
     /// last layer down. `up` is the normal's y, and `mask` is asked only for layers that could show.
+    /// The layers of a biome together take no more than its `share`.
     #[inline]
     pub(super) fn weigh(
         &self,
@@ -120,10 +162,11 @@ impl Cover {
         splat: Vec4,
         (height, up): (f32, f32),
         mask: impl Fn(usize) -> f32,
+        share: impl Fn(usize) -> f32,
     ) -> Weights {
         let (mut weights, mut left) = ([0.0; MAX_GROUND_LAYERS], 1.0);
         if let Some(paint) = paint {
-            let paint = &paint[..self.rules.len()];
+            let paint = &paint[..self.own_layers()];
             weights[..paint.len()].copy_from_slice(paint);
             left = (1.0 - paint.iter().sum::<f32>()).max(0.0);
         }
@@ -135,14 +178,20 @@ impl Cover {
             }
         }
         let slope = slope_degrees(up);
+        let (mut biome, mut whole, mut room) = (None, 1.0, 1.0);
         for (layer, (weight, rule)) in weights.iter_mut().zip(&self.rules).enumerate().rev() {
-            let mut share = rule.weight(slope, height);
-            if share > 0.0 && left > 0.0 {
-                share *= mask(layer);
+            if biome != self.biome_of(layer) {
+                biome = self.biome_of(layer);
+                whole = biome.map_or(1.0, &share);
+                room = whole;
             }
-            share = share.min(left);
-            *weight += share;
-            left -= share;
+            let mut taken = rule.weight(slope, height) * whole;
+            if taken > 0.0 && left > 0.0 {
+                taken *= mask(layer);
+            }
+            taken = taken.min(left).min(room);
+            *weight += taken;
+            (left, room) = (left - taken, room - taken);
         }
         weights[0] += left;
         weights

@@ -56,6 +56,8 @@ pub struct Placement<'a> {
     normals: Vec<Vec2>,
     /// For each layer up to the last masked one.
     masks: Vec<Option<LazyMask<'a>>>,
+    /// For each biome, at each point. Empty if none has a layer.
+    shares: Vec<Vec<f32>>,
 }
 
 /// A mask, and its weight at each corner once a point has needed one.
@@ -94,6 +96,10 @@ impl<'a> Placement<'a> {
             paint,
             normals,
             masks,
+            shares: match cover.biomes.is_empty() {
+                true => Vec::new(),
+                false => field.biome_shares(xs, zs),
+            },
         }
     }
 
@@ -104,11 +110,12 @@ impl<'a> Placement<'a> {
         let splat = |filter| {
             (self.cover.splat.as_ref()).map_or(Vec4::ZERO, |it| it.channels(position, filter))
         };
+        let share = |biome: usize| self.shares.get(biome).map_or(0.0, |it| it[index]);
         let Some(corners) = &self.corners else {
             let paint = self.paint.get(index).filter(|&it| *it != UNPAINTED);
             let paint = paint.map(|paint| paint.map(|weight| f32::from(weight) / 255.0));
             let splat = splat(Filter::Nearest);
-            return self.cover.weigh(paint, splat, (height, normal.y), |_| 1.0);
+            return self.cover.weigh(paint, splat, (height, normal.y), |_| 1.0, share);
         };
         let cell = &corners.cells[index];
         let up = match self.normals.is_empty() {
@@ -134,6 +141,7 @@ impl<'a> Placement<'a> {
             splat(Filter::Linear),
             (height, up),
             mask,
+            share,
         )
     }
 

@@ -3,5 +3,5 @@
 mod numbers;
 mod space;
 
-pub use numbers::{catmull_rom, ease, mix_bits, smoothstep, unit};
+pub use numbers::{catmull_rom, ease, mix_bits, seed_shift, smoothstep, unit};
 pub use space::{Area, Bounds, MAX_DISTANCE, Span, in_reach, split};

@@ -39,3 +39,8 @@ pub fn mix_bits(bits: u64) -> u64 {
 pub fn unit(bits: u64, which: u32) -> f32 {
     (((bits >> (12 * which)) & 0xfff) as f32 + 0.5) / 4096.0
 }
+
+/// What a world's seed does to each seed in it: nothing, for world 0.
+pub fn seed_shift(world: u64) -> u64 {
+    mix_bits(world) ^ mix_bits(0)
+}

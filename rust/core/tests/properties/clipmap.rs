@@ -161,7 +161,7 @@ proptest! {
         let mut pyramid = Pyramid::new(&rig.streamer, 6, 16);
         let all = supply(&rig, &mut pyramid, viewer);
         let changed = Area::around(viewer + away, size);
-        pyramid.invalidate(CellArea(changed), 2);
+        pyramid.invalidate(CellArea(changed), 2, false);
         let renewed = supply(&rig, &mut pyramid, viewer);
         for key in all {
             let read = Span { min: 2 * (key.index * 16 - 2), max: 2 * (key.index * 16 + 18) };

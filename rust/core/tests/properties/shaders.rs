@@ -33,6 +33,7 @@ fn each_array_has_its_length_and_each_index_its_mask() {
         ("_layer_channels", MAX_GROUND_LAYERS),
         ("_layer_colors", MAX_GROUND_LAYERS),
         ("_layer_textures", MAX_GROUND_LAYERS),
+        ("_layer_strata", MAX_GROUND_LAYERS),
         ("_rule_scales", MAX_GROUND_LAYERS),
         ("_rule_biases", MAX_GROUND_LAYERS),
         ("_rule_bands", RULE_BANDS),
@@ -61,4 +62,18 @@ fn the_numbers_of_copies_agree() {
             && impostor.contains(&format!("_FRAME = {FRAME}.0;"))
     );
     assert!(canopy.contains(&format!("_THINNING = {};", Fade::THINNING)));
+}
+
+#[test]
+fn the_numbers_of_far_light_agree() {
+    use terrain_core::light::{MAX_CASCADES, PENUMBRA, SIDE, USED};
+    let code = include_str!("../../../../shaders/light.gdshaderinc");
+    for text in [
+        format!("_LIGHT_SIDE = {SIDE}.0;"),
+        format!("_LIGHT_USED = {USED:?};"),
+        format!("_PENUMBRA = {PENUMBRA};"),
+        format!("vec4 _light_places[{MAX_CASCADES}];"),
+    ] {
+        assert!(code.contains(&text), "{text}");
+    }
 }

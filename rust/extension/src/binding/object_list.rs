@@ -70,6 +70,10 @@ impl ObjectList {
         self.0.notifier.notify();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.entries.lock().array.is_empty()
+    }
+
     /// Changes when an entry is added, removed, moved or replaced.
     pub fn fingerprint(&self) -> u32 {
         self.read().hash_u32()

@@ -162,8 +162,10 @@ impl Blender {
         );
         for twin in self.twins.values() {
             self.uniforms.supply(&twin.blended);
-            if let Some(terrain) = terrain.as_ref().filter(|_| twin.blends) {
-                terrain.supply(&twin.blended);
+            match (&terrain, twin.blends) {
+                (Some(terrain), true) => terrain.supply(&twin.blended),
+                (Some(terrain), false) => terrain.supply_light(&twin.blended),
+                (None, _) => {}
             }
             twin.report(problems);
         }

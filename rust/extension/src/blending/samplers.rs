@@ -99,9 +99,14 @@ pub fn assign(
     );
     // A copy of a live one would stand still.
     sources.sort_by_key(|it| !is_live(&it.texture));
-    let room =
-        BUDGET - GROUND - usize::from(extras.has_splat_map) - usize::from(extras.has_color_map);
-    let fits = !blends || sources.len() <= room || Renderer::current() != Renderer::Compatibility;
+    let is_tight = Renderer::current() == Renderer::Compatibility;
+    let maps = usize::from(extras.has_splat_map) + usize::from(extras.has_color_map);
+    let room = BUDGET - usize::from(blends) * (GROUND + maps);
+    // Far light goes without, if the material's own textures would have no sampler left.
+    let needed = if blends { sources.len().min(1) } else { sources.len() };
+    let has_light = !is_tight || needed < room;
+    let room = room - usize::from(has_light);
+    let fits = !blends || sources.len() <= room || !is_tight;
     let direct = if fits { sources.len() } else { room - 1 };
 
     let mut code = String::new();
@@ -126,6 +131,7 @@ pub fn assign(
     }
     let switches = [
         (!fits, "_USE_PACKED_MAPS"),
+        (!has_light, "_WITHOUT_FAR_LIGHT"),
         (!extras.has_splat_map, "WITHOUT_SPLAT_MAP"),
         (!extras.has_color_map, "WITHOUT_COLOR_MAP"),
         (extras.mask.is_none(), "WITHOUT_TRANSITION_MASK"),

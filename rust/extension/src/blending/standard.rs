@@ -151,6 +151,12 @@ pub fn shader_code(material: &Gd<BaseMaterial3D>, samplers: &str) -> String {
         .chain([
             (material.is_class("ORMMaterial3D"), "ORM"),
             (number("emission_operator") != 0, "EMISSION_MULTIPLY"),
+            (number("diffuse_mode") == 0, "DIFFUSE_BURLEY"),
+            (number("diffuse_mode") == 2, "DIFFUSE_WRAP"),
+            (number("diffuse_mode") == 3, "DIFFUSE_TOON"),
+            (number("specular_mode") == 1, "SPECULAR_TOON"),
+            (number("specular_mode") == 2, "NO_SPECULAR"),
+            (number("shading_mode") != 1, "NO_PIXEL_LIGHT"),
             (number("transparency") != 0, "ALPHA"),
             (number("transparency") == 2, "ALPHA_SCISSOR"),
             (number("transparency") == 3, "ALPHA_HASH"),

@@ -231,6 +231,7 @@ impl Twin {
         let is_supplied = |name: &StringName| {
             self.blends && name.begins_with("_")
                 || name.begins_with("_copy_")
+                || name.begins_with("_light_")
                 || *name == "_scatter"
         };
         let own = listing.names.iter().filter(|name| !is_supplied(name));

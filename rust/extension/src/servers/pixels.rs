@@ -32,20 +32,18 @@ impl Clone for Pixels {
 
 impl From<Picture> for Pixels {
     fn from(picture: Picture) -> Self {
-        let mut image = Image::new_gd();
-        let bytes = picture.pixels.as_flattened().into();
-        image.set_data(
-            picture.width as i32,
-            picture.height as i32,
-            false,
-            Format::RGBA8,
-            &bytes,
-        );
-        Self(image)
+        let size = Vector2i::new(picture.width as i32, picture.height as i32);
+        Self::from_bytes(size, Format::RGBA8, picture.pixels.as_flattened())
     }
 }
 
 impl Pixels {
+    pub fn from_bytes(size: Vector2i, format: Format, bytes: &[u8]) -> Self {
+        let mut image = Image::new_gd();
+        image.set_data(size.x, size.y, false, format, &bytes.into());
+        Self(image)
+    }
+
     pub fn of(texture: &Gd<Texture2D>) -> Option<Self> {
         texture
             .get_image()

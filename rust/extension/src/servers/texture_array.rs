@@ -16,11 +16,13 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use crate::servers::pixels::Pixels;
 use crate::servers::renderer::Renderer;
 
 #[derive(Clone, Copy)]
 pub enum Texel {
     TwoFloats,
+    FourHalves,
     FourBytes,
     /// Four bytes for a `source_color` uniform.
     Color,
@@ -31,7 +33,13 @@ impl Texel {
         match self {
             Self::TwoFloats => Format::RGF,
             Self::FourBytes | Self::Color => Format::RGBA8,
+            Self::FourHalves => Format::RGBAH,
         }
+    }
+
+    /// Any thread may make them.
+    pub fn pixels(self, size: Vector2i, bytes: &[u8]) -> Pixels {
+        Pixels::from_bytes(size, self.format(), bytes)
     }
 }
 
@@ -115,6 +123,7 @@ impl TextureArray {
         let layers = layers.max(2) as u32;
         let views: &[DataFormat] = match texel {
             Texel::TwoFloats => &[DataFormat::R32G32_SFLOAT],
+            Texel::FourHalves => &[DataFormat::R16G16B16A16_SFLOAT],
             Texel::FourBytes => &[DataFormat::R8G8B8A8_UNORM, DataFormat::R8G8B8A8_SRGB],
             // `Texture2DArrayRD` decodes sRGB only if that is the texture's own format.
             Texel::Color => &[DataFormat::R8G8B8A8_SRGB, DataFormat::R8G8B8A8_UNORM],
@@ -153,9 +162,11 @@ impl TextureArray {
 
     /// For an array without mipmaps.
     pub fn store(&mut self, layer: usize, bytes: &[u8]) {
-        let (size, format) = (self.size, self.texel.format());
-        let image = Image::create_from_data(size.x, size.y, false, format, &bytes.into());
-        RenderingServer::singleton().texture_2d_update(self.rid(), image.as_ref(), layer as i32);
+        self.store_pixels(layer, self.texel.pixels(self.size, bytes));
+    }
+
+    pub fn store_pixels(&mut self, layer: usize, pixels: Pixels) {
+        RenderingServer::singleton().texture_2d_update(self.rid(), &pixels.into_image(), layer as i32);
     }
 }
 

@@ -53,10 +53,11 @@ impl Default for CoverState {
 
 /// The settings, checked.
 pub struct Covering {
-    /// The built-in ones if the terrain has none.
+    /// The terrain's own, or the built-in ones if it has none. Then those of its biomes.
     pub layers: Vec<LayerSettings>,
     /// Empty with the built-in layers.
     resources: Vec<Option<Gd<GroundLayer>>>,
+    biome_resources: Vec<Option<Gd<GroundLayer>>>,
     /// The same `Arc` until the places of the layers change.
     pub cover: Arc<Cover>,
     /// The maps that can be used, and the area that they cover.
@@ -102,9 +103,10 @@ impl CoverState {
             .1
     }
 
-    fn read(&self, list: &ObjectList, field: &Field, last: Option<&Arc<Cover>>) -> Covering {
-        let mut problems = Problems::default();
-        let (resources, mut layers) = read_layers(list, &mut problems);
+    fn read(&self, terrain: &TerrainState, last: Option<&Arc<Cover>>) -> Covering {
+        let (field, listed) = (&terrain.field(), terrain.world.listed());
+        let (mut problems, seed) = (listed.problems.clone(), terrain.world.seed.get().cast_unsigned());
+        let (resources, mut layers) = read_layers(&terrain.ground_layers, 0, seed, &mut problems);
         if layers.is_empty() {
             layers = built_in::layers(self.bands(field), field, self.flat_shading.get());
         }
@@ -123,12 +125,21 @@ impl CoverState {
                 layers: splat_layers(&layers),
             })
         });
-        let cover = Cover {
+        let mut cover = Cover {
             rules: layers.iter().map(|it| it.rule).collect(),
             masks: layers.iter().map(|it| it.mask.clone()).collect(),
+            biomes: Vec::new(),
             splat,
             is_flat_shaded: self.flat_shading.get(),
         };
+        let mut biome_resources = Vec::new();
+        for (index, biome) in listed.biomes.iter().enumerate() {
+            let read = |found: &mut _| read_layers(&biome.ground_layers, layers.len(), seed, found);
+            let (resources, own) = biome.within(&mut problems, read);
+            own.iter().for_each(|it| cover.add_to_biome(index, it.rule, it.mask.clone()));
+            biome_resources.extend(resources);
+            layers.extend(own);
+        }
         let strength = self.color_map_strength.get();
         Covering {
             cover: last
@@ -138,6 +149,7 @@ impl CoverState {
             color_map_strength: problems.number("color_map_strength", strength, 0.0..=1.0, 1.0),
             layers,
             resources,
+            biome_resources,
             splat_map,
             color_map,
             map_area,
@@ -152,8 +164,8 @@ fn is_same(one: &Cover, other: &Cover) -> bool {
             .as_ref()
             .map(|it| (Arc::as_ptr(&it.picture), it.area, it.layers))
     };
-    (&one.rules, &one.masks, one.is_flat_shaded)
-        == (&other.rules, &other.masks, other.is_flat_shaded)
+    (&one.rules, &one.masks, &one.biomes, one.is_flat_shaded)
+        == (&other.rules, &other.masks, &other.biomes, other.is_flat_shaded)
         && splat(one) == splat(other)
 }
 
@@ -163,11 +175,7 @@ impl TerrainState {
         self.covering.splat_map.fetch_if_unknown();
         self.covering.reading.get(|last| {
             let last = last.as_ref().map(|it| &it.cover);
-            Arc::new(Portable(self.covering.read(
-                &self.ground_layers,
-                &self.field(),
-                last,
-            )))
+            Arc::new(Portable(self.covering.read(self, last)))
         })
     }
 
@@ -184,7 +192,9 @@ impl TerrainState {
 
     /// The resource for an index of `covering`. `None` for an empty entry of the list.
     pub fn ground_layer(&self, covering: &Covering, index: usize) -> Option<Gd<GroundLayer>> {
-        if !covering.resources.is_empty() {
+        if let Some(index) = index.checked_sub(covering.cover.own_layers()) {
+            return covering.biome_resources.get(index)?.clone();
+        } else if !covering.resources.is_empty() {
             return covering.resources.get(index)?.clone();
         }
         let built_in = self
@@ -195,17 +205,20 @@ impl TerrainState {
     }
 }
 
-/// Both are empty if the list has no layer.
+/// Both are empty if the list has no layer. `before` layers have been read from other lists.
 fn read_layers(
     list: &ObjectList,
+    before: usize,
+    seed: u64,
     problems: &mut Problems,
 ) -> (Vec<Option<Gd<GroundLayer>>>, Vec<LayerSettings>) {
     let mut resources: Vec<_> = list.items::<GroundLayer>().collect();
-    if resources.len() > MAX_GROUND_LAYERS {
-        resources.truncate(MAX_GROUND_LAYERS);
-        problems.add(format!(
-            "ground_layers has more than {MAX_GROUND_LAYERS} entries. The rest are left out."
-        ));
+    if before + resources.len() > MAX_GROUND_LAYERS {
+        resources.truncate(MAX_GROUND_LAYERS - before);
+        problems.add(match before {
+            0 => format!("ground_layers has more than {MAX_GROUND_LAYERS} entries. The rest are left out."),
+            _ => format!("ground_layers takes the terrain past {MAX_GROUND_LAYERS} layers in all. The rest are left out."),
+        });
     }
     let read = |(index, layer): (usize, &Option<Gd<GroundLayer>>)| match layer {
         Some(layer) => problems.within(
@@ -219,7 +232,8 @@ fn read_layers(
             LayerSettings::absent()
         }
     };
-    let layers = resources.iter().enumerate().map(read).collect();
+    let mut layers: Vec<LayerSettings> = resources.iter().enumerate().map(read).collect();
+    layers.iter_mut().flat_map(|it| &mut it.mask).for_each(|it| it.reseed(seed));
     match resources.iter().any(Option::is_some) {
         true => (resources, layers),
         false => Default::default(),

@@ -1,9 +1,11 @@
 //! A terrain as the other nodes know it, and the tick that drives them.
 
 mod average_colors;
+pub mod biomes;
 pub mod cover;
 mod editing;
 pub mod ground;
+pub mod habitat;
 pub mod layer_choice;
 mod layer_tracker;
 mod map_property;
@@ -11,6 +13,7 @@ pub mod navigation_parser;
 pub mod scattered;
 pub mod scatters;
 pub mod shapers;
+pub mod sunlit;
 pub mod terrain;
 pub mod terrain_link;
 pub mod tick;

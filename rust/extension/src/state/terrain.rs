@@ -8,10 +8,11 @@ use godot::classes::{Engine, MeshInstance3D, ShaderMaterial};
 use godot::init::is_main_thread;
 use godot::prelude::*;
 use parking_lot::{Mutex, RwLock};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use terrain_core::field::{Features, Field, Recent, Sculpt};
 use terrain_core::memo::Memo;
 
+use super::biomes::World;
 use super::cover::CoverState;
 use super::ground::Ground;
 use super::layer_tracker::LayerTracker;
@@ -25,8 +26,8 @@ static TERRAINS: Directory<TerrainState> = Directory::new();
 
 /// What only the node can do, on the main thread.
 pub trait DrawnTerrain {
-    /// False while it is in no world.
-    fn supply(&mut self, material: &Gd<ShaderMaterial>) -> bool;
+    /// False while it is in no world. Without `with_ground` the material gets only far light.
+    fn supply(&mut self, material: &Gd<ShaderMaterial>, with_ground: bool) -> bool;
 
     fn release(&mut self, material: InstanceId);
 }
@@ -38,6 +39,7 @@ pub struct TerrainState {
     pub ground_layers: ObjectList,
     pub tracker: LayerTracker,
     pub shapers: Shapers,
+    pub world: World,
     pub covering: CoverState,
     is_in_tree: AtomicBool,
     /// Where the main thread last saw the node. Godot lets no other ask a node in a tree.
@@ -45,8 +47,8 @@ pub struct TerrainState {
     drawn_range: Mutex<Option<(DVec2, f64)>>,
     field: Memo<Arc<Field>>,
     recent: Mutex<Recent>,
-    /// The materials that the node is supplying.
-    supplied: Mutex<FxHashSet<InstanceId>>,
+    /// The materials that the node is supplying, and whether with its ground.
+    supplied: Mutex<FxHashMap<InstanceId, bool>>,
     /// The last frame in which a scatter was not ready.
     plants_pending: Mutex<Option<u64>>,
     /// How often the ground's look has changed, and whether its textures are all made.
@@ -68,6 +70,7 @@ impl TerrainState {
             ground_layers: ObjectList::default(),
             tracker: LayerTracker::default(),
             shapers: Shapers::default(),
+            world: World::default(),
             covering: CoverState::default(),
             is_in_tree: AtomicBool::default(),
             origin: RwLock::default(),
@@ -158,11 +161,11 @@ impl TerrainState {
         }
     }
 
-    /// With its stamps and paths. It is the same `Arc` until something changes.
+    /// With its seed, biomes, stamps and paths. It is the same `Arc` until something changes.
     #[inline]
     pub fn field(&self) -> Arc<Field> {
         self.field.get(|last| {
-            let field = self.shapers.shape(self.own_field(), self);
+            let field = self.shapers.shape(self.world.of(self.own_field()), self);
             last.filter(|last| *last == field).unwrap_or(field)
         })
     }
@@ -188,7 +191,7 @@ impl TerrainState {
         Some(field)
     }
 
-    /// Without stamps and paths.
+    /// As its `HeightField` alone has it.
     pub(super) fn own_field(&self) -> Arc<Field> {
         let field = self.field_state().map(|it| it.snapshot());
         self.with_own_indices(field.unwrap_or_else(height_field::default_hills))
@@ -200,16 +203,25 @@ impl TerrainState {
 
     /// Keeps a material that includes the terrain's shaders supplied. Call it in every frame.
     pub fn supply(&self, material: &Gd<ShaderMaterial>) {
+        self.supply_with(material, true);
+    }
+
+    /// [`Self::supply`] for one that includes only `light.gdshaderinc`, whose uniforms seldom change.
+    pub fn supply_light(&self, material: &Gd<ShaderMaterial>) {
+        self.supply_with(material, false);
+    }
+
+    fn supply_with(&self, material: &Gd<ShaderMaterial>, with_ground: bool) {
         let id = material.instance_id_unchecked();
-        let is_known = self.supplied.lock().contains(&id);
+        let is_known = self.supplied.lock().get(&id) >= Some(&with_ground);
         if !is_known
             && self
                 .drawn()
-                .is_some_and(|mut it| it.dyn_bind_mut().supply(material))
+                .is_some_and(|mut it| it.dyn_bind_mut().supply(material, with_ground))
         {
             let mut supplied = self.supplied.lock();
-            supplied.retain(|it| it.lookup_validity());
-            supplied.insert(id);
+            supplied.retain(|it, _| it.lookup_validity());
+            supplied.insert(id, with_ground);
         }
     }
 

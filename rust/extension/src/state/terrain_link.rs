@@ -8,6 +8,7 @@ use godot::meta::shape::{ClassHeritage, GodotShape};
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
+use super::biomes::BiomeState;
 use super::terrain::{Terrain, TerrainState};
 use crate::binding::settings::{NodeRef, var_through_accessors};
 
@@ -89,9 +90,10 @@ impl TerrainLink {
 
 fn nearest(node: &Node) -> Option<Terrain> {
     let parent = node.get_parent()?;
-    let mut ancestors = std::iter::successors(Some(parent.clone()), |node| node.get_parent());
+    let ancestors = std::iter::successors(Some(parent.clone()), |node| node.get_parent());
     ancestors
-        .find_map(|it| TerrainState::of(it.instance_id()))
+        .map(|it| it.instance_id())
+        .find_map(|id| TerrainState::of(id).or_else(|| BiomeState::of(id)?.terrain()))
         .or_else(|| {
             // There are few terrains, and a node may have thousands of siblings.
             let terrains = TerrainState::all().into_iter().filter(|it| it.is_in_tree());

@@ -28,6 +28,7 @@ const CORE: Layering = Layering {
         "water",
         "erosion",
         "field",
+        "light",
         "orthographic",
         "ground",
         "scatter",

@@ -2,6 +2,8 @@
 
 mod built_in;
 mod pattern;
+mod soils;
+mod stones;
 
 use glam::{DVec2, USizeVec2, Vec4};
 

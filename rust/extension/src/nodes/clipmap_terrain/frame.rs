@@ -11,6 +11,7 @@ use terrain_core::math::in_reach;
 use terrain_core::orthographic::Orthographic;
 
 use super::ClipmapTerrain;
+use super::far_light::{self, FarLight};
 use super::ground_cover::GroundCover;
 use super::materials::Materials;
 use super::rings::{self, Look};
@@ -33,6 +34,7 @@ pub struct Live {
     view: Option<View>,
     /// At another resolution, for a change of projection. It takes over once it has all its tiles.
     next_view: Option<View>,
+    far_light: FarLight,
     surroundings: Surroundings,
     /// Not yet told through `terrain_changed`.
     changes: Vec<Aabb>,
@@ -45,6 +47,7 @@ impl Live {
         self.view.as_ref().is_none_or(View::is_settled)
             && self.next_view.is_none()
             && self.cover.is_settled()
+            && self.far_light.is_settled()
     }
 
     pub fn snap(&mut self) {
@@ -63,10 +66,10 @@ impl Live {
             if let Some(view) = &mut self.view {
                 let cell_size = ground.field.cell_size;
                 let cells = CellArea::from_metres(area, cell_size);
-                view.invalidate(cells, cell_size);
+                view.invalidate(cells, &ground.field);
                 self.next_view
                     .iter_mut()
-                    .for_each(|it| it.invalidate(cells, cell_size));
+                    .for_each(|it| it.invalidate(cells, &ground.field));
                 self.surroundings.captures.change(CellArea::from_metres(
                     area.grown_in_field(mask_reach),
                     cell_size,
@@ -137,6 +140,7 @@ impl ClipmapTerrain {
         if !self.base().is_inside_tree() {
             return;
         }
+        self.state.world.follow_tree();
         self.state.poll();
         let ground = self.state.ground_of(&self.base());
         let (mut problems, mut field_problems) = <(Problems, Problems)>::default();
@@ -190,6 +194,9 @@ impl ClipmapTerrain {
             .uniforms
             .set("_debug_levels", self.debug_levels);
         (live.materials.uniforms).set("_orthographic_distance", even_distance);
+        let sea_level = live.ground.field.layers.sea_level();
+        (live.materials.uniforms).set("_shore_height", sea_level.unwrap_or(-1e9));
+        let sky_occlusion = problems.number("sky_occlusion", self.sky_occlusion, 0.0..=1.0, 1.0);
         if !in_reach(viewer) {
             problems.add(
                 "target or position is NaN or beyond the field, so the terrain stays as it was.",
@@ -200,6 +207,13 @@ impl ClipmapTerrain {
                 view.set_lamps(lamps);
             }
             view.show(&live.ground, &node, look, &mut live.materials.uniforms);
+            let suns = Some(&mut live.surroundings.suns).filter(|_| self.far_shadows);
+            let settings = far_light::Settings {
+                sun: suns.and_then(|it| it.find(&node, self.sun.get())),
+                sky_occlusion: sky_occlusion as f32,
+                reach: shape.reach() * live.ground.field.cell_size,
+            };
+            (live.far_light).follow(&live.ground, viewer, settings, &mut live.materials.light);
         }
         // After the view, so that workers make the ground before its textures.
         let uniforms = &mut live.materials.uniforms;
@@ -247,22 +261,19 @@ impl ClipmapTerrain {
         let fits = |live: &Live| {
             live.shape == shape && live.ground.field.cell_size == ground.field.cell_size
         };
-        let (old, materials, ground_cover, changes) = match self.live.take() {
+        let (old, kept) = match self.live.take() {
             Some(live) if fits(&live) => return live,
-            Some(live) => (live.ground, live.materials, live.cover, live.changes),
-            None => (
-                ground.clone(),
-                Materials::default(),
-                GroundCover::default(),
-                Vec::new(),
-            ),
+            Some(live) => (live.ground, (live.materials, live.cover, live.far_light, live.changes)),
+            None => (ground.clone(), Default::default()),
         };
+        let (materials, ground_cover, far_light, changes) = kept;
         self.base_mut()
             .set_mesh(&rings::center_mesh(shape, materials.built_in()));
         Live {
             view: (!viewer::is_headless())
                 .then(|| View::new(shape, materials.built_in(), ground, cover)),
             next_view: None,
+            far_light,
             surroundings: Surroundings::default(),
             ground: old,
             shape,

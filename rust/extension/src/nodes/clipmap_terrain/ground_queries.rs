@@ -9,6 +9,7 @@ use super::ClipmapTerrain;
 use crate::binding::convert::precise_xz;
 use crate::resources::ground_layer::GroundLayer;
 use crate::resources::height_field::BakeArea;
+use crate::state::biomes::BiomeNode;
 
 #[godot_api(secondary)]
 impl ClipmapTerrain {
@@ -45,6 +46,30 @@ impl ClipmapTerrain {
                 let earlier = shares.get(&layer).map_or(0.0, |it| it.to::<f32>());
                 shares.set(&layer, earlier + weight);
             }
+        }
+        shares
+    }
+
+    /// The [TerrainBiome] that has the greatest share at a global position, whose own height is ignored.
+    /// It is `null` where more of the ground is in no biome.
+    #[func(gd_self)]
+    fn get_biome(this: Gd<Self>, position: Vector3) -> BiomeNode {
+        let state = Self::state_of(&this);
+        let (ground, listed) = (state.ground_of(&this), state.world.listed());
+        let index = ground.field.biome(ground.to_field_xz(position));
+        BiomeNode(index.and_then(|it| listed.biomes.get(it)?.node()))
+    }
+
+    /// Each [TerrainBiome] at a global position with its share, for fading sounds or weather across a
+    /// border. The shares sum to 1 at most.
+    #[func(gd_self)]
+    fn get_biome_weights(this: Gd<Self>, position: Vector3) -> VarDictionary {
+        let state = Self::state_of(&this);
+        let (ground, listed) = (state.ground_of(&this), state.world.listed());
+        let found = ground.field.biome_shares_at(ground.to_field_xz(position));
+        let mut shares = VarDictionary::new();
+        for (biome, share) in listed.biomes.iter().zip(found).filter(|it| it.1 > 0.0) {
+            biome.node().inspect(|it| shares.set(it, share));
         }
         shares
     }

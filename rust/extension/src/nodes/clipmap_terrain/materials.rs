@@ -11,6 +11,8 @@ use crate::servers::uniforms::{SHADERS, Uniforms, shader_material, uniform_names
 
 pub struct Materials {
     pub uniforms: Uniforms,
+    /// Those of `light.gdshaderinc`, which far more materials get.
+    pub light: Uniforms,
     built_in: Gd<Material>,
     overrides: Vec<Claim>,
     /// The user's shader that was last looked into, and whether it has canopy.
@@ -20,20 +22,33 @@ pub struct Materials {
 impl Default for Materials {
     fn default() -> Self {
         let material = shader_material("terrain");
-        let mut uniforms = Uniforms::default();
-        uniforms.supply(&material);
-        Self {
-            uniforms,
-            built_in: material.upcast(),
+        let mut materials = Self {
+            uniforms: Uniforms::default(),
+            light: Uniforms::default(),
+            built_in: material.clone().upcast(),
             overrides: Vec::new(),
             canopy: None,
-        }
+        };
+        materials.supply(&material, true);
+        materials
     }
 }
 
 impl Materials {
     pub fn built_in(&self) -> &Gd<Material> {
         &self.built_in
+    }
+
+    pub fn supply(&mut self, material: &Gd<ShaderMaterial>, with_ground: bool) {
+        self.light.supply(material);
+        if with_ground {
+            self.uniforms.supply(material);
+        }
+    }
+
+    pub fn release(&mut self, material: InstanceId) {
+        self.light.release(material);
+        self.uniforms.release(material);
     }
 
     /// Supplies the user's own materials, with their further passes.
@@ -46,7 +61,7 @@ impl Materials {
             for pass in std::iter::successors(first.clone(), |material| material.get_next_pass()) {
                 match pass.try_cast::<ShaderMaterial>() {
                     Ok(material) if self.claim(&material) => {
-                        self.uniforms.supply(&material);
+                        self.supply(&material, true);
                         current.push(material.instance_id());
                     }
                     Ok(_) => problems.add(format!(
@@ -61,8 +76,9 @@ impl Materials {
                 }
             }
         }
-        for old in (self.overrides).extract_if(.., |old| !current.contains(&old.material())) {
-            self.uniforms.release(old.material());
+        let unused = (self.overrides).extract_if(.., |old| !current.contains(&old.material()));
+        for old in Vec::from_iter(unused) {
+            self.release(old.material());
         }
     }
 

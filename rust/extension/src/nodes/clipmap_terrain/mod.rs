@@ -1,6 +1,7 @@
 //! The `ClipmapTerrain` node. Its geometry is in `terrain_core::clipmap`.
 
 mod editing;
+mod far_light;
 mod frame;
 mod ground_cover;
 mod ground_queries;
@@ -14,7 +15,7 @@ mod view;
 
 use godot::builtin::AnyArray;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
+use godot::classes::{DirectionalLight3D, IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
@@ -49,6 +50,11 @@ pub struct ClipmapTerrain {
     #[export]
     #[var(get, set)]
     height_field: PhantomVar<Option<Gd<HeightField>>>,
+    /// Another number gives another world: it shifts the seed of every noise, erosion and scatter on
+    /// this terrain. At 0 they all have their own. Height maps, stamps, paths and edits stay in place.
+    #[export]
+    #[var(get, set)]
+    seed: PhantomVar<i64>,
     /// Detail is finest around this node. Without one it follows the camera that draws it.
     #[export]
     target: NodeRef<Node3D>,
@@ -94,6 +100,21 @@ pub struct ClipmapTerrain {
     #[export]
     #[var(get, set, hint = NONE, hint_string = "suffix:m")]
     map_area: PhantomVar<Rect2>,
+
+    #[export_group(name = "Light")]
+    /// Whether mountains cast shadows as far as ground is drawn: on it, and on water, plants and
+    /// blended objects. Other lights than the sun are not dimmed.
+    #[export]
+    #[init(val = true)]
+    far_shadows: bool,
+    /// The light that far shadows fall from. Without one it is the brightest directional light that has
+    /// shadows. One that is named here gets them even if its own are off.
+    #[export]
+    sun: NodeRef<DirectionalLight3D>,
+    /// How much less ambient light valleys and hollows get than ridges.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = 1.0)]
+    sky_occlusion: f64,
 
     #[export_group(name = "Snapping")]
     /// How often the meshes catch up with the target. They do so early if it would outrun them.
@@ -188,6 +209,16 @@ impl ClipmapTerrain {
     #[func]
     fn set_height_field(&mut self, field: Option<Gd<HeightField>>) {
         self.state.height_field.set(field);
+    }
+
+    #[func]
+    fn get_seed(&self) -> i64 {
+        self.state.world.seed.get()
+    }
+
+    #[func]
+    fn set_seed(&mut self, seed: i64) {
+        self.state.world.seed.set(seed);
     }
 
     #[func]
@@ -303,15 +334,15 @@ impl ClipmapTerrain {
 
 #[godot_dyn]
 impl DrawnTerrain for ClipmapTerrain {
-    fn supply(&mut self, material: &Gd<ShaderMaterial>) -> bool {
+    fn supply(&mut self, material: &Gd<ShaderMaterial>, with_ground: bool) -> bool {
         let live = self.live.as_mut();
-        live.map(|it| it.materials.uniforms.supply(material))
+        live.map(|it| it.materials.supply(material, with_ground))
             .is_some()
     }
 
     fn release(&mut self, material: InstanceId) {
         if let Some(live) = &mut self.live {
-            live.materials.uniforms.release(material);
+            live.materials.release(material);
         }
     }
 }

@@ -71,12 +71,14 @@ impl Shading {
         self.current.finest(viewer) == Some(0)
     }
 
-    /// For a change of the ground in `cells`.
-    pub fn invalidate(&mut self, cells: CellArea, cell_size: f64) {
+    /// For a change of the ground in `cells`, after which it may be painted.
+    pub fn invalidate(&mut self, cells: CellArea, cell_size: f64, is_painted: bool) {
         let reach = self.current.channels.reach(cell_size) / cell_size;
+        let has_paint = is_painted || self.current.channels.painted_set() != 0;
         (self.current.pyramid).invalidate(
             CellArea(cells.0.grown(reach)),
             2 + usize::from(!self.canopies.is_empty()),
+            has_paint,
         );
     }
 
@@ -90,7 +92,7 @@ impl Shading {
         {
             self.chosen_for = None;
             for area in new.rules.changes_since(&old.rules, &[], cell_size) {
-                self.invalidate(CellArea::from_metres(area, cell_size), cell_size);
+                self.invalidate(CellArea::from_metres(area, cell_size), cell_size, false);
             }
         }
     }
@@ -125,7 +127,7 @@ impl Shading {
         }
         self.current.channels = Arc::new(channels);
         if change == ChannelChange::Outdated {
-            self.current.pyramid.invalidate(CellArea::EVERYWHERE, 0);
+            self.current.pyramid.invalidate(CellArea::EVERYWHERE, 0, false);
         }
     }
 
@@ -136,7 +138,7 @@ impl Shading {
         let shown = self.outgrown.as_ref().unwrap_or(&self.current);
         if !std::mem::replace(&mut self.is_published, true) || replaced.is_some() {
             let channels = &shown.channels;
-            let table = channels.table().into_iter().flatten().map(|it| it as i32);
+            let table = channels.table().into_iter().flatten();
             let awaited = self.current.channels.masked_set() & !channels.masked_set();
             uniforms.set("_normals", shown.texture.rid());
             uniforms.set("_shading_squares", channels.squares() as i64);

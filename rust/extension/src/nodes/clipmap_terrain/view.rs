@@ -9,6 +9,7 @@ use terrain_core::clipmap::{
     CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Shape,
     spacing,
 };
+use terrain_core::field::Field;
 use terrain_core::ground::Cover;
 
 use super::rings::{Look, Rings};
@@ -112,9 +113,9 @@ impl View {
         self.since_snap = None;
     }
 
-    pub fn invalidate(&mut self, cells: CellArea, cell_size: f64) {
-        self.heights.invalidate(cells, HeightTile::MARGIN);
-        self.shading.invalidate(cells, cell_size);
+    pub fn invalidate(&mut self, cells: CellArea, field: &Field) {
+        self.heights.invalidate(cells, HeightTile::MARGIN, false);
+        (self.shading).invalidate(cells, field.cell_size, field.painted_set() != 0);
     }
 
     /// Moves on by `delta` seconds, with the viewer at a position in the field.

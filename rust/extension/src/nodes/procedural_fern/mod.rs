@@ -11,6 +11,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use crate::binding::problems::Problems;
 use crate::binding::settings::ObjectList;
+use crate::state::sunlit::Sunlit;
 use crate::state::tick::{self, Phase};
 use presets::{FERN, Form};
 
@@ -147,6 +148,7 @@ pub struct ProceduralFern {
     push_radius: f64,
 
     live: Option<frame::Live>,
+    sunlit: Sunlit,
     problems: Problems,
     base: Base<MeshInstance3D>,
 }

@@ -12,6 +12,7 @@ use crate::binding::problems::Problems;
 use crate::blending::Fade;
 use crate::servers::generated;
 use crate::servers::uniforms::{set_parameters, shader_material};
+use crate::state::habitat::Habitat;
 use crate::state::scattered::{Generated, MAX_VARIANTS, Variety};
 use crate::state::scatters;
 use crate::state::terrain::{Terrain, TerrainState};
@@ -83,11 +84,10 @@ impl ProceduralRock {
         let layer = terrain.map_or(-1, |terrain| {
             terrain.supply(&live.material);
             let cover = terrain.cover();
-            let layers = -1.0..=cover.rules.len() as f64 - 1.0;
-            match problems.number("ground_layer", self.ground_layer as f64, layers, -1.0) as i64 {
-                -1 => cover.cliff_layer() as i64,
-                layer => layer,
-            }
+            let habitat = Habitat::of(&self.base(), &terrain);
+            let layers = habitat.layers(&cover).unwrap_or(0..cover.own_layers());
+            let chosen = Habitat::layer_among(layers, self.ground_layer, &mut problems);
+            chosen.unwrap_or_else(|| cover.cliff_layer(habitat.biome)) as i64
         });
         if live.surface.replace((layer, self.color)) != live.surface {
             set_parameters(

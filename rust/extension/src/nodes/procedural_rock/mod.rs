@@ -55,7 +55,8 @@ pub struct ProceduralRock {
     /// nearest ancestor or sibling. With none at all it is plain grey.
     #[export]
     terrain: TerrainRef,
-    /// The entry of [member ClipmapTerrain.ground_layers] to take. At -1 it is the one on cliffs.
+    /// The entry of [member ClipmapTerrain.ground_layers] to take. At -1 it is the one on cliffs. Below a
+    /// [TerrainBiome] that has ground layers, it counts those.
     #[export(range = (-1.0, 31.0, 1.0))]
     #[init(val = -1)]
     ground_layer: i64,

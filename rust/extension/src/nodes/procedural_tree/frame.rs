@@ -189,6 +189,8 @@ impl ProceduralTree {
             let node = self.to_gd();
             self.problems.report_on(problems, &node);
         }
+        let node = self.base().clone();
+        self.sunlit.follow(&node, &live.material);
         self.live = Some(live);
     }
 }

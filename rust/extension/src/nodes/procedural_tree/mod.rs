@@ -8,6 +8,7 @@ use godot::classes::{IMeshInstance3D, MeshInstance3D, Texture2D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
+use crate::state::sunlit::Sunlit;
 use crate::binding::problems::Problems;
 use presets::{Form, SPRUCE};
 
@@ -138,6 +139,7 @@ pub struct ProceduralTree {
     flexibility: f64,
 
     live: Option<frame::Live>,
+    sunlit: Sunlit,
     problems: Problems,
     base: Base<MeshInstance3D>,
 }
@@ -152,6 +154,7 @@ impl IMeshInstance3D for ProceduralTree {
                 self.advance();
             }
             N::INTERNAL_PROCESS => self.advance(),
+            N::EXIT_TREE => self.sunlit = Sunlit::default(),
             _ => {}
         }
     }

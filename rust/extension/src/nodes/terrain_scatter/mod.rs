@@ -28,8 +28,9 @@ use terrain_core::scatter::Plant;
 
 use crate::binding::convert::engine_basis;
 use crate::binding::problems::Problems;
-use crate::binding::settings::{NodeRef, ObjectList, Tracked};
+use crate::binding::settings::{NodeRef, ObjectList, Shared, Tracked};
 use crate::servers::physics::Ticks;
+use crate::state::biomes::BiomeState;
 use crate::state::ground::Ground;
 use crate::state::layer_choice::LayerChoice;
 use crate::state::scatters;
@@ -108,7 +109,8 @@ pub struct TerrainScatter {
     mask: Tracked<Option<Gd<Resource>>>,
     /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
     /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
-    /// is moved. While that is deleted it reads -1, and nothing grows until it is set again.
+    /// is moved. While that is deleted it reads -1, and nothing grows until it is set again. Below a
+    /// [TerrainBiome] that has ground layers it counts those, and stays as it is when they are moved.
     #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
@@ -230,6 +232,8 @@ pub struct TerrainScatter {
     _label: PhantomVar<PackedInt64Array>,
 
     layer: LayerChoice,
+    /// Its terrain's, as the mask was read for it.
+    world_seed: Shared<u64>,
     link: TerrainLink,
     read_list: Memo<Vec<InstanceId>>,
     read_mask: Memo<Arc<(Option<Mask>, Problems)>>,
@@ -342,6 +346,7 @@ impl TerrainScatter {
 impl TerrainScatter {
     fn find_layer(&self) {
         if self.layer.is_made()
+            && BiomeState::around(&self.base()).is_none()
             && let Some(terrain) = LayerChoice::current_terrain(&self.base(), &self.terrain)
         {
             self.layer.follow(&terrain);

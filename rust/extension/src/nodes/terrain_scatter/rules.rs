@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use godot::prelude::*;
-use terrain_core::field::{PAINT_LAYERS, SourceName};
-use terrain_core::math::{Area, mix_bits};
+use terrain_core::field::{Mask, PAINT_LAYERS, SourceName};
+use terrain_core::ground::Cover;
+use terrain_core::math::{Area, mix_bits, seed_shift};
 use terrain_core::scatter::{
     AvoidedScatter, Distances, Fade, Footprints, Kind, Rules, SharedCover,
 };
@@ -15,6 +16,8 @@ use super::{MAX_QUERY, TerrainScatter};
 use crate::binding::convert::plain_basis;
 use crate::binding::problems::Problems;
 use crate::resources::layers;
+use crate::state::biomes::BiomeState;
+use crate::state::habitat::Habitat;
 use crate::state::ground::Ground;
 use crate::state::terrain::Terrain;
 
@@ -82,35 +85,34 @@ impl TerrainScatter {
             [1.0; 2],
         );
         let margin = self.read_margin(problems);
+        let world = terrain.world.seed.get().cast_unsigned();
+        if self.world_seed.get() != world {
+            self.world_seed.set(world);
+        }
         self.read_mask.poll();
         let mask = self.read_mask.get(|_| {
             let mut found = Problems::default();
-            Arc::new((layers::read_mask(self.mask.clone(), &mut found), found))
+            let mut mask = layers::read_mask(self.mask.clone(), &mut found);
+            mask.iter_mut().for_each(|it| it.reseed(self.world_seed.get()));
+            Arc::new((mask, found))
         });
         problems.0.extend_from_slice(&mask.1.0);
-        let was_deleted = self.layer.is_deleted();
-        self.layer.follow(terrain);
-        if self.layer.is_deleted() != was_deleted {
-            (self.to_gd()).call_deferred("update_configuration_warnings", &[]);
-        }
         if self.layer.index() >= 0 {
             terrain.covering.splat_map.catch_up();
         }
-        let cover = terrain.cover();
-        let count = if self.layer.is_tied() {
-            PAINT_LAYERS
-        } else {
-            cover.rules.len().max(1)
+        let (cover, habitat) = (terrain.cover(), Habitat::of(&self.base(), terrain));
+        let ground_layer = match habitat.layers(&cover) {
+            Some(layers) => Habitat::layer_among(layers, self.layer.index(), problems),
+            None => self.read_own_layer(terrain, &cover, problems),
         };
-        let layers = -1.0..=count as f64 - 1.0;
-        let layer = problems.number("ground_layer", self.layer.index() as f64, layers, -1.0);
         let density = problems.capped("density", self.density, 0.0..=MAX_DENSITY, 0.0);
+        let biome = habitat.biome.map(Mask::of_biome);
         Rules {
             cover: SharedCover(cover),
-            ground_layer: (layer >= 0.0).then_some(layer as usize),
-            seed: self.seed as u64,
+            ground_layer,
+            seed: self.seed as u64 ^ seed_shift(world),
             name: hash_name(&self.name_in_edits(terrain)),
-            density: if self.layer.is_deleted() {
+            density: if self.layer.is_deleted() || habitat.is_barren {
                 0.0
             } else {
                 density
@@ -124,11 +126,29 @@ impl TerrainScatter {
             lift: problems.number("height_offset", self.height_offset, -1e4..=1e4, 0.0) as f32,
             clumping: problems.number("clumping", self.clumping, 0.0..=1.0, 0.0) as f32,
             clump_size: problems.number("clump_size", self.clump_size, 0.01..=1e6, 12.0),
-            mask: mask.0.clone(),
+            mask: biome.into_iter().chain(mask.0.clone()).reduce(Mask::times),
             exclusions: self.read_footprints(ground, false),
             avoided: self.avoided(terrain, ground, margin, asking, problems),
             kinds,
         }
+    }
+
+    /// `ground_layer` among the terrain's own.
+    fn read_own_layer(&self, terrain: &Terrain, cover: &Cover, problems: &mut Problems) -> Option<usize> {
+        let was_deleted = self.layer.is_deleted();
+        // A biome may be dropped into any terrain, so there an index is only that.
+        if BiomeState::around(&self.base()).is_none() {
+            self.layer.follow(terrain);
+        }
+        if self.layer.is_deleted() != was_deleted {
+            (self.to_gd()).call_deferred("update_configuration_warnings", &[]);
+        }
+        let count = if self.layer.is_tied() {
+            PAINT_LAYERS
+        } else {
+            cover.own_layers().max(1)
+        };
+        Habitat::layer_among(0..count, self.layer.index(), problems)
     }
 
     fn read_footprints(&self, ground: &Ground, exact: bool) -> Footprints {

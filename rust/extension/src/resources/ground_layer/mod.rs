@@ -34,7 +34,7 @@ pub const ANY_HEIGHT: f64 = 100_000.0;
 #[class(tool, init, base = Resource)]
 pub struct GroundLayer {
     /// Generated textures, which stand in for each texture that is not set.
-    #[export(enum = (None, Grass, Rock, Sand, Snow, Dirt))]
+    #[export(enum = (None, Grass, Rock, Sand, Snow, Dirt, ForestFloor, Gravel, Scree, Mud, Sandstone))]
     built_in: Tracked<i32>,
     /// Multiplies the texture. Without any texture it is the layer's colour.
     #[export(color_no_alpha)]
@@ -81,6 +81,9 @@ pub struct GroundLayer {
     #[export(range = (0.0, 2.0, 0.01))]
     #[init(val = Tracked::new(0.5))]
     color_variation: Tracked<f64>,
+    /// How strongly level beds of rock show in the textures. They can be seen from kilometres away.
+    #[export(range = (0.0, 2.0, 0.01))]
+    strata: Tracked<f64>,
 
     #[export_group(name = "Placement")]
     /// Whether slope, height and mask place this layer. Turn it off for one that is only painted or splatted.
@@ -150,6 +153,21 @@ impl GroundLayer {
     /// Earth with pebbles, for tracks.
     #[constant]
     const BUILT_IN_DIRT: i32 = 5;
+    /// Moss, needles and fallen leaves.
+    #[constant]
+    const BUILT_IN_FOREST_FLOOR: i32 = 6;
+    /// Round pebbles, for shores and river beds.
+    #[constant]
+    const BUILT_IN_GRAVEL: i32 = 7;
+    /// Sharp fragments of rock, for the slopes below cliffs.
+    #[constant]
+    const BUILT_IN_SCREE: i32 = 8;
+    /// Wet silt.
+    #[constant]
+    const BUILT_IN_MUD: i32 = 9;
+    /// Red, bedded stone.
+    #[constant]
+    const BUILT_IN_SANDSTONE: i32 = 10;
     /// The splat map does not place this layer.
     #[constant]
     const SPLAT_NONE: i32 = 0;
@@ -187,6 +205,7 @@ pub struct LayerSettings {
     pub roughness: f32,
     pub break_tiling: bool,
     pub color_variation: f32,
+    pub strata: f32,
     pub rule: Rule,
     pub mask: Option<Mask>,
     pub splat_channel: Option<usize>,
@@ -203,6 +222,7 @@ impl LayerSettings {
             roughness: 1.0,
             break_tiling: true,
             color_variation: 0.5,
+            strata: 0.0,
             rule: Rule::NOWHERE,
             mask: None,
             splat_channel: None,
@@ -256,6 +276,7 @@ impl GroundLayer {
             Some(Sand),
             Some(Snow),
             Some(Dirt),
+ Some(ForestFloor), Some(Gravel), Some(Scree), Some(Mud), Some(Sandstone),
         ];
         let maps = [
             &*self.albedo_texture,
@@ -286,6 +307,7 @@ impl GroundLayer {
                 0.0..=2.0,
                 0.5,
             ) as f32,
+            strata: problems.number("strata", *self.strata, 0.0..=2.0, 0.0) as f32,
             rule: if *self.automatic {
                 self.rule(problems)
             } else {

@@ -3,7 +3,7 @@
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use terrain_core::field::{
-    Layer, MAX_SAMPLES_A_POINT, Mask, Measure, Source, Stack, join_tiles, sums_unjoined_tiles,
+    Biome, Layer, MAX_SAMPLES_A_POINT, Mask, Measure, Source, Stack, join_tiles, sums_unjoined_tiles,
 };
 
 use super::curve_layer::CurveLayer;
@@ -35,6 +35,7 @@ pub struct Reader {
     open_groups: Vec<InstanceId>,
     groups_read: usize,
     erosions_read: usize,
+    is_in_biome: bool,
 }
 
 impl Reader {
@@ -45,7 +46,23 @@ impl Reader {
             open_groups: Vec::new(),
             groups_read: 0,
             erosions_read: 0,
+            is_in_biome: false,
         }
+    }
+
+    /// Reads a biome's `mask` and `height_layers`.
+    pub fn biome(mask: Option<Gd<Resource>>, list: &ObjectList, problems: &mut Problems) -> Biome {
+        let (mut reader, mut found) = (Self::new(1.0), Problems::default());
+        reader.is_in_biome = true;
+        let layers = reader.list(list, &mut found, |_| false);
+        for message in found.0 {
+            problems.add(match message.starts_with("layers[") {
+                true => format!("height_{message}"),
+                false => format!("height_layers: {message}"),
+            });
+        }
+        let mask = reader.mask(mask, problems);
+        Biome { mask, layers }
     }
 
     /// Reads a `layers` property. The caller sees to the entries that it `skips`.
@@ -99,7 +116,7 @@ impl Reader {
             other => {
                 let class = other.get_class();
                 problems.add(match class.to_string().as_str() {
-                    "SculptLayer" => "SculptLayer cannot be a mask or lie in a group, and is ignored.".into(),
+                    "SculptLayer" => "SculptLayer cannot be a mask or lie in a group or a biome, and is ignored.".into(),
                     _ => format!("{class} is not a layer. Use one of {LAYER_CLASSES}."),
                 });
                 None
@@ -135,6 +152,9 @@ impl Reader {
         self.erosions_read += 1;
         if self.mask_depth > 0 {
             problems.add("ErosionLayer cannot be in a mask, and is ignored. Use a TerrainMask of flow or sediment.");
+            return None;
+        } else if self.is_in_biome {
+            problems.add("ErosionLayer cannot be in a biome, and is ignored. Put it in the terrain's height_field, with a mask.");
             return None;
         } else if self.erosions_read > MAX_EROSIONS {
             problems.add(format!(

@@ -1,6 +1,6 @@
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo, PropertyUsageFlags};
-use terrain_core::field::{Band, Measure};
+use terrain_core::field::{Band, Measure, SNOW_RADIUS};
 
 use crate::binding::problems::Problems;
 use crate::binding::settings::Tracked;
@@ -30,7 +30,7 @@ const OPEN: f64 = 100_000.0;
 #[class(tool, init, base = Resource)]
 pub struct TerrainMask {
     /// What is measured.
-    #[export(enum = (Height, Slope, Curvature, Facing, Layer, Flow, Sediment, WaterDistance))]
+    #[export(enum = (Height, Slope, Curvature, Facing, Layer, Flow, Sediment, WaterDistance, SnowHeight))]
     #[var(set)]
     source: Tracked<i32>,
     /// For [constant SOURCE_LAYER], the noise or map whose height is measured.
@@ -46,13 +46,13 @@ pub struct TerrainMask {
     #[init(val = Tracked::new(OPEN))]
     max_value: Tracked<f64>,
     /// How wide the fade around each limit is, in the unit of the limits. 0 is a hard border. Below 0
-    /// it suits the source: 4 m, 8° of slope, 0.01 of curvature, 30° of facing, or 0.1 of a layer,
+    /// it suits the source: 4 m, 8° of slope, 0.01 of curvature, 30° of facing, 30 m of snow height, or 0.1 of a layer,
     /// of flow or of sediment.
     #[export]
     #[init(val = Tracked::new(-1.0))]
     softness: Tracked<f64>,
     /// How far to each side slope, curvature and facing are measured, so that smaller bumps do not
-    /// count. At 0 it is one cell, or 8 m for curvature.
+    /// count. At 0 it is one cell, 8 m for curvature, or 24 m for snow height.
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
     radius: Tracked<f64>,
     /// Counts outside the limits instead. It does not act on [member mask].
@@ -81,10 +81,10 @@ impl IResource for TerrainMask {
         let source = *self.source;
         let is_unused = match property.property_name.to_string().as_str() {
             "layer" => source != Self::SOURCE_LAYER,
-            "radius" => !(Self::SOURCE_SLOPE..=Self::SOURCE_FACING).contains(&source),
+            "radius" => !(Self::SOURCE_SLOPE..=Self::SOURCE_FACING).contains(&source) && source != Self::SOURCE_SNOW_HEIGHT,
             "min_value" | "max_value" | "softness" => {
                 let unit = match source {
-                    Self::SOURCE_HEIGHT | Self::SOURCE_WATER_DISTANCE => "m",
+                    Self::SOURCE_HEIGHT | Self::SOURCE_WATER_DISTANCE | Self::SOURCE_SNOW_HEIGHT => "m",
                     Self::SOURCE_SLOPE | Self::SOURCE_FACING => "°",
                     Self::SOURCE_CURVATURE => "/m",
                     _ => "",
@@ -130,6 +130,10 @@ impl TerrainMask {
     /// The metres to the nearest river, lake or sea: 0 in it, and at most 100.
     #[constant]
     const SOURCE_WATER_DISTANCE: i32 = 7;
+    /// The ground's height as snow feels it: up to 150 m more in hollows and on slopes that face north
+    /// (-Z), and as much less on ridges and sunny slopes.
+    #[constant]
+    const SOURCE_SNOW_HEIGHT: i32 = 8;
 
     #[func]
     fn set_source(&mut self, source: i32) {
@@ -158,6 +162,7 @@ impl TerrainMask {
             (Some(Measure::Flow), 0.1),
             (Some(Measure::Sediment), 0.1),
             (Some(Measure::WaterDistance { counts_sea: true }), 4.0),
+            (Some(Measure::SnowHeight { radius: if radius > 0.0 { radius } else { SNOW_RADIUS } }), 30.0),
         ];
         let (measure, usual_softness) = problems.choice("source", *self.source, &sources);
         let mut limit = |property: &str, value: f64, open: f64| {

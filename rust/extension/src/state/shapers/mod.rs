@@ -21,7 +21,7 @@ use super::terrain::TerrainState;
 use findings::Findings;
 use naming::{Holders, Surroundings};
 pub use path_draft::{PathDraft, PathRecord};
-pub use shaper::{Common, Placement, Shaper, Shaping, publish_outsiders};
+pub use shaper::{Common, OUTSIDERS, Placement, Shaper, Shaping, publish_outsiders};
 
 pub enum Draft {
     Stamp(Box<Feature>),

@@ -19,7 +19,7 @@ use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 
 /// Of those that are not below their terrain, or have none. Nothing else tells them that a terrain
 /// has come or has moved without them.
-const OUTSIDERS: &str = "_terrain_outsiders";
+pub const OUTSIDERS: &str = "_terrain_outsiders";
 
 pub trait Shaping {
     /// Reads the node, and calls [`Shaper::publish`].

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use godot::classes::ImageTexture;
 use godot::prelude::*;
 use terrain_core::ground::textures::variation_noise;
-use terrain_core::ground::{MAX_GROUND_LAYERS, Rule, RuleIndex};
+use terrain_core::ground::{Cover, MAX_GROUND_LAYERS, Rule, RuleIndex};
 
 use crate::binding::problems::Problems;
 use crate::binding::threads::Portable;
@@ -95,12 +95,12 @@ impl GroundCover {
         if has_changed {
             publish_maps(&covering, uniforms);
             publish_rule_index(&covering.cover.rules, uniforms);
-            self.publish(layers, uniforms);
+            self.publish(layers, &covering.cover, uniforms);
         }
         has_changed
     }
 
-    fn publish(&self, layers: &[LayerSettings], uniforms: &mut Uniforms) {
+    fn publish(&self, layers: &[LayerSettings], cover: &Cover, uniforms: &mut Uniforms) {
         let Some(packer) = &self.packer else {
             return;
         };
@@ -129,12 +129,14 @@ impl GroundCover {
         let [albedo, surface] = packer.arrays();
         uniforms.set("_ground_albedo", albedo);
         uniforms.set("_ground_surface", surface);
-        uniforms.set("_listed_layers", (1_i64 << layers.len()) - 1);
-        uniforms.set(
-            "_rule_scales",
-            vectors(&|layer| layer.rule.scale.to_array()),
-        );
-        uniforms.set("_rule_biases", vectors(&|layer| layer.rule.bias.to_array()));
+        uniforms.set("_listed_layers", (1_i64 << cover.own_layers()) - 1);
+        let rules = || (0..MAX_GROUND_LAYERS).map(|it| cover.rules.get(it).unwrap_or(&Rule::NOWHERE));
+        for (name, part) in [("_rule_scales", 0), ("_rule_biases", 1)] {
+            let entries = rules().map(|it| Vector4::from_array([it.scale, it.bias][part].to_array()));
+            uniforms.set(name, entries.collect::<PackedVector4Array>());
+        }
+        let strata = all().map(|it| it.strata);
+        uniforms.set("_layer_strata", strata.collect::<PackedFloat32Array>());
         uniforms.set(
             "_layer_colors",
             all().map(color).collect::<PackedColorArray>(),
@@ -149,7 +151,7 @@ impl GroundCover {
                 [slot, rate, layer.normal_strength, layer.color_variation]
             }),
         );
-        let channels = splat_layers(layers).map(|layer| layer.map_or(-1, |layer| layer as i32));
+        let channels = splat_layers(&layers[..cover.own_layers()]).map(|layer| layer.map_or(-1, |layer| layer as i32));
         uniforms.set("_splat_layers", Vector4i::from_array(channels));
     }
 }

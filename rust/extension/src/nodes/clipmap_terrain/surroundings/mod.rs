@@ -1,7 +1,8 @@
-//! The nodes of a world that the drawn ground must allow for: lamps, and whatever captures it once.
+//! The nodes of a world that the drawn ground must allow for: lights, and whatever captures it once.
 
 mod captures;
 mod lamps;
+mod sun;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
@@ -13,6 +14,7 @@ use crate::state::ground::Ground;
 use crate::state::viewer;
 pub use captures::{Captures, Progress};
 use lamps::LampList;
+pub use sun::{Sun, Suns};
 
 const CLASSES: [&str; 3] = [
     "Light3D",
@@ -24,6 +26,7 @@ const CLASSES: [&str; 3] = [
 pub struct Surroundings {
     watch: NodeWatch,
     pub captures: Captures,
+    pub suns: Suns,
     lamps: LampList,
 }
 
@@ -41,6 +44,7 @@ impl Surroundings {
     ) -> Option<Lamps> {
         for other in self.watch.arrivals(node, present) {
             self.lamps.consider(&other);
+            self.suns.consider(&other);
             self.captures.consider(other);
         }
         self.lamps.read(node, ground, delta)

@@ -77,6 +77,10 @@ impl Impostors {
         card.clone()
     }
 
+    pub fn material(&self) -> Option<&Gd<ShaderMaterial>> {
+        self.card.as_ref().map(|it| &it.1)
+    }
+
     pub fn is_settled(&self) -> bool {
         // No picture can be taken while nothing is drawn.
         self.is_shown() || !RenderingServer::singleton().is_render_loop_enabled()
@@ -183,7 +187,7 @@ impl Impostors {
                 TextureArray::of(&colors, Texel::Color),
                 TextureArray::of(&normals, Texel::FourBytes),
             ];
-            for (name, array) in ["_colors", "_normals"].into_iter().zip(&arrays) {
+            for (name, array) in ["_colors", "_surface_normals"].into_iter().zip(&arrays) {
                 self.uniforms
                     .set(name, array.as_ref().map_or(Rid::Invalid, TextureArray::rid));
             }

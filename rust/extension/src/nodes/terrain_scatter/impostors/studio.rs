@@ -16,6 +16,9 @@ use crate::binding::convert::{engine, engine_basis};
 use crate::servers::pixels::Pixels;
 use crate::servers::rid::rid_of;
 
+/// Beyond those that a camera can be given. By it `light.gdshaderinc` knows to cast no shadow here.
+const STUDIO_LAYER: u32 = 1 << 31;
+
 /// The ball that a frame shows.
 #[derive(Clone, Copy, Default)]
 pub struct Frame {
@@ -141,7 +144,7 @@ impl Studio {
             camera,
             Transform3D::IDENTITY.translated(Vector3::BACK * 3.0 * radius),
         );
-        server.camera_set_cull_mask(camera, 1 | layer);
+        server.camera_set_cull_mask(camera, 1 | layer | STUDIO_LAYER);
         let viewport = server.viewport_create();
         self.viewports.push(viewport);
         server.viewport_set_size(viewport, SIDE as i32, SIDE as i32);

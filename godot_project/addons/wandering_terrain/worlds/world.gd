@@ -1,0 +1,32 @@
+extends Node3D
+## The root of a world. While the game has no camera, it lends one that walks.
+
+const WALKER := "res://addons/wandering_terrain/example/walker.tscn"
+
+## Turn it off if your game is ever meant to have no camera.
+@export var lends_walker := true
+
+var _walker: Node3D
+
+@onready var terrain: ClipmapTerrain = $Terrain
+
+
+func _ready() -> void:
+	# By then the rest of the scene is ready too.
+	_lend_walker.call_deferred()
+
+
+func _lend_walker() -> void:
+	if not lends_walker or not is_inside_tree() or DisplayServer.get_name() == "headless":
+		return
+	if get_tree().root.find_children("*", "Camera3D", true, false).is_empty():
+		_walker = (load(WALKER) as PackedScene).instantiate()
+		_walker.set("terrain", terrain)
+		add_child(_walker)
+		get_tree().node_added.connect(_on_node_added)
+
+
+func _on_node_added(node: Node) -> void:
+	if node is Camera3D and not _walker.is_ancestor_of(node):
+		get_tree().node_added.disconnect(_on_node_added)
+		_walker.queue_free()

@@ -1,0 +1,148 @@
+//! A square of heights around the viewer, and how much sky each of them sees.
+
+use std::iter::zip;
+use std::sync::Arc;
+
+use glam::{DVec2, Vec2};
+
+use super::{Outlook, Place, SIDE};
+use crate::field::{Grid, picked};
+use crate::math::{Area, Bounds, Span};
+
+const HALF: i64 = SIDE as i64 / 2;
+/// The texels at which the horizon is looked for. Coarser cascades see to what lies farther.
+const SKY_STEPS: [usize; 3] = [1, 3, 7];
+
+#[derive(Clone)]
+pub(super) struct Cascade {
+    pub stride: i64,
+    pub place: Place,
+    /// In texels from the field's origin.
+    span: Span,
+    pub heights: Vec<f32>,
+    pub bounds: Bounds,
+    pub hidden_sky: Vec<f32>,
+}
+
+impl Cascade {
+    /// It samples only what `last` lacks. The flag says whether the ground differs from what that had.
+    pub fn follow(
+        last: Option<&Arc<Self>>,
+        outlook: &Outlook,
+        stride: i64,
+        dirty: &[Area],
+    ) -> (Arc<Self>, bool) {
+        let spacing = stride as f64 * outlook.field.cell_size;
+        let last = last.filter(|it| it.place.spacing == spacing);
+        let span = match last.filter(|it| it.place.suits(outlook.viewer)) {
+            Some(last) => last.span,
+            None => {
+                let min = (outlook.viewer / spacing).round().as_i64vec2() - HALF;
+                Span { min, max: min + (SIDE as i64 - 1) }
+            }
+        };
+        let whole = Area::holding([span.min, span.max].map(|it| it.as_dvec2() * spacing));
+        let dirty = dirty.iter().filter(|it| it.overlaps(whole)).map(|it| {
+            let (min, max) = (it.min.max(whole.min), it.max.min(whole.max));
+            Area { min, max }.vertices(spacing).within(span)
+        });
+        let dirty = Vec::from_iter(dirty.filter(|it| it.count() > 0));
+        if let Some(last) = last.filter(|it| it.span == span && dirty.is_empty()) {
+            return (last.clone(), false);
+        }
+
+        let mut heights = vec![f32::NAN; SIDE * SIDE];
+        if let Some(last) = last {
+            for texel in span.within(last.span).iter() {
+                heights[span.index_of(texel)] = last.heights[last.span.index_of(texel)];
+            }
+        }
+        let mut is_due = Vec::from_iter(heights.iter().map(|it| it.is_nan()));
+        (dirty.into_iter().flat_map(Span::iter)).for_each(|it| is_due[span.index_of(it)] = true);
+        let due = Vec::from_iter((0..is_due.len()).filter(|&it| is_due[it]));
+        let (xs, zs) = Grid::square(span.min * stride, stride, SIDE).positions(outlook.field.cell_size);
+        let [xs, zs] = [xs, zs].map(|it| picked(&it, &due));
+        let mut sampled = vec![0.0; due.len()];
+        outlook.field.for_stride(stride).sample(&xs, &zs, &mut sampled);
+        let mut is_reshaped = last.is_none();
+        for (at, height) in zip(due, sampled) {
+            is_reshaped |= (std::mem::replace(&mut heights[at], height) - height).abs() > 0.0;
+        }
+        if let Some(last) = last.filter(|it| it.span == span && !is_reshaped) {
+            return (last.clone(), false);
+        }
+        let cascade = Self {
+            stride,
+            place: Place {
+                middle: (span.min + HALF).as_dvec2() * spacing,
+                spacing,
+                height: heights[span.index_of(span.min + HALF)],
+            },
+            span,
+            bounds: Bounds::of(heights.iter().copied()),
+            heights,
+            hidden_sky: Vec::new(),
+        };
+        (Arc::new(cascade), is_reshaped)
+    }
+
+    /// From a position to its place in texels.
+    pub fn texel(&self, position: DVec2) -> Vec2 {
+        ((position - self.place.middle) / self.place.spacing).as_vec2() + HALF as f32
+    }
+
+    pub fn position(&self, texel: Vec2) -> DVec2 {
+        self.place.middle + (texel - HALF as f32).as_dvec2() * self.place.spacing
+    }
+
+    /// A plane hides nothing, however steep, since the engine already lights it by its normal.
+    pub fn find_sky(&mut self, coarser: Option<&Self>) {
+        const MARGIN: usize = SKY_STEPS[2];
+        const ROW: usize = SIDE + 2 * MARGIN;
+        let inside = |at: usize| at.saturating_sub(MARGIN).min(SIDE - 1);
+        let padded = (0..ROW * ROW).map(|at| self.heights[inside(at / ROW) * SIDE + inside(at % ROW)]);
+        let (padded, spacing) = (Vec::from_iter(padded), self.place.spacing as f32);
+        let diagonal = spacing * std::f32::consts::SQRT_2;
+        let mut hidden = vec![0.0; SIDE * SIDE];
+        for (z, hidden) in hidden.chunks_mut(SIDE).enumerate() {
+            let first = (z + MARGIN) * ROW + MARGIN;
+            let own = &padded[first..][..SIDE];
+            for (way, metres) in [(1, spacing), (ROW, spacing), (ROW - 1, diagonal), (ROW + 1, diagonal)] {
+                let sines = [-1, 1].map(|sign: isize| {
+                    let mut rises = [f32::MIN; SIDE];
+                    for steps in SKY_STEPS {
+                        let others = &padded[first.wrapping_add_signed(sign * (steps * way) as isize)..];
+                        for (rise, (other, own)) in zip(&mut rises, zip(others, own)) {
+                            *rise = rise.max((other - own) / (metres * steps as f32));
+                        }
+                    }
+                    rises.map(|it| it / (1.0 + it * it).sqrt())
+                });
+                for (hidden, (one, other)) in zip(&mut *hidden, zip(sines[0], sines[1])) {
+                    *hidden += (one + other).max(0.0) / 8.0;
+                }
+            }
+        }
+        if let Some(coarser) = coarser {
+            let first = coarser.texel(self.position(Vec2::ZERO));
+            for (at, own) in hidden.iter_mut().enumerate() {
+                let texel = first + Vec2::new((at % SIDE) as f32, (at / SIDE) as f32) / 2.0;
+                let wide = between(&coarser.hidden_sky, texel).unwrap_or_default();
+                *own = (own.max(wide) + 0.3 * own.min(wide)).min(0.8);
+            }
+        }
+        self.hidden_sky = hidden;
+    }
+}
+
+/// Mixed from the four texels around a place. `None` outside them all.
+#[inline]
+pub(super) fn between(values: &[f32], texel: Vec2) -> Option<f32> {
+    if !(texel.min_element() >= 0.0 && texel.max_element() < (SIDE - 1) as f32) {
+        return None;
+    }
+    let corner = texel.as_uvec2();
+    let (at, way) = (corner.y as usize * SIDE + corner.x as usize, texel - corner.as_vec2());
+    let [near, far] = [at, at + SIDE].map(|at| values[at] + (values[at + 1] - values[at]) * way.x);
+    Some(near + (far - near) * way.y)
+}

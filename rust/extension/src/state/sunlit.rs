@@ -1,0 +1,35 @@
+//! A plant that stands by itself, in the far light of whichever terrain shares its world.
+
+use std::sync::{Arc, Weak};
+
+use godot::classes::ShaderMaterial;
+use godot::prelude::*;
+
+use super::terrain::TerrainState;
+
+/// Reset it on leaving the tree.
+#[derive(Default)]
+pub struct Sunlit(Option<(Weak<TerrainState>, InstanceId)>);
+
+impl Sunlit {
+    /// Call it in every frame.
+    pub fn follow(&mut self, node: &Node3D, material: &Gd<ShaderMaterial>) {
+        let id = material.instance_id_unchecked();
+        let known = self.0.as_ref().filter(|it| it.1 == id).and_then(|it| it.0.upgrade());
+        let terrain = known.filter(|it| it.is_in_tree()).or_else(|| {
+            let mut terrains = TerrainState::all().into_iter().filter(|it| it.is_in_tree() && node.is_inside_tree());
+            let found = terrains.find(|it| it.node().get_world_3d() == node.get_world_3d());
+            *self = Self(found.as_ref().map(|it| (Arc::downgrade(it), id)));
+            found
+        });
+        terrain.inspect(|it| it.supply_light(material));
+    }
+}
+
+impl Drop for Sunlit {
+    fn drop(&mut self) {
+        if let Some((terrain, material)) = self.0.take() {
+            terrain.upgrade().filter(|it| it.is_in_tree()).inspect(|it| it.release(material));
+        }
+    }
+}
