@@ -36,7 +36,8 @@ uniform vec4 _layer_colors[32] : source_color;
 // The layer in the arrays or -1, repeats a metre (negative to keep its tiling), normal strength,
 // colour variation.
 uniform vec4 _layer_textures[32];
-uniform float _layer_strata[32];
+// Their strength, and their fall in a metre along X.
+uniform vec2 _layer_strata[32];
 // The sea's level in the field.
 uniform float _shore_height = -1e9;
 group_uniforms;
@@ -133,14 +134,16 @@ vec3 _varied(vec3 albedo, float amount, vec4 near, vec4 far) {
 	return albedo * _brightness(1.0 + amount * (bright + warm * vec3(1.0, 0.45, 0.25)));
 }
 
-// Level beds of rock, which dip a little from place to place. One look-up.
-void _add_strata(inout _Texel texel, _Spot spot, float strength) {
-	const float PERIOD = 360.0;
-	float height = (spot.at.y + 14.0 * spot.far.r + 1.5 * spot.near.b) / PERIOD;
-	float mipmap = _mipmap(vec2(spot.dx.y / PERIOD), vec2(spot.dy.y / PERIOD), textureSize(_ground_noise, 0).x);
-	vec4 beds = textureLod(_ground_noise, vec2(fract(height), 0.3 + 0.03 * spot.far.a), mipmap) - 0.5;
-	texel.albedo.rgb *= _brightness(1.0 + strength * (beds.g * vec3(1.5, 1.7, 1.9) + beds.a * vec3(0.1, 0.5, 0.8)));
-	texel.bump.y += 2.5 * strength * beds.g;
+// Beds of rock, which waver a little and come and go. One look-up.
+void _add_strata(inout _Texel texel, _Spot spot, vec2 strata) {
+	const float PERIOD = 512.0;
+	vec3 across = vec3(_periodic(vec3(strata.y), 1.0 / PERIOD).x, 1.0 / PERIOD, 0.0);
+	float place = dot(spot.at, across) + _anchor_in_field.x * across.x + (14.0 * spot.far.r + 2.0 * spot.near.b) / PERIOD;
+	float mipmap = _mipmap(vec2(dot(spot.dx, across), 0.0), vec2(dot(spot.dy, across), 0.0), textureSize(_ground_noise, 0).x);
+	vec4 beds = textureLod(_ground_noise, vec2(fract(place), 0.3 + 0.05 * spot.far.a), mipmap) - 0.5;
+	beds *= strata.x * (1.0 + 1.5 * spot.far.b);
+	texel.albedo.rgb *= _brightness(1.0 + beds.g * vec3(1.5, 1.7, 1.9) + beds.a * vec3(0.1, 0.4, 0.6));
+	texel.bump.y += 2.5 * beds.g;
 }
 
 _Texel _layer_texel(int index, _Spot spot) {
@@ -169,7 +172,7 @@ _Texel _layer_texel(int index, _Spot spot) {
 	sum.albedo.rgb = color.rgb * _varied(sum.albedo.rgb, layer.w, spot.near, spot.far);
 	sum.bump *= layer.z;
 	sum.roughness_ao.x *= color.a;
-	if (_layer_strata[index & 31] > 0.0) {
+	if (_layer_strata[index & 31].x > 0.0) {
 		_add_strata(sum, spot, _layer_strata[index & 31]);
 	}
 	return sum;
@@ -215,11 +218,13 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 		albedo = mix(albedo, color.rgb * _brightness(vec3(0.4 + 1.2 * texel.albedo.a)), color.a * map.z * _map_strengths.y);
 	}
 #endif
-	// Waves wet the shore. It shines only above the water.
+	// Waves wet the shore, and the sea takes the red out of the light on its bed.
 	float ashore = spot.at.y - _shore_height;
-	float wet = _flat_shading ? 0.0 : 1.0 - smoothstep(0.25, 0.55, ashore + 0.4 * spot.near.b);
-	albedo *= _brightness(vec3(1.0 - 0.42 * wet));
-	texel.roughness_ao.x *= 1.0 - 0.55 * wet * smoothstep(-0.1, 0.0, ashore);
+	if (ashore < 0.8 && !_flat_shading) {
+		float wet = smoothstep(-0.8, 0.0, ashore) - smoothstep(0.25, 0.55, ashore + 0.4 * spot.near.b);
+		albedo *= _brightness((1.0 - 0.42 * wet) * exp(clamp(ashore, -4.0, 0.0) * vec3(0.42, 0.06, 0.02)));
+		texel.roughness_ao.x *= 1.0 - 0.55 * wet * smoothstep(-0.1, 0.0, ashore);
+	}
 	vec3 bumped = normalize(normal + texel.bump - normal * dot(normal, texel.bump));
 	return Ground(albedo, bumped, texel.roughness_ao.x, texel.roughness_ao.y);
 }

@@ -48,7 +48,7 @@ void fragment() {
 
 	float lapping = 0.16 + 0.08 * sin(TIME * 1.1519 + 14.0 * swell.w);
 	float surf = (1.0 - smoothstep(0.0, lapping * (1.0 + 0.2 * length(current.xy)), depth)) * (1.0 - draped);
-	float froth = max(0.5 * surf, 0.75 * rapids) * _foam;
+	float froth = max(0.5 * surf, 0.75 * rapids * (1.0 - 0.45 * draped)) * _foam;
 	float foam = smoothstep(1.0 - froth, 1.45 - froth, ripple.z) * min(4.0 * froth, 1.0);
 	// From afar the lace is only its mean.
 	foam = mix(foam, 0.6 * froth * froth, smoothstep(0.15, 0.6, footprint));

@@ -2,8 +2,7 @@ extends Node3D
 ## The root of a demo scene: it makes the ground ready and stands the player on it.
 
 const Player = preload("player.gd")
-## The ground layer that digging lays bare: rock, among a terrain's own.
-const DUG_LAYER := 4
+const Daylight = preload("res://addons/wandering_terrain/worlds/daylight.gd")
 
 ## Where the player starts, in the height field's X and Z.
 @export var start := Vector2.ZERO
@@ -11,6 +10,8 @@ const DUG_LAYER := 4
 @export_range(-180.0, 180.0, 1.0, "degrees") var start_heading := 0.0
 ## How far the player first looks up.
 @export_range(-90.0, 90.0, 1.0, "degrees") var start_pitch := 0.0
+## The ground layer that digging lays bare: dirt, among the built-in ones.
+@export var dug_layer := 4
 
 ## A line for the overlay.
 var notice := ""
@@ -19,7 +20,8 @@ var has_started := false
 
 var _task := -1
 
-@onready var terrain: ClipmapTerrain = $Terrain
+@onready var terrain: ClipmapTerrain = find_child("Terrain")
+@onready var daylight: Daylight = find_child("Daylight")
 @onready var player: Player = $Player
 @onready var shifter: OriginShifter = $OriginShifter
 
@@ -63,7 +65,7 @@ func dig(depth: float) -> void:
 	if hit.is_empty() or not has_started:
 		return
 	terrain.raise(hit.position, 4.0, -depth)
-	terrain.paint(hit.position, 4.0, DUG_LAYER, 0.8)
+	terrain.paint(hit.position, 4.0, dug_layer, 0.8)
 
 
 ## For scenes that must first make or load their ground. It runs on another thread while frames go

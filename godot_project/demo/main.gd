@@ -1,14 +1,17 @@
 extends Node
 ## Shows one scene of `demo/scenes` at a time. After `--` on the command line it takes
 ## `--scene=NAME` and `--heightmap=FILE`, and `--flight=FOLDER` or `--shots=FILE` to take pictures.
+## Shots go beside their list, or `--into=FOLDER`.
 
 const Landscape = preload("landscape.gd")
 const Overlay = preload("overlay.gd")
 const Photographer = preload("photographer.gd")
 const SCENES := "res://demo/scenes"
+## Hours that pass in a second while a key turns the clock.
+const CLOCK_SPEED := 1.5
 
 ## In the order of the number keys. Any other scene in the folder follows these.
-var scene_names: Array[String] = ["mountains", "island", "heightmap"]
+var scene_names: Array[String] = ["alpine", "islands", "desert"]
 var heightmap_path := ""
 var landscape: Landscape
 
@@ -27,13 +30,20 @@ func _ready() -> void:
 		options[argument.get_slice("=", 0)] = argument.substr(argument.find("=") + 1)
 	heightmap_path = options.get("--heightmap", "")
 	if options.has("--shots"):
-		await Photographer.new(self).take_shots(options["--shots"], options.get("--only", ""))
+		var folder: String = options.get("--into", options["--shots"].get_base_dir())
+		await Photographer.new(self).take_shots(options["--shots"], options.get("--only", ""), folder)
 		get_tree().quit()
 		return
-	show_scene(options.get("--scene", "heightmap" if heightmap_path else "mountains"))
+	show_scene(options.get("--scene", "heightmap" if heightmap_path else "alpine"))
 	if options.has("--flight"):
 		await Photographer.new(self).fly(options["--flight"])
 		get_tree().quit()
+
+
+func _process(delta: float) -> void:
+	var turn := int(Input.is_physical_key_pressed(KEY_T)) - int(Input.is_physical_key_pressed(KEY_R))
+	if turn != 0 and landscape:
+		landscape.daylight.time_of_day += turn * CLOCK_SPEED * delta
 
 
 func _unhandled_key_input(event: InputEvent) -> void:

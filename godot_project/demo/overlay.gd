@@ -41,7 +41,8 @@ func _describe(frame_time: float) -> String:
 			% [place.x + origin.x, place.y, place.z + origin.z, landscape.player.velocity.length()]
 		),
 		KEYS,
-		" · ".join(scenes) + " · Q dig · E heap · L levels of detail · H hide this",
+		"R and T time of day · Q dig · E heap · L levels of detail · H hide this",
+		" · ".join(scenes),
 		landscape.notice if landscape.has_started else "Making the ground…",
 	]
 	return "\n".join(lines)

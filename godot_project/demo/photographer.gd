@@ -25,20 +25,24 @@ func fly(folder: String) -> void:
 		_report(path, image.save_png(path))
 
 
-## Saves a JPEG beside `list` for each of its sections whose name contains `filter`.
-func take_shots(list: String, filter: String) -> void:
+## Saves a JPEG in `folder` for each section of `list` whose name contains `filter`.
+func take_shots(list: String, filter: String, folder: String) -> void:
 	var shots := ConfigFile.new()
 	if shots.load(list) != OK:
 		push_error("%s cannot be read as a list of shots." % list)
+	var kept_scene := ""
 	for title in shots.get_sections():
 		if filter and filter not in title:
 			continue
 		var heightmap: String = shots.get_value(title, "heightmap", "")
 		_demo.heightmap_path = list.get_base_dir().path_join(heightmap) if heightmap else ""
-		_demo.show_scene(shots.get_value(title, "scene"))
+		var scene: String = shots.get_value(title, "scene")
+		if scene != kept_scene:
+			_demo.show_scene(scene)
 		await _started()
 		var landscape: Node = _demo.landscape
 		var changes: Dictionary = shots.get_value(title, "set", {})
+		kept_scene = "" if changes or heightmap else scene
 		for property: String in changes:
 			var path := NodePath(property)
 			var node := landscape.get_node(NodePath(path.get_concatenated_names()))
@@ -46,8 +50,21 @@ func take_shots(list: String, filter: String) -> void:
 		var start := Vector3(landscape.start.x, 0.0, landscape.start.y)
 		var place: Vector3 = shots.get_value(title, "place", start)
 		var view: Vector2 = shots.get_value(title, "view", Vector2(landscape.start_heading, 0.0))
-		var file := list.get_base_dir().path_join(title + ".jpg")
-		_report(file, (await _picture(place, view)).save_jpg(file, 0.85))
+		var usual_time: float = landscape.daylight.time_of_day
+		landscape.daylight.time_of_day = shots.get_value(title, "time", usual_time)
+		var image := await _picture(place, view)
+		landscape.daylight.time_of_day = usual_time
+		var file := folder.path_join(title + ".jpg")
+		_report(file, image.save_jpg(file, 0.85))
+		print("Brightness of %s: %f" % [title, _brightness(image)])
+
+
+func _brightness(image: Image) -> float:
+	image.resize(128, 64, Image.INTERPOLATE_LANCZOS)
+	var sum := 0.0
+	for i in 128 * 64:
+		sum += image.get_pixel(i & 127, i >> 7).get_luminance()
+	return sum / (128 * 64)
 
 
 func _started() -> void:

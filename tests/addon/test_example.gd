@@ -1,10 +1,9 @@
 extends "res://tests/support/test_case.gd"
 
-const RUNS = ["godot_physics", "gl_compatibility"]
+const RUNS = ["godot_physics"]
 
 
 func test_the_example_scene_can_be_walked():
-	get_viewport().disable_3d = true
 	var scene = load("res://addons/wandering_terrain/example/example.tscn").instantiate()
 	add_child(scene)
 	var walker = scene.get_node("Walker")
@@ -12,9 +11,16 @@ func test_the_example_scene_can_be_walked():
 	await physics_frames(60)
 	Input.action_release("ui_up")
 	await until(walker.is_on_floor, "the walker stands")
-	check(walker.position.z > 4.0, "the walker has moved")
+	check(walker.position.length() > 4.0, "the walker has moved")
 	check_near(walker.position.y, walker.terrain.get_height(walker.position), 0.3, "feet")
-	await until(walker.terrain.is_settled, "the ground is drawn")
-	get_viewport().disable_3d = false
-	if plan.renderer:
-		keep_picture(await picture(), "example")
+
+
+func test_the_walker_starts_on_dry_land_in_any_world():
+	var scene = load("res://addons/wandering_terrain/example/example.tscn").instantiate()
+	var terrain = scene.get_node("World/Terrain")
+	terrain.height_field = terrain.height_field.duplicate()
+	terrain.height_field.sea_level = 40.0
+	add_child(scene)
+	var water = terrain.get_node("Water")
+	check(water.get_depth(Vector3.ZERO) > 1.0, "the usual start is flooded")
+	check_eq(water.get_depth(scene.get_node("Walker").position), 0.0, "depth")

@@ -102,7 +102,7 @@ func edited_terrain(ground_layers):
 
 func test_the_demo_is_unchanged():
 	Scene.map(0).height_map.save_to_file(scratch_path("bits.exr"))
-	for title in ["chase", "fern", "heightmap", "island", "mountains", "rocks"]:
+	for title in ["chase", "fern", "heightmap", "island", "rocks"]:
 		var landscape = load("res://demo/scenes/%s.tscn" % title).instantiate()
 		if title == "heightmap":
 			landscape.path = scratch_path("bits.exr")
@@ -110,7 +110,7 @@ func test_the_demo_is_unchanged():
 		await until(func(): return landscape.has_started, title + " starts")
 		note_heights(title, landscape.terrain)
 		for scatter in landscape.find_children("*", "TerrainScatter"):
-			var area = Rect2(-8, -24, 32, 32).grow(300.0 if scatter.name == "Forest" else 0.0)
+			var area = Rect2(-8, -24, 32, 32)
 			note_plants("%s, %s" % [title, scatter.name], scatter, area)
 		landscape.free()
 	var fields = {
@@ -122,6 +122,25 @@ func test_the_demo_is_unchanged():
 		var image = fields[title].bake_image(Vector2(-2000, -2000), Vector2i(128, 128), 31.5)
 		note(title + ": image", image.get_data())
 	compare("demo")
+
+
+func test_the_worlds_are_unchanged():
+	for title in ["alpine", "islands", "desert"]:
+		var world = load("res://addons/wandering_terrain/worlds/%s.tscn" % title).instantiate()
+		add_child(world)
+		for world_seed in [0, 7]:
+			world.terrain.seed = world_seed
+			var corner = Vector2(-400, -400)
+			var image = world.terrain.bake_image(corner, Vector2i(64, 64), 12.5)
+			note("%s, seed %d: image" % [title, world_seed], image.get_data())
+		world.terrain.seed = 0
+		var ids = PackedInt64Array()
+		for scatter in world.find_children("*", "TerrainScatter"):
+			var area = Rect2().grow(minf(15.0 / sqrt(scatter.density), 200.0))
+			ids.append_array(scatter.get_instances(area).map(func(it): return it.id))
+		note(title + ": ids", ids.to_byte_array())
+		world.free()
+	compare("worlds")
 
 
 func test_erosion_and_its_water_are_unchanged():

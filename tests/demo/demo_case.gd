@@ -1,6 +1,8 @@
 extends "res://tests/support/test_case.gd"
 ## Starts the demo, and plays it by its keys.
 
+const Shrunk = preload("shrunk.gd")
+
 var demo
 
 
@@ -8,6 +10,7 @@ func _ready():
 	# Software drawing is slow, so only the frames that are looked at are drawn.
 	get_viewport().disable_3d = true
 	demo = load("res://demo/main.tscn").instantiate()
+	demo.child_entered_tree.connect(Shrunk.shrink)
 	add_child(demo)
 
 

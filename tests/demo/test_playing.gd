@@ -7,8 +7,8 @@ const Waters = preload("res://tests/water/waters.gd")
 func test_the_island_is_kept_and_may_be_left_while_it_is_made():
 	var saved = load("res://demo/scenes/island.gd").SAVED_MAP
 	DirAccess.remove_absolute(saved)
-	await hold(KEY_2)
-	await hold(KEY_2)
+	for i in 2:
+		await hold(KEY_1 + demo.scene_names.find("island"))
 	await until(func(): return demo.landscape.has_started, "the scene starts")
 	check_eq(load(saved).get_size(), Vector2i(2048, 2048), "the saved map")
 	check_eq(demo.landscape.terrain.height_field.layers.size(), 1, "layers")
@@ -36,13 +36,11 @@ func test_the_player_walks_jumps_and_flies_past_an_origin_shift():
 	check(demo.landscape.terrain.debug_levels, "levels are shown")
 
 
-func test_the_player_digs_and_the_road_keeps_near_the_ground():
+func test_the_player_digs_and_turns_the_clock():
 	await check_player_stands()
-	var terrain = demo.landscape.terrain
-	var road = terrain.get_node("Road")
-	for i in road.curve.point_count:
-		var point = road.transform * road.curve.get_point_position(i)
-		check_near(terrain.height_field.get_height(Vector2(point.x, point.z)), point.y, 3.0, "road")
+	var time = demo.landscape.daylight.time_of_day
+	await hold(KEY_T, 40)
+	check_near(demo.landscape.daylight.time_of_day, time + 1.0, 0.1, "the time")
 	var player = demo.landscape.player
 	var before = player.position.y
 	player.camera.rotation.x = -1.55

@@ -34,6 +34,8 @@ func test_release_and_server_exports_match_the_editors_build():
 	check(Array(reference.heights).max() - Array(reference.heights).min() > 100.0, "relief")
 	check_eq(release.heights, reference.heights, "the release export's heights")
 	check_eq(server.heights, reference.heights, "the server's heights")
+	check(reference.ids.size() > 1000, "there are plants")
+	check_eq([release.ids, server.ids], [reference.ids, reference.ids], "their ids")
 	check_eq(server.picture, null, "the server's picture")
 	keep_picture(release.picture, "release_export")
 	check_near(Stage.difference(release.picture, reference.picture), 0.0, 0.002, "the picture")
@@ -48,6 +50,7 @@ func write_project():
 		"project.godot":
 		FileAccess.get_file_as_string(source) + '\n[autoload]\nProbe="res://probe.gd"\n',
 		"probe.gd": FileAccess.get_file_as_string("res://tests/games/probe.gd"),
+		"shrunk.gd": FileAccess.get_file_as_string("res://tests/demo/shrunk.gd"),
 		".godot/extension_list.cfg":
 		FileAccess.get_file_as_string("res://.godot/extension_list.cfg"),
 	}
@@ -72,8 +75,10 @@ func play(program, arguments):
 	OS.set_environment("PROBE_FOLDER", folder)
 	run(program, arguments + ["--audio-driver", "Dummy"])
 	var file = folder.path_join("picture.png")
+	var found = FileAccess.open(folder.path_join("heights"), FileAccess.READ).get_var()
 	return {
-		heights = FileAccess.open(folder.path_join("heights"), FileAccess.READ).get_var(),
+		heights = found[0],
+		ids = found[1],
 		picture = Image.load_from_file(file) if FileAccess.file_exists(file) else null,
 	}
 

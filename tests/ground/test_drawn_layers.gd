@@ -35,6 +35,7 @@ func view_from(position):
 
 
 func settled_picture():
+	terrain.sky_occlusion = 0.0
 	await until(terrain.is_settled, "the terrain")
 	return await picture()
 

@@ -12,6 +12,7 @@ var camera
 func set_up(field, layers, size = 40.0):
 	terrain = Stage.terrain(self, field, 200.0)
 	terrain.ground_layers = layers
+	terrain.sky_occlusion = 0.0
 	camera = Stage.camera(self)
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = Color.WHITE

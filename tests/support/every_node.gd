@@ -37,6 +37,10 @@ static func _give_work(node):
 	match node.get_class():
 		"HeightCollision":
 			node.targets = [node]
+		"TerrainBiome":
+			node.mask = Fields.noise_layer(6.0, 0.01)
+			node.add_height_layer(Fields.noise_layer(1.0, 0.05))
+			node.add_ground_layer(GroundLayer.new())
 		"TerrainBlend":
 			_add(node, MeshInstance3D.new()).mesh = BoxMesh.new()
 		"TerrainScatter":

@@ -1,5 +1,6 @@
-//! `cargo xtask demo`, `editor` and `pictures`.
+//! `cargo xtask demo`, `editor`, `pictures` and `worlds`.
 
+use std::collections::BTreeMap;
 use std::path::{self, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -40,8 +41,8 @@ impl Options {
         Ok(project)
     }
 
-    /// Runs the demo with arguments that make it take pictures and quit.
-    fn photograph(&self, project: &Project, arguments: &[String]) -> Result<()> {
+    /// Runs the demo with arguments that make it take pictures and quit. Gives its log.
+    fn photograph(&self, project: &Project, arguments: &[String]) -> Result<Vec<String>> {
         let mut display = Display::default();
         let mut command = self.apply(project.command());
         display.attach(&mut command)?;
@@ -52,7 +53,7 @@ impl Options {
         ensure!(is_clean, "the demo complained:\n{}", lines.join("\n"));
         let written = lines.iter().filter(|line| line.starts_with("Wrote "));
         written.for_each(|line| println!("{line}"));
-        Ok(())
+        Ok(lines)
     }
 }
 
@@ -89,7 +90,7 @@ pub fn play(options: &Options, scene: Option<String>, heightmap: Option<PathBuf>
         folder.display()
     );
     arguments.push(format!("--flight={}", folder.display()));
-    options.photograph(&project, &arguments)
+    options.photograph(&project, &arguments).map(drop)
 }
 
 pub fn pictures(options: &Options, filter: Option<String>) -> Result<()> {
@@ -98,7 +99,42 @@ pub fn pictures(options: &Options, filter: Option<String>) -> Result<()> {
         format!("--shots={}", list.display()),
         format!("--only={}", filter.unwrap_or_default()),
     ];
-    options.photograph(&options.project()?, &arguments)
+    options.photograph(&options.project()?, &arguments).map(drop)
+}
+
+/// Draws the worlds in every renderer, and fails where their brightness differs by over 15 %.
+pub fn worlds(options: &Options, filter: Option<String>) -> Result<()> {
+    const RENDERERS: [&str; 3] = ["forward_plus", "mobile", "gl_compatibility"];
+    let (project, list) = (options.project()?, workspace::root().join("docs/pictures/worlds.cfg"));
+    let mut shots = BTreeMap::<String, Vec<f64>>::new();
+    let is_chosen = |it: &&str| options.renderer.as_deref().is_none_or(|own| own == *it);
+    for renderer in RENDERERS.into_iter().filter(is_chosen) {
+        let folder = workspace::target().join("worlds").join(renderer);
+        files::empty(&folder)?;
+        let arguments = [
+            format!("--shots={}", list.display()),
+            format!("--only={}", filter.as_deref().unwrap_or_default()),
+            format!("--into={}", folder.display()),
+        ];
+        let options = Options {
+            renderer: Some(renderer.into()),
+            ..*options
+        };
+        for line in options.photograph(&project, &arguments)? {
+            if let Some((shot, value)) = line.strip_prefix("Brightness of ").and_then(|it| it.split_once(": ")) {
+                shots.entry(shot.into()).or_default().push(value.parse()?);
+            }
+        }
+    }
+    ensure!(!shots.is_empty(), "no shot or renderer matches");
+    let mut worst = 0.0_f64;
+    for (shot, values) in shots {
+        let [least, most] = [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));
+        worst = worst.max(most / least - 1.0);
+        println!("{shot:20} {values:.3?}  {:.0} %", 100.0 * (most / least - 1.0));
+    }
+    ensure!(worst <= 0.15, "the renderers differ in brightness by over 15 %");
+    Ok(())
 }
 
 pub fn edit(options: &Options) -> Result<()> {
@@ -110,5 +146,5 @@ pub fn edit(options: &Options) -> Result<()> {
     project::list_extension(&source())?;
     let mut command = options.apply(Godot::find()?.command());
     command.arg("--editor").arg("--path").arg(source());
-    process::run(command.arg("res://demo/scenes/mountains.tscn"))
+    process::run(command.arg("res://demo/scenes/alpine.tscn"))
 }

@@ -32,7 +32,8 @@ cargo xtask COMMAND
       --heightmap FILE  Walk on this height map
   editor            Open the demo in the editor
   pictures [FILTER] Remake the manual's pictures from docs/pictures/shots.cfg
-                    These three take --release, and --renderer forward_plus, mobile or
+  worlds [FILTER]   Draw the worlds into target/worlds, and compare the renderers
+                    These four take --release, and --renderer forward_plus, mobile or
                     gl_compatibility
   package           Write target/dist/wandering_terrain.zip
   install PATH      Put the add-on into the Godot project at PATH
@@ -97,6 +98,7 @@ fn run(mut args: Arguments) -> Result<ExitCode> {
             demo::edit(&options)?;
         }
         Some("pictures") => demo::pictures(&demo_options(&mut args)?, operand(args)?)?,
+        Some("worlds") => demo::worlds(&demo_options(&mut args)?, operand(args)?)?,
         Some("package") => {
             let profile = Profile::release_if(!args.contains("--dev"));
             finish(args)?;

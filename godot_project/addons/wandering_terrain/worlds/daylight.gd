@@ -2,9 +2,9 @@
 extends WorldEnvironment
 ## Sun, sky and haze for a time of day. The sun rises in +X and stands in +Z at noon.
 
-const DUSK_SUN := Color(1.0, 0.55, 0.28)
-const DUSK_HAZE := Color(0.72, 0.6, 0.56)
-const DUSK_ZENITH := Color(0.22, 0.32, 0.54)
+const DUSK_SUN := Color(1.0, 0.62, 0.34)
+const DUSK_HAZE := Color(0.78, 0.67, 0.6)
+const DUSK_ZENITH := Color(0.3, 0.41, 0.6)
 const MOON := Color(0.25, 0.3, 0.42)
 const NIGHT_HAZE := Color(0.12, 0.15, 0.23)
 const NIGHT_ZENITH := Color(0.06, 0.09, 0.18)
@@ -25,7 +25,7 @@ const DEFAULT_FAR := 4000.0
 	set(value):
 		noon_elevation = value
 		_update()
-@export_range(0.0, 8.0, 0.01) var sun_energy := 2.0:
+@export_range(0.0, 8.0, 0.01) var sun_energy := 1.7:
 	set(value):
 		sun_energy = value
 		_update()
@@ -39,7 +39,7 @@ const DEFAULT_FAR := 4000.0
 		zenith_color = value
 		_update()
 ## What the ground reflects up into the shade.
-@export_color_no_alpha var land_color := Color(0.3, 0.32, 0.24):
+@export_color_no_alpha var land_color := Color(0.38, 0.41, 0.31):
 	set(value):
 		land_color = value
 		_update()
@@ -86,13 +86,15 @@ func _update() -> void:
 	var is_compatibility := RenderingServer.get_current_rendering_method() == "gl_compatibility"
 	sun.basis = Basis.looking_at(-way if way.y > 0.0 else way)
 	sun.light_color = color
-	sun.light_energy = sun_energy * strength * (COMPATIBILITY_ENERGY if is_compatibility else 1.0)
+	# A low sun is given more, as the eye opens at dusk.
+	var energy := sun_energy * strength * (1.5 - 0.5 * day)
+	sun.light_energy = energy * (COMPATIBILITY_ENERGY if is_compatibility else 1.0)
 
 	var haze := NIGHT_HAZE.lerp(DUSK_HAZE, dusk).lerp(haze_color, day)
 	environment.fog_light_color = haze
 	var sky: ShaderMaterial = environment.sky.sky_material
 	sky.set_shader_parameter("horizon", haze)
 	sky.set_shader_parameter("zenith", NIGHT_ZENITH.lerp(DUSK_ZENITH, dusk).lerp(zenith_color, day))
-	sky.set_shader_parameter("land", land_color * (0.2 + 0.4 * dusk + 0.4 * day))
+	sky.set_shader_parameter("land", land_color * (0.2 + 0.6 * dusk + 0.2 * day))
 	sky.set_shader_parameter("sunlight", color * strength)
 	sky.set_shader_parameter("cloud_cover", cloud_cover)

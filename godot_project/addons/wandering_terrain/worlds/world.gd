@@ -9,6 +9,8 @@ const WALKER := "res://addons/wandering_terrain/example/walker.tscn"
 var _walker: Node3D
 
 @onready var terrain: ClipmapTerrain = $Terrain
+## Dry land with a view, at seed 0.
+@onready var start: Marker3D = $Start
 
 
 func _ready() -> void:
@@ -22,6 +24,7 @@ func _lend_walker() -> void:
 	if get_tree().root.find_children("*", "Camera3D", true, false).is_empty():
 		_walker = (load(WALKER) as PackedScene).instantiate()
 		_walker.set("terrain", terrain)
+		_walker.transform = start.transform
 		add_child(_walker)
 		get_tree().node_added.connect(_on_node_added)
 

@@ -172,7 +172,10 @@ impl Channels {
             tile.write(channel, 0, bytes.enumerate());
         }
         if !(self.biomes.is_empty() && self.masks.is_empty()) {
-            let (likeness, (xs, zs)) = (field.for_stride(grid.stride), grid.positions(field.cell_size));
+            let (likeness, (xs, zs)) = (
+                field.for_stride(grid.stride),
+                grid.positions(field.cell_size),
+            );
             self.write_biomes(&likeness, [&xs, &zs], &mut tile);
             self.write_masks(&likeness, [&xs, &zs], &heights, &mut tile);
         }
@@ -196,7 +199,8 @@ impl Channels {
         for (channel, &(biome, layers)) in (self.canopies.len()..).zip(&self.biomes) {
             let bytes = shares.get(biome).into_iter().flatten().map(|&it| byte(it));
             tile.write(channel, layers & unmasked, bytes.clone().enumerate());
-            zip(&mut tile.inside, bytes).for_each(|(set, share)| *set |= layers * u32::from(share > 0));
+            zip(&mut tile.inside, bytes)
+                .for_each(|(set, share)| *set |= layers * u32::from(share > 0));
         }
     }
 
@@ -212,13 +216,31 @@ impl Channels {
         order.sort_by_key(region);
         for group in order.chunk_by(|a, b| region(a) == region(b)) {
             let layers = region(&group[0]);
-            let vertices = Vec::from_iter((0..heights.len()).filter(|&it| tile.inside[it] & layers != 0));
+            let vertices =
+                Vec::from_iter((0..heights.len()).filter(|&it| tile.inside[it] & layers != 0));
             let masks = Vec::from_iter(group.iter().map(|&it| &self.masks[it]));
-            let ([xs, zs], heights) = (points.map(|it| picked(it, &vertices)), picked(heights, &vertices));
-            Mask::sample_each(&masks, field, &xs, &zs, Some(&heights), |mask, first, weights| {
-                let bytes = zip(vertices[first..].iter().copied(), weights.iter().map(|&it| byte(it)));
-                tile.write(self.first_mask() + group[mask], self.masked[group[mask]], bytes);
-            });
+            let ([xs, zs], heights) = (
+                points.map(|it| picked(it, &vertices)),
+                picked(heights, &vertices),
+            );
+            Mask::sample_each(
+                &masks,
+                field,
+                &xs,
+                &zs,
+                Some(&heights),
+                |mask, first, weights| {
+                    let bytes = zip(
+                        vertices[first..].iter().copied(),
+                        weights.iter().map(|&it| byte(it)),
+                    );
+                    tile.write(
+                        self.first_mask() + group[mask],
+                        self.masked[group[mask]],
+                        bytes,
+                    );
+                },
+            );
         }
     }
 }

@@ -226,5 +226,8 @@ pub(super) fn normal_tile(field: &Field, key: TileKey, cells: usize) -> (Vec<[u8
             .extend(both.map(|(own, next)| [byte(own.x), byte(own.y), byte(next.x), byte(next.y)]));
     }
     let rows = own.heights.chunks(own.side).skip(2).take(side);
-    (texels, Vec::from_iter(rows.map(|row| &row[2..][..side])).concat())
+    (
+        texels,
+        Vec::from_iter(rows.map(|row| &row[2..][..side])).concat(),
+    )
 }

@@ -121,7 +121,13 @@ impl<'a> Below<'a> {
     }
 
     /// See [`Biomes::each_share`].
-    pub fn each_biome(self, xs: &[f64], zs: &[f64], lowest: usize, found: impl FnMut(usize, &[f32])) {
+    pub fn each_biome(
+        self,
+        xs: &[f64],
+        zs: &[f64],
+        lowest: usize,
+        found: impl FnMut(usize, &[f32]),
+    ) {
         if let Some(biomes) = self.biomes() {
             let count = self.stack.layers.len() - 1;
             biomes.each_share(&Self { count, ..self }.site(xs, zs), lowest, found);
@@ -172,7 +178,10 @@ impl Field {
     pub fn biome(&self, position: DVec2) -> Option<usize> {
         let shares = self.biome_shares_at(position);
         let bare = 1.0 - shares.iter().sum::<f32>();
-        let strongest = shares.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        let strongest = shares
+            .into_iter()
+            .enumerate()
+            .max_by(|a, b| a.1.total_cmp(&b.1));
         strongest.filter(|it| it.1 >= bare).map(|it| it.0)
     }
 }

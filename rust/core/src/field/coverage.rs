@@ -39,9 +39,14 @@ impl Field {
         self.find_painted(Span { min, ..vertices }, &place, &mut squares);
         let most = (SAMPLES / squares.len().max(1)).min(2 * grid.stride.pow(2) as usize);
         let (count, step) = *LATTICES.iter().rfind(|it| it.0 <= most.max(2))?;
-        let way = |at: usize| (DVec2::new(at as f64, (at * step % count) as f64) + 0.5) / count as f64;
+        let way =
+            |at: usize| (DVec2::new(at as f64, (at * step % count) as f64) + 0.5) / count as f64;
         let ways = Vec::from_iter((0..count).map(way));
-        let samples = || squares.iter().flat_map(|&square| ways.iter().map(move |&way| (square, way)));
+        let samples = || {
+            squares
+                .iter()
+                .flat_map(|&square| ways.iter().map(move |&way| (square, way)))
+        };
         let (xs, zs): (Vec<f64>, Vec<f64>) = samples()
             .map(|(square, way)| <(f64, f64)>::from(place(square.as_dvec2() + way)))
             .unzip();
@@ -57,7 +62,8 @@ impl Field {
             for corner in [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE] {
                 if vertices.contains(square + corner) {
                     let weight = (1.0 - (corner.as_dvec2() - way).abs()).element_product();
-                    shares[vertices.index_of(square + corner) * layers.len() + index] += weight as f32;
+                    shares[vertices.index_of(square + corner) * layers.len() + index] +=
+                        weight as f32;
                 }
             }
         }
@@ -72,7 +78,12 @@ impl Field {
     }
 
     /// Adds those of `squares` that may have paint.
-    fn find_painted(&self, squares: Span, place: &impl Fn(DVec2) -> DVec2, found: &mut Vec<I64Vec2>) {
+    fn find_painted(
+        &self,
+        squares: Span,
+        place: &impl Fn(DVec2) -> DVec2,
+        found: &mut Vec<I64Vec2>,
+    ) {
         let [min, max] = [squares.min, squares.max + 1].map(|it| place(it.as_dvec2()));
         if !self.may_be_painted(Area { min, max }.grown(self.cell_size)) {
             return;
@@ -84,7 +95,9 @@ impl Field {
         let (axis, mut halves) = (usize::from(size.y > size.x), [squares; 2]);
         halves[1].min[axis] += size[axis] / 2;
         halves[0].max[axis] = halves[1].min[axis] - 1;
-        halves.into_iter().for_each(|it| self.find_painted(it, place, found));
+        halves
+            .into_iter()
+            .for_each(|it| self.find_painted(it, place, found));
     }
 }
 

@@ -164,12 +164,7 @@ impl Layer {
             }
             Source::Erosion(_) => site.layers().erode(xs, zs, site.heights(), out),
             Source::Biomes(biomes) => biomes.shape(site, out),
-            Source::Remap(remap) => {
-                let heights = reached.unwrap_or_else(|| site.heights());
-                for (value, &height) in out.iter_mut().zip(heights) {
-                    *value = remap.of(height);
-                }
-            }
+            Source::Remap(remap) => remap.map(reached.unwrap_or_else(|| site.heights()), out),
         }
     }
 

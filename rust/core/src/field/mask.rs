@@ -113,7 +113,9 @@ impl Measure {
             | Self::Facing { radius }
             | Self::SnowHeight { radius } => radius,
             Self::WaterDistance { .. } => SHORE_RADIUS,
-            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment | Self::Biome(_) => return None,
+            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment | Self::Biome(_) => {
+                return None;
+            }
         };
         Some(((radius / cell_size + 0.5) as i64).max(1))
     }
@@ -129,7 +131,11 @@ fn snow_heights(site: &Site, radius: i64, band: Band, out: &mut [f32]) {
     let heights = site.heights();
     out.copy_from_slice(heights);
     let reach = MAX_SHELTER + band.softness / 2.0;
-    let is_near = |at: usize| [band.min, band.max].iter().any(|it| (heights[at] - it).abs() <= reach);
+    let is_near = |at: usize| {
+        [band.min, band.max]
+            .iter()
+            .any(|it| (heights[at] - it).abs() <= reach)
+    };
     // From afar, the hollows that count are those that can be seen.
     let radius = radius.max((site.layers().spacing / site.cell_size()) as i64);
     site.part(is_near, |points, part| {
@@ -163,7 +169,9 @@ impl Factor {
                     out.copy_from_slice(values);
                 } else {
                     layer.over_flat_ground(site, out);
-                    measured.into_iter().for_each(|it| it.push((layer, out.to_vec())));
+                    measured
+                        .into_iter()
+                        .for_each(|it| it.push((layer, out.to_vec())));
                 }
             }
             Measure::SnowHeight { .. } => {
@@ -171,11 +179,12 @@ impl Factor {
             }
             &Measure::Biome(own) => {
                 out.fill(0.0);
-                site.layers().each_biome(site.xs, site.zs, own, |biome, shares| {
-                    if biome == own {
-                        out.copy_from_slice(shares);
-                    }
-                });
+                site.layers()
+                    .each_biome(site.xs, site.zs, own, |biome, shares| {
+                        if biome == own {
+                            out.copy_from_slice(shares);
+                        }
+                    });
             }
             Measure::Flow => site.flows(out),
             Measure::Sediment => site.sediments(out),

@@ -2,8 +2,8 @@
 
 mod biomes;
 mod brush;
-mod coverage;
 mod copies;
+mod coverage;
 mod edits;
 mod eroded;
 mod features;
@@ -118,7 +118,8 @@ impl Grid {
     /// The x and the z of each vertex, row by row.
     pub fn positions(self, cell_size: f64) -> (Vec<f64>, Vec<f64>) {
         let metres = |first: i64, at: usize| (first + at as i64 * self.stride) as f64 * cell_size;
-        let row = |z| (0..self.columns).map(move |x| (metres(self.first.x, x), metres(self.first.y, z)));
+        let row =
+            |z| (0..self.columns).map(move |x| (metres(self.first.x, x), metres(self.first.y, z)));
         (0..self.rows).flat_map(row).unzip()
     }
 

@@ -1,6 +1,8 @@
 //! Heights sent through a curve, for terraces, plateaus and beaches.
 
-use crate::math::{Bounds, split};
+use std::iter::zip;
+
+use crate::math::Bounds;
 
 /// A point of a curve as Godot has it, with x from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,17 +50,31 @@ impl Remap {
         })
     }
 
-    /// `Curve.sample`, in arithmetic that is the same on every machine.
-    fn curve(&self, x: f32) -> f32 {
-        let next = self.points.partition_point(|it| it.x <= x);
-        if next == 0 || next == self.points.len() {
-            return self.points[next.saturating_sub(1)].y;
+    /// `Curve.sample`, in arithmetic that is the same on every machine. Each span of the curve is
+    /// tried on all values at once, which vectorises and is far quicker than a search for each.
+    fn curve(&self, xs: &[f32], ys: &mut [f32]) {
+        let reached = Bounds::of(xs.iter().copied());
+        let (first, last) = (self.points[0], self.points[self.points.len() - 1]);
+        for (y, &x) in zip(&mut *ys, xs) {
+            *y = if x >= last.x { last.y } else { first.y };
         }
-        let (from, to) = (self.points[next - 1], self.points[next]);
-        let ([a, b, c, d], t) = (controls(from, to), (x - from.x) / (to.x - from.x));
-        let mix = |from: f32, to: f32| from + (to - from) * t;
-        let middle = mix(b, c);
-        mix(mix(mix(a, b), middle), mix(middle, mix(c, d)))
+        for &[from, to] in self.points.array_windows() {
+            if to.x <= reached.low || from.x > reached.high {
+                continue;
+            }
+            let [a, b, c, d] = controls(from, to);
+            for (y, &x) in zip(&mut *ys, xs) {
+                let t = (x - from.x) / (to.x - from.x);
+                let mix = |from: f32, to: f32| from + (to - from) * t;
+                let middle = mix(b, c);
+                let value = mix(mix(mix(a, b), middle), mix(middle, mix(c, d)));
+                *y = if (from.x <= x) & (x < to.x) {
+                    value
+                } else {
+                    *y
+                };
+            }
+        }
     }
 
     fn band_height(&self) -> f64 {
@@ -66,16 +82,25 @@ impl Remap {
     }
 
     /// Ground beyond the two heights keeps its shape, and moves with that end of the curve.
-    pub(super) fn of(&self, height: f32) -> f32 {
-        let (inside, step) = (
-            height.clamp(self.heights[0], self.heights[1]),
-            self.band_height(),
-        );
-        let low = f64::from(self.heights[0]);
-        let bands = (f64::from(inside) - low) / step;
-        let band = split(bands).0.min(i64::from(self.repeats) - 1) as f64;
-        let mapped = low + (band + f64::from(self.curve((bands - band) as f32))) * step;
-        (mapped + (f64::from(height) - f64::from(inside))) as f32
+    pub(super) fn map(&self, heights: &[f32], out: &mut [f32]) {
+        const RUN: usize = 32;
+        let (low, step) = (f64::from(self.heights[0]), self.band_height());
+        let inside = |height: f32| f64::from(height.clamp(self.heights[0], self.heights[1]));
+        for (heights, out) in zip(heights.chunks(RUN), out.chunks_mut(RUN)) {
+            let (mut bands, mut xs) = ([0.0; RUN], [0.0; RUN]);
+            for (&height, (band, x)) in zip(heights, zip(&mut bands, &mut xs)) {
+                let place = (inside(height) - low) / step;
+                if self.repeats > 1 {
+                    *band = f64::from((place as u32).min(self.repeats - 1));
+                }
+                *x = (place - *band) as f32;
+            }
+            self.curve(&xs[..heights.len()], out);
+            for (out, (&height, band)) in zip(out, zip(heights, bands)) {
+                let mapped = low + (band + f64::from(*out)) * step;
+                *out = (mapped + (f64::from(height) - inside(height))) as f32;
+            }
+        }
     }
 
     pub(super) fn bounds_over(&self, below: Bounds) -> Bounds {
@@ -88,10 +113,8 @@ impl Remap {
             self.heights[0] + curve.low * step,
             self.heights[1] + (curve.high - 1.0) * step,
         ];
-        Bounds::of(
-            inside
-                .into_iter()
-                .chain([below.low, below.high].map(|it| self.of(it))),
-        )
+        let mut ends = [0.0; 2];
+        self.map(&[below.low, below.high], &mut ends);
+        Bounds::of(inside.into_iter().chain(ends))
     }
 }

@@ -96,7 +96,9 @@ impl Cover {
     }
 
     pub fn biome_of(&self, layer: usize) -> Option<usize> {
-        self.biomes.get(layer.checked_sub(self.own_layers())?).copied()
+        self.biomes
+            .get(layer.checked_sub(self.own_layers())?)
+            .copied()
     }
 
     /// The layers that a biome has added.

@@ -115,7 +115,9 @@ impl<'a> Placement<'a> {
             let paint = self.paint.get(index).filter(|&it| *it != UNPAINTED);
             let paint = paint.map(|paint| paint.map(|weight| f32::from(weight) / 255.0));
             let splat = splat(Filter::Nearest);
-            return self.cover.weigh(paint, splat, (height, normal.y), |_| 1.0, share);
+            return self
+                .cover
+                .weigh(paint, splat, (height, normal.y), |_| 1.0, share);
         };
         let cell = &corners.cells[index];
         let up = match self.normals.is_empty() {

@@ -38,7 +38,10 @@ impl Cascade {
             Some(last) => last.span,
             None => {
                 let min = (outlook.viewer / spacing).round().as_i64vec2() - HALF;
-                Span { min, max: min + (SIDE as i64 - 1) }
+                Span {
+                    min,
+                    max: min + (SIDE as i64 - 1),
+                }
             }
         };
         let whole = Area::holding([span.min, span.max].map(|it| it.as_dvec2() * spacing));
@@ -60,10 +63,14 @@ impl Cascade {
         let mut is_due = Vec::from_iter(heights.iter().map(|it| it.is_nan()));
         (dirty.into_iter().flat_map(Span::iter)).for_each(|it| is_due[span.index_of(it)] = true);
         let due = Vec::from_iter((0..is_due.len()).filter(|&it| is_due[it]));
-        let (xs, zs) = Grid::square(span.min * stride, stride, SIDE).positions(outlook.field.cell_size);
+        let (xs, zs) =
+            Grid::square(span.min * stride, stride, SIDE).positions(outlook.field.cell_size);
         let [xs, zs] = [xs, zs].map(|it| picked(&it, &due));
         let mut sampled = vec![0.0; due.len()];
-        outlook.field.for_stride(stride).sample(&xs, &zs, &mut sampled);
+        outlook
+            .field
+            .for_stride(stride)
+            .sample(&xs, &zs, &mut sampled);
         let mut is_reshaped = last.is_none();
         for (at, height) in zip(due, sampled) {
             is_reshaped |= (std::mem::replace(&mut heights[at], height) - height).abs() > 0.0;
@@ -100,18 +107,25 @@ impl Cascade {
         const MARGIN: usize = SKY_STEPS[2];
         const ROW: usize = SIDE + 2 * MARGIN;
         let inside = |at: usize| at.saturating_sub(MARGIN).min(SIDE - 1);
-        let padded = (0..ROW * ROW).map(|at| self.heights[inside(at / ROW) * SIDE + inside(at % ROW)]);
+        let padded =
+            (0..ROW * ROW).map(|at| self.heights[inside(at / ROW) * SIDE + inside(at % ROW)]);
         let (padded, spacing) = (Vec::from_iter(padded), self.place.spacing as f32);
         let diagonal = spacing * std::f32::consts::SQRT_2;
         let mut hidden = vec![0.0; SIDE * SIDE];
         for (z, hidden) in hidden.chunks_mut(SIDE).enumerate() {
             let first = (z + MARGIN) * ROW + MARGIN;
             let own = &padded[first..][..SIDE];
-            for (way, metres) in [(1, spacing), (ROW, spacing), (ROW - 1, diagonal), (ROW + 1, diagonal)] {
+            for (way, metres) in [
+                (1, spacing),
+                (ROW, spacing),
+                (ROW - 1, diagonal),
+                (ROW + 1, diagonal),
+            ] {
                 let sines = [-1, 1].map(|sign: isize| {
                     let mut rises = [f32::MIN; SIDE];
                     for steps in SKY_STEPS {
-                        let others = &padded[first.wrapping_add_signed(sign * (steps * way) as isize)..];
+                        let others =
+                            &padded[first.wrapping_add_signed(sign * (steps * way) as isize)..];
                         for (rise, (other, own)) in zip(&mut rises, zip(others, own)) {
                             *rise = rise.max((other - own) / (metres * steps as f32));
                         }
@@ -142,7 +156,10 @@ pub(super) fn between(values: &[f32], texel: Vec2) -> Option<f32> {
         return None;
     }
     let corner = texel.as_uvec2();
-    let (at, way) = (corner.y as usize * SIDE + corner.x as usize, texel - corner.as_vec2());
+    let (at, way) = (
+        corner.y as usize * SIDE + corner.x as usize,
+        texel - corner.as_vec2(),
+    );
     let [near, far] = [at, at + SIDE].map(|at| values[at] + (values[at + 1] - values[at]) * way.x);
     Some(near + (far - near) * way.y)
 }

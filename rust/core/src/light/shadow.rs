@@ -72,16 +72,28 @@ pub(super) fn cast(
 ) {
     let Some(sun) = sun.filter(|it| it.xz().length() > 1e-3) else {
         let is_night = sun.is_some_and(|it| it.y < 0.0);
-        return texels.fill(if is_night { [ANGLES[1], HIGHEST, 1.0, 0.0] } else { LIT });
+        return texels.fill(if is_night {
+            [ANGLES[1], HIGHEST, 1.0, 0.0]
+        } else {
+            LIT
+        });
     };
     let (toward, slope) = (sun.xz().normalize(), sun.y / sun.xz().length());
     // Lines cross one row in each step, along the axis that they follow most.
     let axis = usize::from(toward.y.abs() > toward.x.abs());
     let drift = -toward[1 - axis] / toward[axis].abs();
     let step = cascade.place.spacing as f32 / toward[axis].abs();
-    let row_of = |steps: usize| if toward[axis] > 0.0 { SIDE - 1 - steps } else { steps };
+    let row_of = |steps: usize| {
+        if toward[axis] > 0.0 {
+            SIDE - 1 - steps
+        } else {
+            steps
+        }
+    };
     let [row_length, column_length] = if axis == 1 { [SIDE, 1] } else { [1, SIDE] };
-    let highest = coarser.iter().fold(f32::MIN, |most, it| most.max(it.bounds.high));
+    let highest = coarser
+        .iter()
+        .fold(f32::MIN, |most, it| most.max(it.bounds.high));
     let reach = (highest - cascade.bounds.low) / (slope - 4.0 * PENUMBRA).max(1e-3);
 
     let mut sweep = Sweep {
@@ -97,7 +109,10 @@ pub(super) fn cast(
         for steps in 0..SIDE {
             // Every line has the same fraction in a row, so two that follow each other span a texel.
             let drifted = drift * steps as f32 + SIDE as f32;
-            let (column, way) = (line + drifted as i32 - SIDE as i32, drifted - (drifted as i32) as f32);
+            let (column, way) = (
+                line + drifted as i32 - SIDE as i32,
+                drifted - (drifted as i32) as f32,
+            );
             if !(-1..SIDE as i32).contains(&column) {
                 continue;
             }
@@ -110,12 +125,17 @@ pub(super) fn cast(
                     sweep.pass(Vec2::new(along - point.x, point.y), 0.0);
                 }
             }
-            let index = |column: i32| row * row_length + column.clamp(0, SIDE as i32 - 1) as usize * column_length;
+            let index = |column: i32| {
+                row * row_length + column.clamp(0, SIDE as i32 - 1) as usize * column_length
+            };
             let [near, far] = [column, column + 1].map(|it| cascade.heights[index(it)]);
             let height = near + (far - near) * way - cascade.place.height;
             lines[1][steps] = sweep.pass(Vec2::new(along, height), lift);
             if column >= 0 {
-                texels[index(column)] = lines[1][steps].lerp(lines[0][steps], way).extend(0.0).to_array();
+                texels[index(column)] = lines[1][steps]
+                    .lerp(lines[0][steps], way)
+                    .extend(0.0)
+                    .to_array();
             }
         }
     }
@@ -132,9 +152,13 @@ fn ground_toward(
 ) {
     let mut distance = 0.0;
     for outer in coarser {
-        let (start, spacing) = (outer.texel(cascade.position(entry)), outer.place.spacing as f32);
+        let (start, spacing) = (
+            outer.texel(cascade.position(entry)),
+            outer.place.spacing as f32,
+        );
         while distance < reach
-            && let Some(height) = between(&outer.heights, start + toward * (distance / spacing + 1.0))
+            && let Some(height) =
+                between(&outer.heights, start + toward * (distance / spacing + 1.0))
         {
             distance += spacing;
             points.push(Vec2::new(distance, height - cascade.place.height));

@@ -124,7 +124,9 @@ impl Rules {
             let shares = placement.weights(at, height, normal);
             let chance = chance * self.ground_layer.map_or(1.0, |layer| shares[layer]);
             if threshold(&points[index]) < chance {
-                let layer = cover.strongest(&shares) as u8;
+                // Plants that stray across a biome's border keep the colour of their own ground.
+                let own = self.ground_layer.filter(|&it| cover.biome_of(it).is_some());
+                let layer = own.unwrap_or_else(|| cover.strongest(&shares)) as u8;
                 sites.push(Site {
                     index,
                     chance,

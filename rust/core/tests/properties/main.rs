@@ -1,5 +1,6 @@
 //! Seeded property tests. They are one program, as each would cost a link of its own.
 
+mod biomes;
 mod buoyancy;
 mod clipmap;
 mod collision;
@@ -10,6 +11,7 @@ mod erosion;
 mod field;
 mod forests;
 mod landforms;
+mod light;
 mod masks;
 mod meshes;
 mod mosaic;

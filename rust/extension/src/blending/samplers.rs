@@ -103,7 +103,11 @@ pub fn assign(
     let maps = usize::from(extras.has_splat_map) + usize::from(extras.has_color_map);
     let room = BUDGET - usize::from(blends) * (GROUND + maps);
     // Far light goes without, if the material's own textures would have no sampler left.
-    let needed = if blends { sources.len().min(1) } else { sources.len() };
+    let needed = if blends {
+        sources.len().min(1)
+    } else {
+        sources.len()
+    };
     let has_light = !is_tight || needed < room;
     let room = room - usize::from(has_light);
     let fits = !blends || sources.len() <= room || !is_tight;

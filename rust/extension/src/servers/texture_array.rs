@@ -166,7 +166,11 @@ impl TextureArray {
     }
 
     pub fn store_pixels(&mut self, layer: usize, pixels: Pixels) {
-        RenderingServer::singleton().texture_2d_update(self.rid(), &pixels.into_image(), layer as i32);
+        RenderingServer::singleton().texture_2d_update(
+            self.rid(),
+            &pixels.into_image(),
+            layer as i32,
+        );
     }
 }
 

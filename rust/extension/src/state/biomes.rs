@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, Weak};
 
-use godot::meta::conv::ByValue;
 use godot::meta::ClassId;
+use godot::meta::conv::ByValue;
 use godot::meta::shape::{ClassHeritage, GodotShape};
 use godot::prelude::*;
 use parking_lot::Mutex;
@@ -32,11 +32,19 @@ pub struct BiomeState {
 
 impl BiomeState {
     /// For the node, which keeps it while it is in a tree.
-    pub fn register(id: InstanceId, enabled: Shared<bool>, mask: Shared<Option<Gd<Resource>>>, [height_layers, ground_layers]: [ObjectList; 2]) -> Listing<Self> {
+    pub fn register(
+        id: InstanceId,
+        enabled: Shared<bool>,
+        mask: Shared<Option<Gd<Resource>>>,
+        [height_layers, ground_layers]: [ObjectList; 2],
+    ) -> Listing<Self> {
         let state = Self {
             id,
             name: Shared::default(),
-enabled, mask, height_layers, ground_layers,
+            enabled,
+            mask,
+            height_layers,
+            ground_layers,
             terrain: Mutex::default(),
         };
         BIOMES.add(id, Arc::new(state))
@@ -148,10 +156,13 @@ impl World {
             listed.biomes.retain(|it| it.enabled.get());
             for extra in listed.biomes.drain(MAX_BIOMES.min(listed.biomes.len())..) {
                 let name = extra.name.get();
-                (listed.problems).add(format!("{name} is past the limit of {MAX_BIOMES} biomes, and is left out."));
+                (listed.problems).add(format!(
+                    "{name} is past the limit of {MAX_BIOMES} biomes, and is left out."
+                ));
             }
             for biome in &listed.biomes {
-                let read = |found: &mut _| Reader::biome(biome.mask.get(), &biome.height_layers, found);
+                let read =
+                    |found: &mut _| Reader::biome(biome.mask.get(), &biome.height_layers, found);
                 listed.shapes.push(biome.within(&mut listed.problems, read));
             }
             Arc::new(listed)

@@ -105,7 +105,10 @@ impl CoverState {
 
     fn read(&self, terrain: &TerrainState, last: Option<&Arc<Cover>>) -> Covering {
         let (field, listed) = (&terrain.field(), terrain.world.listed());
-        let (mut problems, seed) = (listed.problems.clone(), terrain.world.seed.get().cast_unsigned());
+        let (mut problems, seed) = (
+            listed.problems.clone(),
+            terrain.world.seed.get().cast_unsigned(),
+        );
         let (resources, mut layers) = read_layers(&terrain.ground_layers, 0, seed, &mut problems);
         if layers.is_empty() {
             layers = built_in::layers(self.bands(field), field, self.flat_shading.get());
@@ -136,7 +139,8 @@ impl CoverState {
         for (index, biome) in listed.biomes.iter().enumerate() {
             let read = |found: &mut _| read_layers(&biome.ground_layers, layers.len(), seed, found);
             let (resources, own) = biome.within(&mut problems, read);
-            own.iter().for_each(|it| cover.add_to_biome(index, it.rule, it.mask.clone()));
+            own.iter()
+                .for_each(|it| cover.add_to_biome(index, it.rule, it.mask.clone()));
             biome_resources.extend(resources);
             layers.extend(own);
         }
@@ -165,7 +169,12 @@ fn is_same(one: &Cover, other: &Cover) -> bool {
             .map(|it| (Arc::as_ptr(&it.picture), it.area, it.layers))
     };
     (&one.rules, &one.masks, &one.biomes, one.is_flat_shaded)
-        == (&other.rules, &other.masks, &other.biomes, other.is_flat_shaded)
+        == (
+            &other.rules,
+            &other.masks,
+            &other.biomes,
+            other.is_flat_shaded,
+        )
         && splat(one) == splat(other)
 }
 
@@ -233,7 +242,10 @@ fn read_layers(
         }
     };
     let mut layers: Vec<LayerSettings> = resources.iter().enumerate().map(read).collect();
-    layers.iter_mut().flat_map(|it| &mut it.mask).for_each(|it| it.reseed(seed));
+    layers
+        .iter_mut()
+        .flat_map(|it| &mut it.mask)
+        .for_each(|it| it.reseed(seed));
     match resources.iter().any(Option::is_some) {
         true => (resources, layers),
         false => Default::default(),

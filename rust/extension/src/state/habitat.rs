@@ -30,7 +30,8 @@ impl Habitat {
 
     /// The biome's ground layers. `None` if it has none, so that the terrain's own count.
     pub fn layers(&self, cover: &Cover) -> Option<Range<usize>> {
-        self.has_layers.then(|| self.biome.map_or(0..0, |it| cover.layers_of(it)))
+        self.has_layers
+            .then(|| self.biome.map_or(0..0, |it| cover.layers_of(it)))
     }
 
     /// Reads a `ground_layer` that counts these layers. `None` for -1.

@@ -15,9 +15,15 @@ impl Sunlit {
     /// Call it in every frame.
     pub fn follow(&mut self, node: &Node3D, material: &Gd<ShaderMaterial>) {
         let id = material.instance_id_unchecked();
-        let known = self.0.as_ref().filter(|it| it.1 == id).and_then(|it| it.0.upgrade());
+        let known = self
+            .0
+            .as_ref()
+            .filter(|it| it.1 == id)
+            .and_then(|it| it.0.upgrade());
         let terrain = known.filter(|it| it.is_in_tree()).or_else(|| {
-            let mut terrains = TerrainState::all().into_iter().filter(|it| it.is_in_tree() && node.is_inside_tree());
+            let mut terrains = TerrainState::all()
+                .into_iter()
+                .filter(|it| it.is_in_tree() && node.is_inside_tree());
             let found = terrains.find(|it| it.node().get_world_3d() == node.get_world_3d());
             *self = Self(found.as_ref().map(|it| (Arc::downgrade(it), id)));
             found
@@ -29,7 +35,10 @@ impl Sunlit {
 impl Drop for Sunlit {
     fn drop(&mut self) {
         if let Some((terrain, material)) = self.0.take() {
-            terrain.upgrade().filter(|it| it.is_in_tree()).inspect(|it| it.release(material));
+            terrain
+                .upgrade()
+                .filter(|it| it.is_in_tree())
+                .inspect(|it| it.release(material));
         }
     }
 }

@@ -39,7 +39,7 @@ impl BuiltIn {
             Self::Sand => vec3(0.64, 0.57, 0.43),
             Self::Snow => vec3(0.88, 0.90, 0.93),
             Self::Dirt => vec3(0.40, 0.33, 0.25),
-            Self::ForestFloor => vec3(0.29, 0.27, 0.16),
+            Self::ForestFloor => vec3(0.255, 0.265, 0.15),
             Self::Gravel => vec3(0.47, 0.45, 0.41),
             Self::Scree => vec3(0.46, 0.45, 0.43),
             Self::Mud => vec3(0.27, 0.23, 0.17),
@@ -108,4 +108,3 @@ pub(super) fn grain(uv: Vec2) -> f32 {
     let texel = (uv * SIDE as f32).as_uvec2();
     random(texel.y * SIDE as u32 + texel.x)[0] * 2.0 - 1.0
 }
-

@@ -116,7 +116,8 @@ pub(super) fn forest_floor() -> Vec<Texel> {
         let lumps = Lattice::square(4, 61).fractal(uv, 6, 0.7);
         let moss = smoothstep(-0.1, 0.5, lumps + 0.2 * grain(uv));
         Texel {
-            color: vec3(0.23, 0.18, 0.12).lerp(vec3(0.27, 0.35, 0.12), moss) * (1.0 + 0.2 * grain(uv)),
+            color: vec3(0.23, 0.18, 0.12).lerp(vec3(0.27, 0.35, 0.12), moss)
+                * (1.0 + 0.2 * grain(uv)),
             height: moss * (0.006 + 0.001 * grain(uv)),
             roughness: 1.0,
             occlusion: 0.75 + 0.25 * moss,
@@ -124,9 +125,24 @@ pub(super) fn forest_floor() -> Vec<Texel> {
     });
     // How many, their length and half width in texels, and their two colours.
     let litter = [
-        (16_000, 9.0, 0.5, [vec3(0.30, 0.21, 0.12), vec3(0.46, 0.35, 0.20)]),
-        (1_500, 11.0, 3.0, [vec3(0.30, 0.22, 0.12), vec3(0.48, 0.39, 0.20)]),
-        (70, 70.0, 1.2, [vec3(0.20, 0.16, 0.12), vec3(0.40, 0.35, 0.28)]),
+        (
+            16_000,
+            9.0,
+            0.5,
+            [vec3(0.30, 0.21, 0.12), vec3(0.46, 0.35, 0.20)],
+        ),
+        (
+            1_500,
+            11.0,
+            3.0,
+            [vec3(0.30, 0.22, 0.12), vec3(0.48, 0.39, 0.20)],
+        ),
+        (
+            70,
+            70.0,
+            1.2,
+            [vec3(0.20, 0.16, 0.12), vec3(0.40, 0.35, 0.28)],
+        ),
     ];
     for (kind, (count, length, width, [dark, light])) in (1..).zip(litter) {
         for piece in 0..count {
@@ -142,7 +158,8 @@ pub(super) fn forest_floor() -> Vec<Texel> {
                     let texel = &mut texels[at.y as usize % SIDE * SIDE + at.x as usize % SIDE];
                     let height = 0.002 * (kind as f32 + 1.5 * lift);
                     if height > texel.height {
-                        (texel.color, texel.height, texel.occlusion) = (dark.lerp(light, shade), height, 1.0);
+                        (texel.color, texel.height, texel.occlusion) =
+                            (dark.lerp(light, shade), height, 1.0);
                     }
                 }
             }
@@ -158,7 +175,9 @@ pub(super) fn mud(uv: Vec2) -> Texel {
     let clod = Lattice::square(64, 72).cell(uv + 0.004 * lumps);
     let rise = smoothstep(0.6, 1.0, clod.random[0]) * smoothstep(0.5, 0.1, clod.offset.length());
     Texel {
-        color: Vec3::splat(1.0 - 0.2 * wet + (0.1 * lumps + 0.1 * rise + 0.05 * grain(uv)) * (1.0 - wet)),
+        color: Vec3::splat(
+            1.0 - 0.2 * wet + (0.1 * lumps + 0.1 * rise + 0.05 * grain(uv)) * (1.0 - wet),
+        ),
         height: 0.007 * lumps.max(-0.45) + 0.001_5 * rise * (1.0 - wet),
         roughness: 0.75 - 0.45 * wet,
         occlusion: 1.0,

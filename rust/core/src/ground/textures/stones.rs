@@ -60,7 +60,9 @@ pub(super) fn gravel(uv: Vec2) -> Texel {
         if size >= least && height > texel.height {
             let stone = vec3(0.46, 0.46, 0.46).lerp(vec3(0.52, 0.46, 0.38), warmth);
             texel = Texel {
-                color: stone * (0.7 + 0.55 * tone + 0.06 * grain(uv)) * (0.75 + 0.25 * smoothstep(0.0, 0.12, dome)),
+                color: stone
+                    * (0.7 + 0.55 * tone + 0.06 * grain(uv))
+                    * (0.75 + 0.25 * smoothstep(0.0, 0.12, dome)),
                 height,
                 roughness: 0.8,
                 occlusion: 0.75 + dome,
@@ -88,7 +90,10 @@ pub(super) fn scree(uv: Vec2) -> Texel {
         let face = smoothstep(0.02, 0.2, cell.inside);
         let tilt = cell.offset.dot(Vec2::new(across, down) - 0.5);
         let shade = 0.85 + 0.35 * tone + 0.08 * rough + 0.07 * grain(uv);
-        texel.color = (texel.color * 0.65).lerp(vec3(1.0 + 0.06 * across, 1.0, 1.0 - 0.06 * across) * shade, face);
+        texel.color = (texel.color * 0.65).lerp(
+            vec3(1.0 + 0.06 * across, 1.0, 1.0 - 0.06 * across) * shade,
+            face,
+        );
         texel.height += (0.3 + 0.7 * tilt) * face * 0.6 / cells as f32;
         texel.occlusion = 0.6 + 0.4 * face;
     }

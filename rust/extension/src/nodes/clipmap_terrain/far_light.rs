@@ -53,7 +53,8 @@ pub struct FarLight {
 }
 
 fn differ(one: Option<Vec3>, other: Option<Vec3>, radians: f32) -> bool {
-    one.zip(other).map_or(one != other, |(a, b)| a.distance(b) > radians)
+    one.zip(other)
+        .map_or(one != other, |(a, b)| a.distance(b) > radians)
 }
 
 impl FarLight {
@@ -61,7 +62,13 @@ impl FarLight {
         !self.is_behind && !self.has_sun_jumped
     }
 
-    pub fn follow(&mut self, ground: &Ground, viewer: DVec2, settings: Settings, uniforms: &mut Uniforms) {
+    pub fn follow(
+        &mut self,
+        ground: &Ground,
+        viewer: DVec2,
+        settings: Settings,
+        uniforms: &mut Uniforms,
+    ) {
         let sun = settings.sun.map(|it| it.direction);
         if sun.is_none() && settings.sky_occlusion == 0.0 {
             uniforms.set("_light_cascades", 0);
@@ -91,7 +98,9 @@ impl FarLight {
         };
         let is_busy = self.job.outstanding() > 0 || !self.waiting.is_empty();
         let has_new_land = !self.asked.as_ref().is_some_and(|it| {
-            Arc::ptr_eq(&it.field, &outlook.field) && it.strides == outlook.strides && (is_busy || self.relief.suits(viewer))
+            Arc::ptr_eq(&it.field, &outlook.field)
+                && it.strides == outlook.strides
+                && (is_busy || self.relief.suits(viewer))
         });
         let has_new_sun = (self.asked.as_ref()).is_some_and(|it| differ(it.sun, sun, SUN_STEP));
         if !is_busy {
@@ -110,7 +119,11 @@ impl FarLight {
         self.job.spawn(move || {
             let pictures = relief.update(&outlook).into_iter().map(|it| {
                 let size = Vector2i::splat(SIDE as i32);
-                (it.cascade, it.place, Texel::FourHalves.pixels(size, bytemuck::cast_slice(&it.texels)))
+                (
+                    it.cascade,
+                    it.place,
+                    Texel::FourHalves.pixels(size, bytemuck::cast_slice(&it.texels)),
+                )
             });
             let pictures = pictures.collect();
             (relief, pictures)
@@ -125,19 +138,32 @@ impl FarLight {
         self.texture.take_if(|it| it.1.len() != count);
         let (texture, places) = self.texture.get_or_insert_with(|| {
             let size = Vector2i::splat(SIDE as i32);
-            (TextureArray::empty(size, count, Texel::FourHalves), vec![None; count])
+            (
+                TextureArray::empty(size, count, Texel::FourHalves),
+                vec![None; count],
+            )
         });
         texture.store_pixels(cascade, pixels);
         places[cascade] = Some(place);
     }
 
-    fn publish(&mut self, ground: &Ground, viewer: DVec2, settings: &Settings, uniforms: &mut Uniforms) {
+    fn publish(
+        &mut self,
+        ground: &Ground,
+        viewer: DVec2,
+        settings: &Settings,
+        uniforms: &mut Uniforms,
+    ) {
         let Some((texture, places)) = &self.texture else {
             return;
         };
         let world = |at: DVec2, height: f32| ground.to_world(DVec3::new(at.x, height.into(), at.y));
         let finest = places[0].filter(|_| places.iter().all(Option::is_some));
-        if self.published.as_ref().is_none_or(|it| (it.0, &it.1) != (ground.origin, places)) {
+        if self
+            .published
+            .as_ref()
+            .is_none_or(|it| (it.0, &it.1) != (ground.origin, places))
+        {
             self.published = Some((ground.origin, places.clone()));
             let entry = |at: usize| {
                 let place = places.get(at).copied().flatten().unwrap_or_default();
@@ -146,7 +172,10 @@ impl FarLight {
             };
             uniforms.set("_light_map", texture.rid());
             uniforms.set("_light_cascades", finest.map_or(0, |_| places.len() as i64));
-            uniforms.set("_light_places", (0..MAX_CASCADES).map(entry).collect::<PackedVector4Array>());
+            uniforms.set(
+                "_light_places",
+                (0..MAX_CASCADES).map(entry).collect::<PackedVector4Array>(),
+            );
         }
         // Both move in steps, as each change touches every material.
         if let Some(finest) = finest {
@@ -158,6 +187,9 @@ impl FarLight {
             self.shown_sun = sun.direction;
         }
         uniforms.set("_light_sun", engine(self.shown_sun));
-        uniforms.set("_light_strengths", Vector2::new(sun.shadow_opacity, settings.sky_occlusion));
+        uniforms.set(
+            "_light_strengths",
+            Vector2::new(sun.shadow_opacity, settings.sky_occlusion),
+        );
     }
 }

@@ -210,7 +210,7 @@ impl ClipmapTerrain {
             let suns = Some(&mut live.surroundings.suns).filter(|_| self.far_shadows);
             let settings = far_light::Settings {
                 sun: suns.and_then(|it| it.find(&node, self.sun.get())),
-                sky_occlusion: sky_occlusion as f32,
+                sky_occlusion: sky_occlusion as f32 * f32::from(self.far_shadows),
                 reach: shape.reach() * live.ground.field.cell_size,
             };
             (live.far_light).follow(&live.ground, viewer, settings, &mut live.materials.light);
@@ -263,7 +263,10 @@ impl ClipmapTerrain {
         };
         let (old, kept) = match self.live.take() {
             Some(live) if fits(&live) => return live,
-            Some(live) => (live.ground, (live.materials, live.cover, live.far_light, live.changes)),
+            Some(live) => (
+                live.ground,
+                (live.materials, live.cover, live.far_light, live.changes),
+            ),
             None => (ground.clone(), Default::default()),
         };
         let (materials, ground_cover, far_light, changes) = kept;

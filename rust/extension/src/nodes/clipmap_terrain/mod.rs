@@ -15,7 +15,9 @@ mod view;
 
 use godot::builtin::AnyArray;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{DirectionalLight3D, IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D};
+use godot::classes::{
+    DirectionalLight3D, IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D,
+};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
@@ -103,7 +105,7 @@ pub struct ClipmapTerrain {
 
     #[export_group(name = "Light")]
     /// Whether mountains cast shadows as far as ground is drawn: on it, and on water, plants and
-    /// blended objects. Other lights than the sun are not dimmed.
+    /// blended objects. No light but the sun is dimmed. Turning it off also turns off [member sky_occlusion].
     #[export]
     #[init(val = true)]
     far_shadows: bool,

@@ -127,7 +127,9 @@ impl Shading {
         }
         self.current.channels = Arc::new(channels);
         if change == ChannelChange::Outdated {
-            self.current.pyramid.invalidate(CellArea::EVERYWHERE, 0, false);
+            self.current
+                .pyramid
+                .invalidate(CellArea::EVERYWHERE, 0, false);
         }
     }
 

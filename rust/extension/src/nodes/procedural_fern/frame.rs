@@ -214,7 +214,10 @@ impl ProceduralFern {
         let mut problems = live.problems.clone();
         let surface = || self.base().get_active_material(0);
         let material = self.base().get_material_override().or_else(surface);
-        let (node, drawn) = (self.base().clone(), material.clone().and_then(|it| it.try_cast().ok()));
+        let (node, drawn) = (
+            self.base().clone(),
+            material.clone().and_then(|it| it.try_cast().ok()),
+        );
         drawn.inspect(|it| self.sunlit.follow(&node, it));
         live.follow_material(material.filter(|it| *it != live.built_in), &mut problems);
         let pushers = self.read_pushers(&mut problems);

@@ -8,8 +8,8 @@ use godot::classes::{IMeshInstance3D, MeshInstance3D, Texture2D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-use crate::state::sunlit::Sunlit;
 use crate::binding::problems::Problems;
+use crate::state::sunlit::Sunlit;
 use presets::{Form, SPRUCE};
 
 /// A tree that needs no model and no texture: a spruce, a pine, an oak, a birch, a bush or a dead one.

@@ -73,11 +73,17 @@ impl INode3D for TerrainBiome {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
         match what {
-            N::ENTER_TREE | N::EXTENSION_RELOADED | N::PATH_RENAMED if self.base().is_inside_tree() => {
+            N::ENTER_TREE | N::EXTENSION_RELOADED | N::PATH_RENAMED
+                if self.base().is_inside_tree() =>
+            {
                 let (id, name) = (self.base().instance_id(), self.base().get_name());
                 let lists = [&self.height_layers, &self.ground_layers].map(Clone::clone);
-                let register = || BiomeState::register(id, self.enabled.clone(), self.mask.clone(), lists);
-                self.state.get_or_insert_with(register).name.set(name.to_string());
+                let register =
+                    || BiomeState::register(id, self.enabled.clone(), self.mask.clone(), lists);
+                self.state
+                    .get_or_insert_with(register)
+                    .name
+                    .set(name.to_string());
                 self.publish();
             }
             N::EXIT_TREE => {
@@ -118,7 +124,8 @@ impl TerrainBiome {
     /// Later in the frame, as a terrain that is added after it is no mistake.
     fn report(&mut self) {
         let (mut found, node) = (Problems::default(), self.to_gd());
-        let is_edited_alone = || node.get_tree().get_edited_scene_root() == Some(node.clone().upcast());
+        let is_edited_alone =
+            || node.get_tree().get_edited_scene_root() == Some(node.clone().upcast());
         if self.state.as_ref().is_some_and(|it| it.terrain().is_none()) && !is_edited_alone() {
             found.add(NO_TERRAIN);
         }
@@ -134,7 +141,11 @@ impl Shaping for TerrainBiome {
         };
         let id = state.id;
         let later = move |work: fn(&mut Self)| {
-            deferred::run(move || Gd::<Self>::try_from_instance_id(id).into_iter().for_each(|mut it| work(&mut it.bind_mut())));
+            deferred::run(move || {
+                Gd::<Self>::try_from_instance_id(id)
+                    .into_iter()
+                    .for_each(|mut it| work(&mut it.bind_mut()))
+            });
         };
         if !is_main_thread() {
             return later(Self::publish);

@@ -269,7 +269,9 @@ impl TerrainScatter {
         drawing
             .blender
             .update(Some(terrain.clone()), &blend, problems);
-        self.impostors.material().inspect(|it| terrain.supply_light(it));
+        self.impostors
+            .material()
+            .inspect(|it| terrain.supply_light(it));
         let (ground_changes, is_ground_ready) = *terrain.look.lock();
         let has_rocks = live.sources.iter().any(|it| it.is_rock);
         self.impostors.advance(

@@ -17,8 +17,8 @@ use crate::binding::convert::plain_basis;
 use crate::binding::problems::Problems;
 use crate::resources::layers;
 use crate::state::biomes::BiomeState;
-use crate::state::habitat::Habitat;
 use crate::state::ground::Ground;
+use crate::state::habitat::Habitat;
 use crate::state::terrain::Terrain;
 
 const MAX_DENSITY: f64 = 1000.0;
@@ -93,7 +93,8 @@ impl TerrainScatter {
         let mask = self.read_mask.get(|_| {
             let mut found = Problems::default();
             let mut mask = layers::read_mask(self.mask.clone(), &mut found);
-            mask.iter_mut().for_each(|it| it.reseed(self.world_seed.get()));
+            mask.iter_mut()
+                .for_each(|it| it.reseed(self.world_seed.get()));
             Arc::new((mask, found))
         });
         problems.0.extend_from_slice(&mask.1.0);
@@ -134,7 +135,12 @@ impl TerrainScatter {
     }
 
     /// `ground_layer` among the terrain's own.
-    fn read_own_layer(&self, terrain: &Terrain, cover: &Cover, problems: &mut Problems) -> Option<usize> {
+    fn read_own_layer(
+        &self,
+        terrain: &Terrain,
+        cover: &Cover,
+        problems: &mut Problems,
+    ) -> Option<usize> {
         let was_deleted = self.layer.is_deleted();
         // A biome may be dropped into any terrain, so there an index is only that.
         if BiomeState::around(&self.base()).is_none() {

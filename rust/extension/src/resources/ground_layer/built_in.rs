@@ -54,12 +54,22 @@ pub fn layers(bands: HeightBands, field: &Field, flat_shading: bool) -> Vec<Laye
         layer(BuiltIn::Snow, 6.0, 0.05, bands.snow.map(snow)),
         layer(BuiltIn::Dirt, 3.0, 0.5, None),
     ];
-    layers[1].strata = 0.4;
+    layers[1].strata = Vector2::new(0.35, 0.25);
     // A mask would move the plants of older scenes, and uneroded land has few hollows.
     if let Some(line) = bands.snow.filter(|_| field.layers.has_erosion()) {
         let (min, max, softness) = (line, f32::INFINITY, 30.0);
-        let measure = Measure::SnowHeight { radius: SNOW_RADIUS };
-        layers[3].mask = Some(Mask::new(measure, Band { min, max, softness, invert: false }));
+        let measure = Measure::SnowHeight {
+            radius: SNOW_RADIUS,
+        };
+        layers[3].mask = Some(Mask::new(
+            measure,
+            Band {
+                min,
+                max,
+                softness,
+                invert: false,
+            },
+        ));
         layers[3].rule = Rule::new([0.0, 43.0], 5.0, [line - MAX_SHELTER - softness, any], 1.0);
     }
     if let Some(dirt) = layers.last_mut().filter(|_| field.has_rivers()) {

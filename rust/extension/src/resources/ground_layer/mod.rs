@@ -81,9 +81,12 @@ pub struct GroundLayer {
     #[export(range = (0.0, 2.0, 0.01))]
     #[init(val = Tracked::new(0.5))]
     color_variation: Tracked<f64>,
-    /// How strongly level beds of rock show in the textures. They can be seen from kilometres away.
+    /// How strongly beds of rock show in the textures. They can be seen from kilometres away.
     #[export(range = (0.0, 2.0, 0.01))]
     strata: Tracked<f64>,
+    /// How steeply those beds dip toward +X. It is rounded to steps of about 7°.
+    #[export(range = (-60.0, 60.0, 1.0, degrees))]
+    strata_dip: Tracked<f64>,
 
     #[export_group(name = "Placement")]
     /// Whether slope, height and mask place this layer. Turn it off for one that is only painted or splatted.
@@ -205,7 +208,8 @@ pub struct LayerSettings {
     pub roughness: f32,
     pub break_tiling: bool,
     pub color_variation: f32,
-    pub strata: f32,
+    /// Their strength, and their fall in a metre.
+    pub strata: Vector2,
     pub rule: Rule,
     pub mask: Option<Mask>,
     pub splat_channel: Option<usize>,
@@ -222,7 +226,7 @@ impl LayerSettings {
             roughness: 1.0,
             break_tiling: true,
             color_variation: 0.5,
-            strata: 0.0,
+            strata: Vector2::ZERO,
             rule: Rule::NOWHERE,
             mask: None,
             splat_channel: None,
@@ -276,7 +280,11 @@ impl GroundLayer {
             Some(Sand),
             Some(Snow),
             Some(Dirt),
- Some(ForestFloor), Some(Gravel), Some(Scree), Some(Mud), Some(Sandstone),
+            Some(ForestFloor),
+            Some(Gravel),
+            Some(Scree),
+            Some(Mud),
+            Some(Sandstone),
         ];
         let maps = [
             &*self.albedo_texture,
@@ -307,7 +315,13 @@ impl GroundLayer {
                 0.0..=2.0,
                 0.5,
             ) as f32,
-            strata: problems.number("strata", *self.strata, 0.0..=2.0, 0.0) as f32,
+            strata: Vector2::new(
+                problems.number("strata", *self.strata, 0.0..=2.0, 0.0) as f32,
+                problems
+                    .number("strata_dip", *self.strata_dip, -80.0..=80.0, 0.0)
+                    .to_radians()
+                    .tan() as f32,
+            ),
             rule: if *self.automatic {
                 self.rule(problems)
             } else {

@@ -3,7 +3,8 @@
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use terrain_core::field::{
-    Biome, Layer, MAX_SAMPLES_A_POINT, Mask, Measure, Source, Stack, join_tiles, sums_unjoined_tiles,
+    Biome, Layer, MAX_SAMPLES_A_POINT, Mask, Measure, Source, Stack, join_tiles,
+    sums_unjoined_tiles,
 };
 
 use super::curve_layer::CurveLayer;

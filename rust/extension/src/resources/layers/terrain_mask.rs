@@ -81,10 +81,15 @@ impl IResource for TerrainMask {
         let source = *self.source;
         let is_unused = match property.property_name.to_string().as_str() {
             "layer" => source != Self::SOURCE_LAYER,
-            "radius" => !(Self::SOURCE_SLOPE..=Self::SOURCE_FACING).contains(&source) && source != Self::SOURCE_SNOW_HEIGHT,
+            "radius" => {
+                !(Self::SOURCE_SLOPE..=Self::SOURCE_FACING).contains(&source)
+                    && source != Self::SOURCE_SNOW_HEIGHT
+            }
             "min_value" | "max_value" | "softness" => {
                 let unit = match source {
-                    Self::SOURCE_HEIGHT | Self::SOURCE_WATER_DISTANCE | Self::SOURCE_SNOW_HEIGHT => "m",
+                    Self::SOURCE_HEIGHT
+                    | Self::SOURCE_WATER_DISTANCE
+                    | Self::SOURCE_SNOW_HEIGHT => "m",
                     Self::SOURCE_SLOPE | Self::SOURCE_FACING => "°",
                     Self::SOURCE_CURVATURE => "/m",
                     _ => "",
@@ -162,7 +167,12 @@ impl TerrainMask {
             (Some(Measure::Flow), 0.1),
             (Some(Measure::Sediment), 0.1),
             (Some(Measure::WaterDistance { counts_sea: true }), 4.0),
-            (Some(Measure::SnowHeight { radius: if radius > 0.0 { radius } else { SNOW_RADIUS } }), 30.0),
+            (
+                Some(Measure::SnowHeight {
+                    radius: if radius > 0.0 { radius } else { SNOW_RADIUS },
+                }),
+                30.0,
+            ),
         ];
         let (measure, usual_softness) = problems.choice("source", *self.source, &sources);
         let mut limit = |property: &str, value: f64, open: f64| {

@@ -130,13 +130,15 @@ impl GroundCover {
         uniforms.set("_ground_albedo", albedo);
         uniforms.set("_ground_surface", surface);
         uniforms.set("_listed_layers", (1_i64 << cover.own_layers()) - 1);
-        let rules = || (0..MAX_GROUND_LAYERS).map(|it| cover.rules.get(it).unwrap_or(&Rule::NOWHERE));
+        let rules =
+            || (0..MAX_GROUND_LAYERS).map(|it| cover.rules.get(it).unwrap_or(&Rule::NOWHERE));
         for (name, part) in [("_rule_scales", 0), ("_rule_biases", 1)] {
-            let entries = rules().map(|it| Vector4::from_array([it.scale, it.bias][part].to_array()));
+            let entries =
+                rules().map(|it| Vector4::from_array([it.scale, it.bias][part].to_array()));
             uniforms.set(name, entries.collect::<PackedVector4Array>());
         }
         let strata = all().map(|it| it.strata);
-        uniforms.set("_layer_strata", strata.collect::<PackedFloat32Array>());
+        uniforms.set("_layer_strata", strata.collect::<PackedVector2Array>());
         uniforms.set(
             "_layer_colors",
             all().map(color).collect::<PackedColorArray>(),
@@ -151,7 +153,8 @@ impl GroundCover {
                 [slot, rate, layer.normal_strength, layer.color_variation]
             }),
         );
-        let channels = splat_layers(&layers[..cover.own_layers()]).map(|layer| layer.map_or(-1, |layer| layer as i32));
+        let channels = splat_layers(&layers[..cover.own_layers()])
+            .map(|layer| layer.map_or(-1, |layer| layer as i32));
         uniforms.set("_splat_layers", Vector4i::from_array(channels));
     }
 }

@@ -30,15 +30,25 @@ impl Suns {
     }
 
     /// `chosen`, or else the brightest directional light in which the terrain casts shadows.
-    pub fn find(&mut self, terrain: &Gd<MeshInstance3D>, chosen: Option<Gd<DirectionalLight3D>>) -> Option<Sun> {
+    pub fn find(
+        &mut self,
+        terrain: &Gd<MeshInstance3D>,
+        chosen: Option<Gd<DirectionalLight3D>>,
+    ) -> Option<Sun> {
         self.0.retain(|id| id.lookup_validity());
         let shines = |it: &Gd<DirectionalLight3D>| {
-            is_beside(it, terrain) && it.is_visible_in_tree() && it.get_sky_mode() != SkyMode::SKY_ONLY
+            is_beside(it, terrain)
+                && it.is_visible_in_tree()
+                && it.get_sky_mode() != SkyMode::SKY_ONLY
         };
         let is_cast_in = |it: &Gd<DirectionalLight3D>| {
-            terrain.get_cast_shadows_setting() != ShadowCastingSetting::OFF && it.has_shadow() && it.get_shadow_caster_mask() & terrain.get_layer_mask() != 0
+            terrain.get_cast_shadows_setting() != ShadowCastingSetting::OFF
+                && it.has_shadow()
+                && it.get_shadow_caster_mask() & terrain.get_layer_mask() != 0
         };
-        let energy = |it: &Gd<DirectionalLight3D>| it.get_param(Param::ENERGY) * it.get_color().luminance() as f32;
+        let energy = |it: &Gd<DirectionalLight3D>| {
+            it.get_param(Param::ENERGY) * it.get_color().luminance() as f32
+        };
         let light = match chosen {
             Some(light) => Some(light).filter(shines)?,
             None => (self.0.iter().rev().map(|&id| Gd::from_instance_id(id)))
@@ -46,7 +56,9 @@ impl Suns {
                 .max_by(|a, b| energy(a).total_cmp(&energy(b)))?,
         };
         Some(Sun {
-            direction: precise(light.get_global_basis().col_c()).as_vec3().try_normalize()?,
+            direction: precise(light.get_global_basis().col_c())
+                .as_vec3()
+                .try_normalize()?,
             shadow_opacity: light.get_param(Param::SHADOW_OPACITY).clamp(0.0, 1.0),
         })
     }
