@@ -11,7 +11,7 @@ group_uniforms set_by_the_terrain;
 uniform uint _listed_layers;
 uniform uint _masked_layers;
 uniform uint _painted_layers;
-// Their masks are still being made. Without those they would cover all the ground.
+// Their masks or biomes are still being made. Without those they would cover all the ground.
 uniform uint _layers_awaiting_masks;
 // The channel of each layer's mask, that of its paint, and that of its biome or -1.
 uniform ivec3 _layer_channels[32];
@@ -194,7 +194,7 @@ vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 	_Leaders leaders = _Leaders(vec3(0.0), ivec2(0));
 	float masked = 0.0;
 	// The biome's channel, its share, what is left of that, and the shares of all so far.
-	int biome = -2;
+	int biome = -1;
 	float whole = 1.0;
 	float room = 1.0;
 	float biomes = 0.0;
@@ -205,7 +205,6 @@ vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 		ivec3 channels = _layer_channels[layer & 31];
 		if (channels.z != biome) {
 			biome = channels.z;
-			whole = float((_listed_layers & _bit(layer)) != 0u);
 			if (biome >= 0) {
 				float before = _roughened(biomes, 2.0 * jitter.x);
 				biomes = min(biomes + _channel(cell, biome), 1.0);
@@ -222,7 +221,11 @@ vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 			masked = min(masked + weight * _channel(cell, channels.x), 1.0);
 			weight = max(_roughened(masked, 4.0 * jitter.x) - before, 0.0);
 		}
-		weight = min(weight * whole, min(left, room));
+		if (biome >= 0) {
+			// What one layer leaves to a cliff, the next does not take.
+			weight = max(min(weight * whole, room - whole * (1.0 - clamp(inside.y, 0.0, 1.0))), 0.0);
+		}
+		weight = min(weight, left);
 		room -= weight;
 		left -= weight;
 		_consider(leaders, layer, weight + _weight_in(paint, layer) + _weight_in(splat, layer));

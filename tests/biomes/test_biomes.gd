@@ -45,10 +45,10 @@ func test_later_biomes_lie_on_top_and_follow_the_tree():
 	await frames(2)
 	check_eq([terrain.get_biome(EAST), terrain.get_height(EAST)], [all, 1.0], "reordered")
 	all.enabled = false
-	check_eq([terrain.get_biome(WEST), terrain.get_biome(EAST)], [null, east], "disabled")
+	check(terrain.get_biome(WEST) == null and terrain.get_biome(EAST) == east, "disabled")
 	check_eq(xs_of(scatter), [], "plants of a disabled biome")
 	east.free()
-	check_eq([terrain.get_biome(EAST), terrain.get_height(EAST)], [null, 0.0], "freed")
+	check(terrain.get_biome(EAST) == null and terrain.get_height(EAST) == 0.0, "freed")
 
 
 func test_cliffs_hold_unless_a_layer_has_slopes_of_its_own():
@@ -61,6 +61,9 @@ func test_cliffs_hold_unless_a_layer_has_slopes_of_its_own():
 	layer.max_slope = 70.0
 	check_eq(terrain.get_ground_layer(EAST), layer, "with a limit")
 	check(xs_of(scatter).size() > 1000, "and its plants")
+	biome.ground_layers = [GroundLayer.new(), GroundLayer.new()]
+	terrain.height_field = Fields.slope(32.0)
+	check_near(terrain.get_ground_weights(EAST).values()[0], 0.5, 0.01, "rock, at its border")
 
 
 func test_paint_lies_on_a_biome_and_no_brush_moves_its_border():
@@ -133,3 +136,25 @@ func test_bad_settings_are_named():
 	expect_warning("no ancestor or sibling is a ClipmapTerrain")
 	Biomes.add(self, null)
 	await frames(2)
+
+
+func test_plants_follow_their_biome_to_another_terrain():
+	var terrains = [1.0, 2.0].map(func(it): return Stage.terrain(self, Fields.flat(it)))
+	var biome = Biomes.add(self, null)
+	var scatter = Garden.scatter(biome)
+	for terrain in terrains:
+		biome.terrain = terrain
+		var copies = scatter.get_transforms(AREA)
+		check(copies.size() > 0 and copies[0].origin.y == terrain.get_height(EAST), "plants")
+
+
+func test_snow_lies_lower_in_hollows_and_facing_north():
+	var rows = [[0.0], [100.0], [0.0], [100.0]]
+	var terrain = Stage.terrain(self, Fields.of([Fields.map_layer(rows, 200.0)]))
+	var line = TerrainMask.new()
+	line.source = TerrainMask.SOURCE_SNOW_HEIGHT
+	line.min_value = 60.0
+	var snow = Biomes.add(terrain, line)
+	var has_snow = func(z): return terrain.get_biome(Vector3(0, 0, z)) == snow
+	# The north slope, the ridge, the south slope and the valley.
+	check_eq([100, 200, 300, 400].map(has_snow), [true, false, false, true], "snow")

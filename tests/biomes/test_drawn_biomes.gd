@@ -3,6 +3,7 @@ extends "res://tests/support/test_case.gd"
 const RUNS = ["gl_compatibility", "forward_plus"]
 const Biomes = preload("biomes.gd")
 const Fields = preload("res://tests/support/fields.gd")
+const Patchwork = preload("res://tests/ground/patchwork.gd")
 const Shapers = preload("res://tests/support/shapers.gd")
 const Stage = preload("res://tests/support/stage.gd")
 
@@ -28,6 +29,8 @@ func settled_picture(terrain):
 
 func test_the_picture_shows_the_layer_that_queries_name():
 	var terrain = Stage.terrain(self, Fields.of([Fields.noise_layer(50.0, 0.006)]), 600.0)
+	terrain.height_field.layers[0].noise.fractal_octaves = 1
+	terrain.sky_occlusion = 0.0
 	var cliffs = Biomes.ground(Color.BLACK)
 	cliffs.min_slope = 35.0
 	terrain.ground_layers = [Biomes.ground(Color.WHITE), cliffs]
@@ -52,12 +55,12 @@ func test_the_picture_shows_the_layer_that_queries_name():
 		var at = Vector3(i % 50 * 8 - 200, 0, i / 50 * 6 - 120)
 		at.y = terrain.get_height(at)
 		var layer = terrain.get_ground_layer(at)
-		if terrain.get_ground_weights(at)[layer] > 0.8:
+		if Patchwork.is_away_from_borders(terrain, at, 2.5):
 			seen[layer] = true
 			count += 1
 			wrong += int(Stage.gap(Stage.color_at(image, camera, at), layer.albedo_color) > 0.15)
-	check(seen.size() >= 10 and count > 1000, "%d layers at %d places" % [seen.size(), count])
-	check(wrong < 0.02 * count, "%d of %d places differ" % [wrong, count])
+	check(seen.size() >= 10 and count > 500, "%d layers at %d places" % [seen.size(), count])
+	check_eq(wrong, 0, "places that differ")
 
 
 func test_a_far_road_is_unbroken():

@@ -33,6 +33,7 @@ func _exit_tree():
 func add_ridge():
 	var ridge = Shapers.stamp(terrain, [[800.0]], Vector3(0, 0, 2400))
 	ridge.size = Vector2(12000, 1000)
+	ridge.height_scale = 1.0
 	return ridge
 
 

@@ -99,13 +99,18 @@ pub fn pictures(options: &Options, filter: Option<String>) -> Result<()> {
         format!("--shots={}", list.display()),
         format!("--only={}", filter.unwrap_or_default()),
     ];
-    options.photograph(&options.project()?, &arguments).map(drop)
+    options
+        .photograph(&options.project()?, &arguments)
+        .map(drop)
 }
 
 /// Draws the worlds in every renderer, and fails where their brightness differs by over 15 %.
 pub fn worlds(options: &Options, filter: Option<String>) -> Result<()> {
     const RENDERERS: [&str; 3] = ["forward_plus", "mobile", "gl_compatibility"];
-    let (project, list) = (options.project()?, workspace::root().join("docs/pictures/worlds.cfg"));
+    let (project, list) = (
+        options.project()?,
+        workspace::root().join("docs/pictures/worlds.cfg"),
+    );
     let mut shots = BTreeMap::<String, Vec<f64>>::new();
     let is_chosen = |it: &&str| options.renderer.as_deref().is_none_or(|own| own == *it);
     for renderer in RENDERERS.into_iter().filter(is_chosen) {
@@ -121,7 +126,10 @@ pub fn worlds(options: &Options, filter: Option<String>) -> Result<()> {
             ..*options
         };
         for line in options.photograph(&project, &arguments)? {
-            if let Some((shot, value)) = line.strip_prefix("Brightness of ").and_then(|it| it.split_once(": ")) {
+            if let Some((shot, value)) = line
+                .strip_prefix("Brightness of ")
+                .and_then(|it| it.split_once(": "))
+            {
                 shots.entry(shot.into()).or_default().push(value.parse()?);
             }
         }
@@ -129,11 +137,18 @@ pub fn worlds(options: &Options, filter: Option<String>) -> Result<()> {
     ensure!(!shots.is_empty(), "no shot or renderer matches");
     let mut worst = 0.0_f64;
     for (shot, values) in shots {
-        let [least, most] = [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| values.iter().copied().fold(values[0], pick));
         worst = worst.max(most / least - 1.0);
-        println!("{shot:20} {values:.3?}  {:.0} %", 100.0 * (most / least - 1.0));
+        println!(
+            "{shot:20} {values:.3?}  {:.0} %",
+            100.0 * (most / least - 1.0)
+        );
     }
-    ensure!(worst <= 0.15, "the renderers differ in brightness by over 15 %");
+    ensure!(
+        worst <= 0.15,
+        "the renderers differ in brightness by over 15 %"
+    );
     Ok(())
 }
 

@@ -54,6 +54,12 @@ const DEFAULT_FAR := 4000.0
 @onready var sun: DirectionalLight3D = $Sun
 
 
+## All instances share one sky: under Compatibility, Godot mishandles a copy's original being freed
+## before its first frame.
+func _enter_tree() -> void:
+	_update()
+
+
 func _ready() -> void:
 	_update()
 	set_process(not Engine.is_editor_hint())
@@ -62,18 +68,22 @@ func _ready() -> void:
 func _process(delta: float) -> void:
 	if day_length > 0.0:
 		time_of_day += 24.0 * delta / day_length
-	var camera := get_viewport().get_camera_3d()
-	if not camera or not is_instance_valid(terrain):
+	if not is_instance_valid(terrain) or not terrain.is_inside_tree():
 		return
-	if camera.far == DEFAULT_FAR:
-		camera.far = maxf(terrain.view_distance, DEFAULT_FAR)
-	var end := minf(terrain.view_distance, camera.far)
-	if environment.fog_depth_end != end:
+	# Of split screens, the one that sees farthest counts.
+	var end := 0.0
+	for viewport: Viewport in get_tree().get_nodes_in_group(&"_viewports"):
+		var camera := viewport.get_camera_3d()
+		if camera and viewport.find_world_3d() == terrain.get_world_3d():
+			if camera.far == DEFAULT_FAR:
+				camera.far = maxf(terrain.view_distance, DEFAULT_FAR)
+			end = maxf(end, minf(terrain.view_distance, camera.far))
+	if end > 0.0 and environment.fog_depth_end != end:
 		environment.fog_depth_end = end
 
 
 func _update() -> void:
-	if not sun:
+	if not sun or not is_inside_tree():
 		return
 	var hour := (time_of_day - 6.0) / 12.0 * PI
 	var tilt := deg_to_rad(noon_elevation)

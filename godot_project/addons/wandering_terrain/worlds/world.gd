@@ -18,10 +18,15 @@ func _ready() -> void:
 	_lend_walker.call_deferred()
 
 
+func _exit_tree() -> void:
+	if get_tree().node_added.is_connected(_on_node_added):
+		get_tree().node_added.disconnect(_on_node_added)
+
+
 func _lend_walker() -> void:
 	if not lends_walker or not is_inside_tree() or DisplayServer.get_name() == "headless":
 		return
-	if get_tree().root.find_children("*", "Camera3D", true, false).is_empty():
+	if not get_tree().root.find_children("*", "Camera3D", true, false).any(_is_games_camera):
 		_walker = (load(WALKER) as PackedScene).instantiate()
 		_walker.set("terrain", terrain)
 		_walker.transform = start.transform
@@ -29,7 +34,13 @@ func _lend_walker() -> void:
 		get_tree().node_added.connect(_on_node_added)
 
 
+func _is_games_camera(node: Node) -> bool:
+	var camera := node as Camera3D
+	return camera and camera.get_world_3d() == get_world_3d()
+
+
 func _on_node_added(node: Node) -> void:
-	if node is Camera3D and not _walker.is_ancestor_of(node):
+	if _is_games_camera(node):
 		get_tree().node_added.disconnect(_on_node_added)
-		_walker.queue_free()
+		if is_instance_valid(_walker):
+			_walker.queue_free()

@@ -148,7 +148,10 @@ impl<'a> Below<'a> {
             return heights.copy_from_slice(carved);
         }
         for (height, (shaped, carved)) in heights.iter_mut().zip(shaped.iter().zip(carved)) {
-            *height = Blend::Add.of(*height, shaped - *carved);
+            // Adding nothing would still turn -0 into 0.
+            if shaped != carved {
+                *height = Blend::Add.of(*height, shaped - *carved);
+            }
         }
         self.carve(xs, zs, heights);
     }

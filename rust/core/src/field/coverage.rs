@@ -1,9 +1,9 @@
 //! Paint as it is seen from afar. Plain samples would miss a road that is narrower than their spacing.
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, Vec2};
 
 use super::{Field, Grid, PAINT_LAYERS, Paint, members};
-use crate::math::{Area, Span};
+use crate::math::{Area, Span, smoothstep};
 
 /// About the most that one grid takes.
 const SAMPLES: usize = 60_000;
@@ -55,22 +55,26 @@ impl Field {
 
         let (mut shares, layers) = (Vec::new(), Vec::from_iter(members(self.painted_set())));
         for ((square, way), paint) in samples().zip(&paint) {
-            let Some(index) = strongest(paint, &layers) else {
-                continue;
-            };
-            shares.resize(vertices.count() as usize * layers.len(), 0.0);
-            for corner in [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE] {
-                if vertices.contains(square + corner) {
-                    let weight = (1.0 - (corner.as_dvec2() - way).abs()).element_product();
-                    shares[vertices.index_of(square + corner) * layers.len() + index] +=
-                        weight as f32;
+            for (index, &layer) in layers.iter().enumerate().filter(|it| paint[*it.1] > 0) {
+                shares.resize(vertices.count() as usize * layers.len(), Vec2::ZERO);
+                // How much of it shows nearby, and that it is there at all.
+                let sample = Vec2::new(smoothstep(25.0, 230.0, paint[layer].into()), 1.0);
+                for corner in [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE] {
+                    if vertices.contains(square + corner) {
+                        let weight = (1.0 - (corner.as_dvec2() - way).abs()).element_product();
+                        shares[vertices.index_of(square + corner) * layers.len() + index] +=
+                            sample * weight as f32;
+                    }
                 }
             }
         }
-        let vertex = |shares: &[f32]| {
+        let vertex = |shares: &[Vec2]| {
             let mut paint = [0; PAINT_LAYERS];
-            for (&layer, share) in layers.iter().zip(shares) {
-                paint[layer] = (emphasised(share / count as f32) * 255.0 + 0.5) as u8;
+            for (&layer, sums) in layers.iter().zip(shares) {
+                let [shown, covered] = (sums / count as f32).to_array();
+                // A thin line is spread over several pixels, and would be lost at its true strength.
+                let emphasis = 1.0 + 2.5 * (1.0 - covered).max(0.0).powi(4);
+                paint[layer] = (shown * emphasis * 255.0 + 0.5) as u8;
             }
             paint
         };
@@ -99,16 +103,4 @@ impl Field {
             .into_iter()
             .for_each(|it| self.find_painted(it, place, found));
     }
-}
-
-/// Which of `layers` shows, unless the ground below the paint does.
-fn strongest(paint: &Paint, layers: &[usize]) -> Option<usize> {
-    let painted: u32 = layers.iter().map(|&it| u32::from(paint[it])).sum();
-    let (index, &layer) = layers.iter().enumerate().max_by_key(|it| paint[*it.1])?;
-    (u32::from(paint[layer]) + painted > 255).then_some(index)
-}
-
-/// A thin line is spread over several pixels, and would be lost at its true strength.
-fn emphasised(share: f32) -> f32 {
-    share + 2.5 * share * (1.0 - share).max(0.0).powi(4)
 }

@@ -137,7 +137,7 @@ fn snow_heights(site: &Site, radius: i64, band: Band, out: &mut [f32]) {
             .any(|it| (heights[at] - it).abs() <= reach)
     };
     // From afar, the hollows that count are those that can be seen.
-    let radius = radius.max((site.layers().spacing / site.cell_size()) as i64);
+    let radius = radius.max((site.layers().spacing.min(1000.0) / site.cell_size()) as i64);
     site.part(is_near, |points, part| {
         let [north, bends] = &mut [(); 2].map(|_| vec![0.0; points.len()]);
         part.map_gradients(radius, north, |[_, z]| (z / 0.6).clamp(-1.0, 1.0));

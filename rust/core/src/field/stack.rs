@@ -132,13 +132,19 @@ impl Stack {
         {
             return Some(Area::EVERYWHERE);
         }
-        (0..self.len().max(older.len())).fold(None, |below: Option<Area>, index| {
-            let (new, old) = (self.get(index), older.get(index));
-            let reach = new.map_or(0.0, |it| it.reach(cell_size));
-            let changed = new.into_iter().chain(old).filter(|_| new != old);
-            let spread = below.map(|area| area.grown_in_field(reach));
-            changed.map(Layer::area).chain(spread).reduce(Area::union)
-        })
+        // Biomes stay last, however many layers lie below them.
+        let [(new, new_top), (old, old_top)] =
+            [self, older].map(|it| it.split_at(it.len() - usize::from(!it.biomes().is_empty())));
+        let pairs = (0..new.len().max(old.len())).map(|it| (new.get(it), old.get(it)));
+        pairs.chain([(new_top.first(), old_top.first())]).fold(
+            None,
+            |below: Option<Area>, (new, old)| {
+                let reach = new.map_or(0.0, |it| it.reach(cell_size));
+                let changed = new.into_iter().chain(old).filter(|_| new != old);
+                let spread = below.map(|area| area.grown_in_field(reach));
+                changed.map(Layer::area).chain(spread).reduce(Area::union)
+            },
+        )
     }
 
     /// At most how many points of its lowest layer one scattered sample needs.

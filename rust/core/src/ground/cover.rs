@@ -191,7 +191,12 @@ impl Cover {
             if taken > 0.0 && left > 0.0 {
                 taken *= mask(layer);
             }
-            taken = taken.min(left).min(room);
+            if biome.is_some() {
+                // What one layer leaves to a cliff, the next does not take.
+                let gentle = (slope * rule.scale.y + rule.bias.y).clamp(0.0, 1.0);
+                taken = taken.min(room - whole * (1.0 - gentle)).max(0.0);
+            }
+            taken = taken.min(left);
             *weight += taken;
             (left, room) = (left - taken, room - taken);
         }

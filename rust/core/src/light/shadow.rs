@@ -47,7 +47,8 @@ impl Sweep {
         }
         let rise = |it: &Vec2| (it.y - point.y - lift) / (point.x - it.x);
         let angle = (self.hull.last()).map_or(ANGLES[0], |it| {
-            (rise(it) - self.slope) / (1.0 + self.slope * self.slope)
+            let rise = rise(it);
+            (rise - self.slope) / ((1.0 + self.slope * self.slope) * (1.0 + rise * rise)).sqrt()
         });
         let (height, distance) = (self.shadow_height(point.x), point.x - self.caster.x);
         self.hull.push(point);

@@ -10,7 +10,10 @@ use crate::scenery::{bits, field, layer, point, rounding, seeded};
 fn biomes() -> impl Strategy<Value = Vec<Biome>> {
     let mask = prop::option::weighted(0.9, layer().prop_map(Mask::of_layer));
     let biome = (mask, prop::collection::vec(layer(), 0..3));
-    prop::collection::vec(biome.prop_map(|(mask, layers)| Biome { mask, layers }), 1..6)
+    prop::collection::vec(
+        biome.prop_map(|(mask, layers)| Biome { mask, layers }),
+        1..6,
+    )
 }
 
 fn points() -> impl Strategy<Value = (Vec<f64>, Vec<f64>)> {

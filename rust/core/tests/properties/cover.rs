@@ -104,7 +104,7 @@ fn read_tile(
     };
     let channel = |set: u32, layer: usize, kind: usize| {
         let channel = channels.table()[layer][kind];
-        let read = || filtered(1 + channel / 4)[channel % 4] / 255.0;
+        let read = || filtered(1 + channel as usize / 4)[channel as usize % 4] / 255.0;
         (set >> layer & 1 == 1).then(|| {
             if present >> layer & 1 == 1 {
                 read()
@@ -318,5 +318,18 @@ fn a_bake_mixes_the_colours_of_paint_and_splat_map_and_leaves_holes_clear() {
     assert_eq!(pixels, [blue, red, [188, 188, 0, 255], green, [0; 4]]);
     for nowhere in [DVec2::new(60.0, 0.0), DVec2::NAN, DVec2::splat(1e11)] {
         assert_eq!(cover.weights_at(&field, nowhere), None);
+    }
+}
+
+#[test]
+fn soft_paint_is_as_strong_from_afar() {
+    for strength in [0.4, 0.6] {
+        let mut field = Field::new(0.1, Vec::new());
+        field = edited(field, DVec2::ZERO, Tool::Paint { layer: 3, strength });
+        let at = |stride| {
+            let grid = terrain_core::field::Grid::square(I64Vec2::ZERO, stride, 1);
+            f64::from(field.paint_coverage(grid).unwrap()[0][3]) / 255.0
+        };
+        assert!((at(4) - at(1)).abs() < 0.1, "{} and {}", at(1), at(4));
     }
 }

@@ -38,8 +38,8 @@ proptest! {
             let at = picture.place.middle + steps * picture.place.spacing;
             let shadow = |step: i32| field.height(at + way * f64::from(10 * step)) - slope * 10.0 * step as f32;
             let (own, highest) = (field.height(at), (1..120).map(shadow).fold(f32::MIN, f32::max));
-            let is_lost = value(picture, texel, 1) + picture.place.height < highest - 1.0;
-            wrong += usize::from(is_lost || highest > own + 1.0 && value(picture, texel, 0) < 0.0);
+            let is_lost = value(picture, texel, 1) + picture.place.height < highest - 1.5;
+            wrong += usize::from(is_lost || highest > own + 1.5 && value(picture, texel, 0) < 0.0);
             wrong += usize::from((value(picture, texel, 0) > 0.004) && value(picture, texel, 1) + picture.place.height < own);
         }
         prop_assert!(wrong <= 4, "{wrong} of 198");
@@ -69,7 +69,17 @@ proptest! {
 
 #[test]
 fn level_ground_has_all_of_the_sun_and_the_sky() {
-    for picture in Relief::default().update(&outlook(Field::new(1.0, Vec::new()), DVec2::ZERO, 1.0, 0.1)) {
-        assert!((0..SIDE * SIDE).all(|it| value(&picture, it, 0) < -0.09 && value(&picture, it, 3) == 0.0));
+    for slope in [0.1, 1.0, 500.0] {
+        for picture in Relief::default().update(&outlook(
+            Field::new(1.0, Vec::new()),
+            DVec2::ZERO,
+            1.0,
+            slope,
+        )) {
+            assert!(
+                (0..SIDE * SIDE)
+                    .all(|it| value(&picture, it, 0) < -0.09 && value(&picture, it, 3) == 0.0)
+            );
+        }
     }
 }

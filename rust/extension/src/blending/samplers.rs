@@ -103,8 +103,9 @@ pub fn assign(
     let maps = usize::from(extras.has_splat_map) + usize::from(extras.has_color_map);
     let room = BUDGET - usize::from(blends) * (GROUND + maps);
     // Far light goes without, if the material's own textures would have no sampler left.
+    let live = sources.iter().filter(|it| is_live(&it.texture)).count();
     let needed = if blends {
-        sources.len().min(1)
+        sources.len().min(live + 1)
     } else {
         sources.len()
     };

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use terrain_core::field::{Biome, Field, MAX_BIOMES, Stack};
 use terrain_core::memo::Memo;
 
+use super::ground::Ground;
 use super::terrain::{Terrain, TerrainState};
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
@@ -63,6 +64,14 @@ impl BiomeState {
 
     pub fn node(&self) -> Option<Gd<Node3D>> {
         Gd::try_from_instance_id(self.id).ok()
+    }
+
+    /// Whether it is the root of a scene in the editor, where it is no mistake to have no terrain.
+    pub fn is_edited_alone(&self) -> bool {
+        let root = self
+            .node()
+            .and_then(|it| it.get_tree().get_edited_scene_root());
+        root.is_some_and(|it| it.instance_id() == self.id)
     }
 
     pub fn terrain(&self) -> Option<Terrain> {
@@ -191,5 +200,21 @@ impl World {
         };
         *made = Some((input, listed, layers.clone()));
         Arc::new(field.on_layers(layers))
+    }
+}
+
+impl TerrainState {
+    /// Both of one moment, though another thread may be changing the biomes.
+    pub fn ground_and_biomes(&self, node: &Node3D) -> (Ground, Arc<Listed>) {
+        loop {
+            let (listed, ground) = (self.world.listed(), self.ground_of(node));
+            let is_same = |(a, b): (&Arc<BiomeState>, &Arc<BiomeState>)| a.id == b.id;
+            let later = self.world.listed();
+            if listed.biomes.len() == later.biomes.len()
+                && listed.biomes.iter().zip(&later.biomes).all(is_same)
+            {
+                return (ground, listed);
+            }
+        }
     }
 }

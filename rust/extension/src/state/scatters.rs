@@ -93,6 +93,16 @@ pub fn terrain_of(scatter: InstanceId) -> Option<Terrain> {
     TerrainState::of(terrain)
 }
 
+/// The nearest scatter among the ancestors of `node`.
+pub fn above(node: &Node) -> Option<InstanceId> {
+    let mut ancestors = std::iter::successors(node.get_parent(), |it| it.get_parent());
+    Some(
+        ancestors
+            .find(|it| it.is_class("TerrainScatter"))?
+            .instance_id(),
+    )
+}
+
 fn on(is_wanted: impl Fn(InstanceId) -> bool) -> impl Iterator<Item = DynGd<Node3D, dyn Scatter>> {
     let scatters = SCATTERS
         .lock()

@@ -1,11 +1,12 @@
-//! A plant that stands by itself, in the far light of whichever terrain shares its world.
+//! A plant's own material, in the far light of whichever terrain shares its world.
 
 use std::sync::{Arc, Weak};
 
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
 
-use super::terrain::TerrainState;
+use super::scatters;
+use super::terrain::{Terrain, TerrainState};
 
 /// Reset it on leaving the tree.
 #[derive(Default)]
@@ -21,14 +22,23 @@ impl Sunlit {
             .filter(|it| it.1 == id)
             .and_then(|it| it.0.upgrade());
         let terrain = known.filter(|it| it.is_in_tree()).or_else(|| {
-            let mut terrains = TerrainState::all()
-                .into_iter()
-                .filter(|it| it.is_in_tree() && node.is_inside_tree());
-            let found = terrains.find(|it| it.node().get_world_3d() == node.get_world_3d());
+            let found = Self::find(node);
             *self = Self(found.as_ref().map(|it| (Arc::downgrade(it), id)));
             found
         });
         terrain.inspect(|it| it.supply_light(material));
+    }
+
+    fn find(node: &Node3D) -> Option<Terrain> {
+        // In split screen a world has several, and a scatter supplies its children from its own.
+        let terrains = match scatters::above(node) {
+            Some(scatter) => Vec::from_iter(scatters::terrain_of(scatter)),
+            None => TerrainState::all(),
+        };
+        let mut terrains = terrains
+            .into_iter()
+            .filter(|it| it.is_in_tree() && node.is_inside_tree());
+        terrains.find(|it| it.node().get_world_3d() == node.get_world_3d())
     }
 }
 

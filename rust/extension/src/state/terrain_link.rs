@@ -69,9 +69,9 @@ impl Export for TerrainRef {
     }
 }
 
-/// Remembers what it found. Reset it on leaving the tree.
+/// Remembers what it found, and the biome around the node, whose terrain may change. Reset it on leaving the tree.
 #[derive(Default)]
-pub struct TerrainLink(Weak<TerrainState>);
+pub struct TerrainLink(Weak<TerrainState>, Option<Weak<BiomeState>>);
 
 impl TerrainLink {
     /// `chosen`, or else the nearest terrain among the ancestors of `node`, or else its siblings.
@@ -80,7 +80,10 @@ impl TerrainLink {
         if let Some(terrain) = chosen.state() {
             return Some(terrain).filter(usable);
         }
-        self.0.upgrade().filter(usable).or_else(|| {
+        let biome = self.1.as_ref().and_then(Weak::upgrade);
+        let known = biome.map_or_else(|| self.0.upgrade(), |it| it.terrain());
+        known.filter(usable).or_else(|| {
+            self.1 = BiomeState::around(node).as_ref().map(Arc::downgrade);
             let terrain = nearest(node).filter(usable)?;
             self.0 = Arc::downgrade(&terrain);
             Some(terrain)

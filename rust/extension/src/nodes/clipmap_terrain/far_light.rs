@@ -45,8 +45,9 @@ pub struct FarLight {
     is_behind: bool,
     /// Since the last job began.
     has_sun_jumped: bool,
-    /// The way to the sun as it was last seen, and the frame after the last in which it jumped.
-    seen: (Option<Vec3>, u64),
+    /// The way to the sun as it was last seen, and the frame of its last jump while it is racing.
+    seen: Option<Vec3>,
+    jumped_in: Option<u64>,
     /// What the shader's uniforms were last set from.
     published: Option<(DVec3, Vec<Option<Place>>)>,
     shown_sun: Vec3,
@@ -85,10 +86,7 @@ impl FarLight {
         if std::mem::replace(&mut self.uploaded_in, frame) != frame {
             self.upload();
         }
-        if differ(std::mem::replace(&mut self.seen.0, sun), sun, SUN_JUMP) {
-            // One that races is never caught up with.
-            self.has_sun_jumped |= std::mem::replace(&mut self.seen.1, frame + 1) != frame;
-        }
+        self.notice_jumps(sun, frame);
 
         let outlook = Outlook {
             field: ground.field.clone(),
@@ -111,6 +109,16 @@ impl FarLight {
         }
         self.is_behind |= has_new_land;
         self.publish(ground, viewer, &settings, uniforms);
+    }
+
+    /// A sun that races is never caught up with, so only its first jump counts, and its coming to rest.
+    fn notice_jumps(&mut self, sun: Option<Vec3>, frame: u64) {
+        if differ(std::mem::replace(&mut self.seen, sun), sun, SUN_JUMP) {
+            self.has_sun_jumped |= self.jumped_in.replace(frame).is_none_or(|it| it == frame);
+        } else if self.jumped_in.take_if(|it| *it + 1 < frame).is_some() {
+            self.has_sun_jumped |=
+                (self.asked.as_ref()).is_some_and(|it| differ(it.sun, sun, SUN_JUMP));
+        }
     }
 
     fn start(&mut self, outlook: Outlook) {

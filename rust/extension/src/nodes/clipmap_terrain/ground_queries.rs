@@ -54,8 +54,7 @@ impl ClipmapTerrain {
     /// It is `null` where more of the ground is in no biome.
     #[func(gd_self)]
     fn get_biome(this: Gd<Self>, position: Vector3) -> BiomeNode {
-        let state = Self::state_of(&this);
-        let (ground, listed) = (state.ground_of(&this), state.world.listed());
+        let (ground, listed) = Self::state_of(&this).ground_and_biomes(&this);
         let index = ground.field.biome(ground.to_field_xz(position));
         BiomeNode(index.and_then(|it| listed.biomes.get(it)?.node()))
     }
@@ -64,8 +63,7 @@ impl ClipmapTerrain {
     /// border. The shares sum to 1 at most.
     #[func(gd_self)]
     fn get_biome_weights(this: Gd<Self>, position: Vector3) -> VarDictionary {
-        let state = Self::state_of(&this);
-        let (ground, listed) = (state.ground_of(&this), state.world.listed());
+        let (ground, listed) = Self::state_of(&this).ground_and_biomes(&this);
         let found = ground.field.biome_shares_at(ground.to_field_xz(position));
         let mut shares = VarDictionary::new();
         for (biome, share) in listed.biomes.iter().zip(found).filter(|it| it.1 > 0.0) {

@@ -141,7 +141,9 @@ impl Shading {
         if !std::mem::replace(&mut self.is_published, true) || replaced.is_some() {
             let channels = &shown.channels;
             let table = channels.table().into_iter().flatten();
-            let awaited = self.current.channels.masked_set() & !channels.masked_set();
+            let wanted = &self.current.channels;
+            let awaited = wanted.masked_set() & !channels.masked_set()
+                | wanted.biome_set() & !channels.biome_set();
             uniforms.set("_normals", shown.texture.rid());
             uniforms.set("_shading_squares", channels.squares() as i64);
             uniforms.set("_layer_channels", table.collect::<PackedInt32Array>());

@@ -105,12 +105,9 @@ impl ProceduralRock {
 
     fn find_terrain(&self) -> Option<Terrain> {
         // A scatter may be a sibling of its terrain, or name one.
-        let ancestors = std::iter::successors(Some(self.base().clone().upcast::<Node>()), |it| {
-            it.get_parent()
-        });
-        let scatter = ancestors.skip(1).find(|it| it.is_class("TerrainScatter"));
+        let scatter = scatters::above(&self.base());
         let terrain = match scatter.filter(|_| self.terrain.get().is_none()) {
-            Some(scatter) => scatters::terrain_of(scatter.instance_id()),
+            Some(scatter) => scatters::terrain_of(scatter),
             None => self.terrain.or_nearest(&self.base()),
         };
         terrain.filter(|it| it.is_in_tree())

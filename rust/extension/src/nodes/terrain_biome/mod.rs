@@ -51,7 +51,8 @@ pub struct TerrainBiome {
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
     mask: Shared<Option<Gd<Resource>>>,
-    /// Layers that are applied to the field's heights inside it, first to last. Rivers keep their beds.
+    /// Layers that are applied to the field's heights inside it, first to last. Their masks read the
+    /// same ground as [member mask]. Rivers keep their beds.
     #[export]
     #[var(hint = TYPE_STRING, hint_string = "24/17:NoiseComponent,HeightMapLayer,CurveLayer,LayerGroup")]
     height_layers: ObjectList,
@@ -124,9 +125,7 @@ impl TerrainBiome {
     /// Later in the frame, as a terrain that is added after it is no mistake.
     fn report(&mut self) {
         let (mut found, node) = (Problems::default(), self.to_gd());
-        let is_edited_alone =
-            || node.get_tree().get_edited_scene_root() == Some(node.clone().upcast());
-        if self.state.as_ref().is_some_and(|it| it.terrain().is_none()) && !is_edited_alone() {
+        if (self.state.as_ref()).is_some_and(|it| it.terrain().is_none() && !it.is_edited_alone()) {
             found.add(NO_TERRAIN);
         }
         self.problems.report_on(found, &node);

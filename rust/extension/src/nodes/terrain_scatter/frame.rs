@@ -14,6 +14,7 @@ use super::sources::{self, Source};
 use super::spawning::Spawned;
 use super::templates::Template;
 use crate::binding::problems::Problems;
+use crate::state::biomes::BiomeState;
 use crate::state::ground::Ground;
 use crate::state::scatters::{self, Canopy, Obstacles, Scatter};
 use crate::state::terrain::{Terrain, TerrainState};
@@ -179,7 +180,9 @@ impl TerrainScatter {
         }
         let id = self.base().instance_id_unchecked();
         let Some(terrain) = self.find_terrain() else {
-            problems.add(NO_TERRAIN);
+            if !BiomeState::around(&self.base()).is_some_and(|it| it.is_edited_alone()) {
+                problems.add(NO_TERRAIN);
+            }
             scatters::leave(id);
             self.end_live();
             return None;
@@ -244,8 +247,11 @@ impl Scatter for TerrainScatter {
             .filter(|it| it.canopy.is_some())?;
         let own = scatters::terrain_of(self.base().instance_id())?;
         // In split screen each player has a terrain, and they share a field.
-        let is_shared =
-            || drawing.is_shared && own.height_field.get() == terrain.height_field.get();
+        let is_shared = || {
+            drawing.is_shared
+                && own.height_field.get() == terrain.height_field.get()
+                && own.field().layers == terrain.field().layers
+        };
         drawing
             .canopy
             .clone()

@@ -110,7 +110,7 @@ pub struct TerrainScatter {
     /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
     /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
     /// is moved. While that is deleted it reads -1, and nothing grows until it is set again. Below a
-    /// [TerrainBiome] that has ground layers it counts those, and stays as it is when they are moved.
+    /// [TerrainBiome] it follows no layer, and counts the biome's own if that has any.
     #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
