@@ -23,6 +23,8 @@ func seconds_until(condition, start):
 
 func bench_world_start():
 	RenderingServer.render_loop_enabled = false
+	# Kept, as Compatibility leaks a sky that is freed before it has been drawn.
+	set_meta("sky", load(WORLDS % "daylight"))
 	for title in ["alpine", "islands", "desert"]:
 		var start = Time.get_ticks_usec()
 		var world = load(WORLDS % title).instantiate()
@@ -34,19 +36,21 @@ func bench_world_start():
 				await seconds_until(node.is_settled, start)
 		report(title + ", complete", (Time.get_ticks_usec() - start) / 1e6, "s", "<= 5")
 		world.free()
+	RenderingServer.render_loop_enabled = true
+	await frames(2)
 
 
 func bench_biome_tiles():
 	var times = {1: [], 8: []}
 	for count in times:
 		var terrain = Worlds.with_biomes(count)
-		terrain.target = self
+		terrain.target = Node3D.new()
+		terrain.add_child(terrain.target)
 		add_child(terrain)
 		await until(terrain.is_settled, "the first view")
 		for turn in 5:
-			position.x += 30000.0
+			terrain.target.position.x += 30000.0
 			times[count].append(await seconds_until(terrain.is_settled, Time.get_ticks_usec()))
-		position.x = 0.0
 		terrain.free()
 	report("tiles of a new view, 8 biomes / 1", median(times[8]) / median(times[1]), "x", "<= 1.3")
 
@@ -69,6 +73,8 @@ func bench_shadows_in_the_alpine_world():
 	var world = load(WORLDS % "alpine").instantiate()
 	var terrain = Stage.terrain(self, world.get_node("Terrain").height_field, 19000.0)
 	terrain.position = world.get_node("Terrain").position
+	# Compatibility leaks a sky that is freed before its first frame.
+	await frames(2)
 	world.free()
 	terrain.add_ground_layer(GroundLayer.new())
 	terrain.sun = Stage.sun(self)

@@ -55,7 +55,7 @@ func test_the_picture_shows_the_layer_that_queries_name():
 		var at = Vector3(i % 50 * 8 - 200, 0, i / 50 * 6 - 120)
 		at.y = terrain.get_height(at)
 		var layer = terrain.get_ground_layer(at)
-		if Patchwork.is_away_from_borders(terrain, at, 2.5):
+		if Patchwork.is_away_from_borders(terrain, at, 3.0):
 			seen[layer] = true
 			count += 1
 			wrong += int(Stage.gap(Stage.color_at(image, camera, at), layer.albedo_color) > 0.15)

@@ -44,6 +44,6 @@ static func agreement(case, terrain, sun, viewport):
 		camera.fov = rad_to_deg(2.2 * RINGS[ring][1] / camera.position.y)
 		var plain = Stage.color_at(pictures[ring], camera, at).srgb_to_linear().g
 		var shaded = Stage.color_at(pictures[2 + ring], camera, at).srgb_to_linear().g
-		var is_hidden = not terrain.intersect_ray(at, at + sun.global_basis.z * 8000.0).is_empty()
+		var is_hidden = not terrain.intersect_ray(at, at + sun.global_basis.z * 19000.0).is_empty()
 		counts += Vector2(int(is_hidden == (shaded <= 0.5 * plain)), int(is_hidden))
 	return counts / 600.0

@@ -72,7 +72,7 @@ impl Project {
 
     /// Godot on this project, silent and apart from the user's own settings and saves.
     pub fn command(&self) -> Command {
-        let home = self.folder.with_added_extension("home");
+        let home = self.folder.with_added_extension("user");
         let mut command = self.godot.command();
         command.arg("--path").arg(&self.folder);
         command.args(["--audio-driver", "Dummy"]);

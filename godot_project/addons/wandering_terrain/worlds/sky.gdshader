@@ -44,7 +44,7 @@ void sky() {
 	color = mix(color, mix(0.9 * haze, 0.4 * haze + 0.9 * sun, lit), cover * smoothstep(0.01, 0.15, up));
 	if (AT_CUBEMAP_PASS) {
 		// As a light the sky is less blue and has dark land below it, so shaded slopes keep their form.
-		color = mix(color, vec3(dot(color, vec3(0.3, 0.5, 0.2))), 0.45) * (0.85 + 3.8 * up * up + 0.4 * sunward);
+		color = mix(color, vec3(dot(color, vec3(0.3, 0.5, 0.2))), 0.58) * (0.85 + 3.8 * up * up + 0.4 * sunward);
 		color = mix(linear(land), color, smoothstep(-0.1, 0.05, EYEDIR.y));
 	}
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY

@@ -171,9 +171,15 @@ impl<'a> Runner<'a> {
         } else {
             command.arg("--headless");
         }
+        if self.clock == Clock::Fixed {
+            // Tests draw few frames with many shaders, so the software drivers' optimiser only costs time.
+            command.env("GALLIVM_PERF", "nopt");
+        }
         if kind == RunKind::Editor {
             // The editor would reopen the scenes of its last run, which are gone.
             files::empty(&self.project.folder.join(".godot/editor"))?;
+            // And it warns of shaders that a driver with other settings has compiled.
+            files::empty(&self.project.folder.join(".godot/shader_cache"))?;
             command.args(["--editor", "--resolution", "1280x720", "--position", "0,0"]);
         } else if self.clock == Clock::Fixed {
             command.args(["--fixed-fps", "60"]);

@@ -76,26 +76,29 @@ pub(super) fn gravel(uv: Vec2) -> Texel {
 pub(super) fn scree(uv: Vec2) -> Texel {
     let rough = Lattice::square(16, 91).fractal(uv, 4, 0.6);
     let mut texel = Texel {
-        color: Vec3::ONE,
+        color: Vec3::splat(0.9 + 0.2 * grain(uv)),
         height: 0.0,
         roughness: 0.92,
         occlusion: 1.0,
     };
-    for (cells, least, seed) in [(64, 0.0, 92), (32, 0.55, 93), (16, 0.8, 94)] {
+    for (cells, least, seed) in [(128, 0.0, 91), (64, 0.3, 92), (32, 0.55, 93), (16, 0.8, 94)] {
         let cell = Lattice::square(cells, seed).cell(uv + 0.003 * rough);
         let [size, tone, across, down] = cell.random;
         if size < least {
             continue;
         }
-        let face = smoothstep(0.02, 0.2, cell.inside);
+        // Gaps of uneven width, or the fragments would fit like paving.
+        let gap = 0.3 * (1.0 - size) + 0.25 * across * f32::from(cells < 64);
+        let face = smoothstep(gap, gap + 0.12, cell.inside);
+        let rim = smoothstep(gap - 0.15, gap, cell.inside);
         let tilt = cell.offset.dot(Vec2::new(across, down) - 0.5);
         let shade = 0.85 + 0.35 * tone + 0.08 * rough + 0.07 * grain(uv);
-        texel.color = (texel.color * 0.65).lerp(
+        texel.color = (texel.color * (1.0 - 0.3 * rim)).lerp(
             vec3(1.0 + 0.06 * across, 1.0, 1.0 - 0.06 * across) * shade,
             face,
         );
         texel.height += (0.3 + 0.7 * tilt) * face * 0.6 / cells as f32;
-        texel.occlusion = 0.6 + 0.4 * face;
+        texel.occlusion = (texel.occlusion - 0.3 * rim).max(0.6 + 0.4 * face);
     }
     texel
 }

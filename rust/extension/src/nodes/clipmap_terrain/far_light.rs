@@ -20,6 +20,9 @@ use crate::state::ground::Ground;
 const SUN_STEP: f32 = 0.001_5;
 /// A sun that moves farther in one frame has been set somewhere else.
 const SUN_JUMP: f32 = 0.015;
+/// For a sun that is less than this far ahead of its shadows, a cascade is uploaded in one frame of a few.
+const SUN_LAG: f32 = 0.04;
+const EASY_FRAMES: u64 = 3;
 
 type Pictures = VecDeque<(usize, Place, Pixels)>;
 
@@ -36,7 +39,7 @@ pub struct FarLight {
     /// What the last job was for.
     asked: Option<Outlook>,
     job: Jobs<(Relief, Pictures)>,
-    /// One is uploaded in each frame.
+    /// At most one is uploaded in a frame.
     waiting: Pictures,
     uploaded_in: u64,
     /// With the place of each layer that is filled.
@@ -83,7 +86,16 @@ impl FarLight {
         if let Some((relief, pictures)) = self.job.take() {
             (self.relief, self.waiting) = (relief, pictures);
         }
-        if std::mem::replace(&mut self.uploaded_in, frame) != frame {
+        let lags = (self.asked.as_ref()).is_some_and(|it| differ(it.sun, sun, SUN_LAG));
+        if frame
+            >= self.uploaded_in
+                + if lags || !self.is_settled() {
+                    1
+                } else {
+                    EASY_FRAMES
+                }
+        {
+            self.uploaded_in = frame;
             self.upload();
         }
         self.notice_jumps(sun, frame);
