@@ -1,10 +1,11 @@
 extends "res://tests/support/test_case.gd"
 
 const RUNS = ["godot_physics"]
+const EXAMPLE = "res://addons/wandering_terrain/example/example.tscn"
 
 
 func test_the_example_scene_can_be_walked():
-	var scene = load("res://addons/wandering_terrain/example/example.tscn").instantiate()
+	var scene = load(EXAMPLE).instantiate()
 	add_child(scene)
 	var walker = scene.get_node("Walker")
 	Input.action_press("ui_up")
@@ -16,7 +17,7 @@ func test_the_example_scene_can_be_walked():
 
 
 func test_the_walker_starts_on_dry_land_in_any_world():
-	var scene = load("res://addons/wandering_terrain/example/example.tscn").instantiate()
+	var scene = load(EXAMPLE).instantiate()
 	var terrain = scene.get_node("World/Terrain")
 	terrain.height_field = terrain.height_field.duplicate()
 	terrain.height_field.sea_level = 40.0

@@ -72,6 +72,7 @@ func bench_moving_sun():
 func bench_shadows_in_the_alpine_world():
 	var world = load(WORLDS % "alpine").instantiate()
 	var terrain = Stage.terrain(self, world.get_node("Terrain").height_field, 19000.0)
+	terrain.resolution = world.get_node("Terrain").resolution
 	terrain.position = world.get_node("Terrain").position
 	# Compatibility leaks a sky that is freed before its first frame.
 	await frames(2)
@@ -81,5 +82,5 @@ func bench_shadows_in_the_alpine_world():
 	var viewport = Shadows.overhead(self, terrain, 1024)
 	for degrees in [Vector3(-6, 20, 0), Vector3(-12, 125, 0), Vector3(-25, 262, 0)]:
 		terrain.sun.rotation_degrees = degrees
-		var shares = await Shadows.agreement(self, terrain, terrain.sun, viewport)
+		var shares = await Shadows.agreement(self, terrain, terrain.sun, viewport, 3000)
 		report("agreement with rays, sun at %d°" % -degrees.x, 100.0 * shares.x, "%", ">= 95")

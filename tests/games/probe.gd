@@ -1,5 +1,5 @@
 extends Node
-## An autoload for the exported demo. It saves heights, ids and, given a screen, a picture, and quits.
+## An autoload for the exported demo. It saves heights, ids and any picture, and quits.
 
 
 func _ready():

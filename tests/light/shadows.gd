@@ -21,7 +21,7 @@ static func overhead(case, terrain, side):
 
 
 ## Of seeded points from 300 m to 6 km: the share that agree, and the share in shadow.
-static func agreement(case, terrain, sun, viewport):
+static func agreement(case, terrain, sun, viewport, count = 600):
 	var camera = viewport.get_camera_3d()
 	var pictures = []
 	for has_shadows in [false, true]:
@@ -36,7 +36,7 @@ static func agreement(case, terrain, sun, viewport):
 	var random = RandomNumberGenerator.new()
 	random.seed = 1
 	var counts = Vector2.ZERO
-	for i in 600:
+	for i in count:
 		var away = random.randf_range(300.0, 6000.0)
 		var ring = int(away > RINGS[0][1])
 		var at = Vector3.RIGHT.rotated(Vector3.UP, random.randf() * TAU) * away
@@ -46,4 +46,4 @@ static func agreement(case, terrain, sun, viewport):
 		var shaded = Stage.color_at(pictures[2 + ring], camera, at).srgb_to_linear().g
 		var is_hidden = not terrain.intersect_ray(at, at + sun.global_basis.z * 19000.0).is_empty()
 		counts += Vector2(int(is_hidden == (shaded <= 0.5 * plain)), int(is_hidden))
-	return counts / 600.0
+	return counts / count

@@ -93,15 +93,18 @@ func test_water_plants_and_blended_objects_lie_in_the_shadow_and_a_mast_rises_ou
 		plants[i].position = GROUND + Vector3.LEFT * 5.0 * (i + 1)
 		add_child(plants[i])
 	var settings = {density = 0.01, radius = 150.0, impostor_distance = 50.0, shadow_distance = 0.0}
-	Garden.scatter(terrain, settings, Garden.painted(Garden.box(Vector3.ONE * 3), Color.WHITE, Vector3.UP, true))
+	var crate = Garden.painted(Garden.box(Vector3.ONE * 3), Color.WHITE, Vector3.UP, true)
+	Garden.scatter(terrain, settings, crate)
 	var lit = await settled_picture()
 	add_ridge()
 	var shaded = await settled_picture()
 	keep_picture(lit, "far_light_lit")
 	keep_picture(shaded, "far_light_shaded")
 	check(Stage.color_at(shaded, camera, mast + Vector3.UP * 420.0).g > 0.5, "the mast's top")
-	var below = Rect2i(0, 70, 320, 110)
-	var black = Image.create_empty(320, 110, false, lit.get_format())
+	check(Stage.color_at(shaded, camera, mast + Vector3.UP * 200.0).g < 0.02, "its middle")
+	# The shadow ends before the horizon.
+	var below = Rect2i(0, 92, 320, 88)
+	var black = Image.create_empty(320, 88, false, lit.get_format())
 	check(Stage.changed_pixels(lit.get_region(below), black) > 20000, "the sun lights them")
 	check_eq(Stage.changed_pixels(shaded.get_region(below), black), 0, "lit pixels in the shadow")
 

@@ -20,6 +20,8 @@ pub(super) struct Cascade {
     /// In texels from the field's origin.
     span: Span,
     pub heights: Vec<f32>,
+    /// The heights that cast shadows.
+    pub crests: Vec<f32>,
     pub bounds: Bounds,
     pub hidden_sky: Vec<f32>,
 }
@@ -87,6 +89,7 @@ impl Cascade {
             },
             span,
             bounds: Bounds::of(heights.iter().copied()),
+            crests: crests(&heights),
             heights,
             hidden_sky: Vec::new(),
         };
@@ -147,6 +150,18 @@ impl Cascade {
         }
         self.hidden_sky = hidden;
     }
+}
+
+/// Samples mostly miss the top of a ridge, so each rises by some of what it stands above its neighbours.
+fn crests(heights: &[f32]) -> Vec<f32> {
+    let mut crests = heights.to_vec();
+    for (z, row) in crests.chunks_mut(SIDE).enumerate().take(SIDE - 1).skip(1) {
+        for (at, crest) in (z * SIDE + 1..).zip(&mut row[1..SIDE - 1]) {
+            let above = |step: usize| heights[at] - heights[at - step].midpoint(heights[at + step]);
+            *crest += 0.8 * above(1).max(above(SIDE)).max(0.0);
+        }
+    }
+    crests
 }
 
 /// Mixed from the four texels around a place. `None` outside them all.

@@ -133,7 +133,7 @@ impl Relief {
     fn texels(&self, cascade: &Cascade, is_finest: bool) -> Vec<u16> {
         let mut texels = vec![[0.0; 4]; SIDE * SIDE];
         // The engine's shadow maps draw the shadows of bumps, and more sharply.
-        let lift = f32::from(is_finest) * 0.25 * cascade.place.spacing as f32;
+        let lift = f32::from(is_finest) * 0.12 * cascade.place.spacing as f32;
         shadow::cast(cascade, &self.cascades, self.sun, lift, &mut texels);
         for (texel, &hidden) in texels.iter_mut().zip(&cascade.hidden_sky) {
             texel[3] = hidden;

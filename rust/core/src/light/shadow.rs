@@ -12,8 +12,8 @@ use super::cascade::{Cascade, between};
 
 /// The radians to each side over which a shadow fades. The sun's own disc would show the texels.
 pub const PENUMBRA: f32 = 0.015;
-/// Limits to the angle, so that between two texels an edge keeps to the shaded side of a crest.
-const ANGLES: [f32; 2] = [-0.2, 0.08];
+/// Limits to the angle, so that an edge at a crest lies midway between two texels.
+const ANGLES: [f32; 2] = [-0.12, 0.12];
 /// What a half float holds.
 const HIGHEST: f32 = 60_000.0;
 const LIT: [f32; 4] = [ANGLES[0], -HIGHEST, 1.0, 0.0];
@@ -37,15 +37,15 @@ impl Sweep {
         self.caster.y - (along - self.caster.x) * self.slope
     }
 
-    /// Goes on to `point`, and gives the first three values of a texel that is `lift` above it.
+    /// Goes on to `point`, and gives the first three values of a texel at the height `ground` there.
     #[inline]
-    fn pass(&mut self, point: Vec2, lift: f32) -> Vec3 {
+    fn pass(&mut self, point: Vec2, ground: f32) -> Vec3 {
         while let [.., before, last] = self.hull[..]
             && (last - before).perp_dot(point - before) >= 0.0
         {
             self.hull.pop();
         }
-        let rise = |it: &Vec2| (it.y - point.y - lift) / (point.x - it.x);
+        let rise = |it: &Vec2| (it.y - ground) / (point.x - it.x);
         let angle = (self.hull.last()).map_or(ANGLES[0], |it| {
             let rise = rise(it);
             (rise - self.slope) / ((1.0 + self.slope * self.slope) * (1.0 + rise * rise)).sqrt()
@@ -57,7 +57,7 @@ impl Sweep {
         }
         Vec3::new(
             angle.clamp(ANGLES[0], ANGLES[1]),
-            (height - lift).clamp(-HIGHEST, HIGHEST),
+            height.clamp(-HIGHEST, HIGHEST),
             (distance * PENUMBRA).clamp(0.5, HIGHEST),
         )
     }
@@ -102,12 +102,11 @@ pub(super) fn cast(
         hull: Vec::new(),
         caster: Vec2::ZERO,
     };
-    let (mut outside, mut lines) = (Vec::new(), [[Vec3::ZERO; SIDE]; 2]);
+    let (mut outside, mut last_line) = (Vec::new(), [Vec3::ZERO; SIDE]);
     let spread = (drift * SIDE as f32) as i32;
     for line in (-spread).min(0) - 2..=SIDE as i32 + (-spread).max(0) + 1 {
-        lines.swap(0, 1);
         sweep.start();
-        for steps in 0..SIDE {
+        for (steps, last_line) in last_line.iter_mut().enumerate() {
             // Every line has the same fraction in a row, so two that follow each other span a texel.
             let drifted = drift * steps as f32 + SIDE as f32;
             let (column, way) = (
@@ -123,20 +122,20 @@ pub(super) fn cast(
                 entry[axis] = row as f32;
                 ground_toward(cascade, coarser, entry, toward, reach, &mut outside);
                 for point in outside.drain(..).rev() {
-                    sweep.pass(Vec2::new(along - point.x, point.y), 0.0);
+                    sweep.pass(Vec2::new(along - point.x, point.y), point.y);
                 }
             }
             let index = |column: i32| {
                 row * row_length + column.clamp(0, SIDE as i32 - 1) as usize * column_length
             };
-            let [near, far] = [column, column + 1].map(|it| cascade.heights[index(it)]);
-            let height = near + (far - near) * way - cascade.place.height;
-            lines[1][steps] = sweep.pass(Vec2::new(along, height), lift);
+            let [height, crest] = [&cascade.heights, &cascade.crests].map(|values| {
+                let [near, far] = [column, column + 1].map(|it| values[index(it)]);
+                near + (far - near) * way - cascade.place.height
+            });
+            let own = sweep.pass(Vec2::new(along, crest), height + lift);
+            let before = std::mem::replace(last_line, own);
             if column >= 0 {
-                texels[index(column)] = lines[1][steps]
-                    .lerp(lines[0][steps], way)
-                    .extend(0.0)
-                    .to_array();
+                texels[index(column)] = own.lerp(before, way).extend(0.0).to_array();
             }
         }
     }
@@ -159,7 +158,7 @@ fn ground_toward(
         );
         while distance < reach
             && let Some(height) =
-                between(&outer.heights, start + toward * (distance / spacing + 1.0))
+                between(&outer.crests, start + toward * (distance / spacing + 1.0))
         {
             distance += spacing;
             points.push(Vec2::new(distance, height - cascade.place.height));

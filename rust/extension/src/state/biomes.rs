@@ -138,9 +138,11 @@ pub struct World {
     pub seed: Shared<i64>,
     members: Shared<Vec<Arc<BiomeState>>>,
     listed: Memo<Arc<Listed>>,
-    /// The field's layers and the seed, the biomes, and what was made of those.
-    made: Mutex<Option<((Stack, i64), Arc<Listed>, Stack)>>,
+    made: Mutex<Option<Made>>,
 }
+
+/// The field's layers and the seed, the biomes, and what was made of those.
+type Made = ((Stack, i64), Arc<Listed>, Stack);
 
 impl World {
     /// Puts the biomes in the order of the tree, which does not tell them of a move. On the main thread.
@@ -160,8 +162,10 @@ impl World {
 
     pub fn listed(&self) -> Arc<Listed> {
         self.listed.get(|_| {
-            let mut listed = Listed::default();
-            listed.biomes = self.members.get();
+            let mut listed = Listed {
+                biomes: self.members.get(),
+                ..Listed::default()
+            };
             listed.biomes.retain(|it| it.enabled.get());
             for extra in listed.biomes.drain(MAX_BIOMES.min(listed.biomes.len())..) {
                 let name = extra.name.get();
