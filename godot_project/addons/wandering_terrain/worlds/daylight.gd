@@ -9,7 +9,7 @@ const MOON := Color(0.25, 0.3, 0.42)
 const NIGHT_HAZE := Color(0.12, 0.15, 0.23)
 const NIGHT_ZENITH := Color(0.06, 0.09, 0.18)
 ## Compatibility adds a light that has shadows in sRGB, where the same energy is far brighter.
-const COMPATIBILITY_ENERGY := 0.46
+const COMPATIBILITY_ENERGY := 0.44
 ## The far plane of a camera that nobody has set.
 const DEFAULT_FAR := 4000.0
 

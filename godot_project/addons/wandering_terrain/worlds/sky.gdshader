@@ -46,6 +46,10 @@ void sky() {
 		// As a light the sky is less blue and has dark land below it, so shaded slopes keep their form.
 		color = mix(color, vec3(dot(color, vec3(0.3, 0.5, 0.2))), 0.58) * (0.85 + 3.8 * up * up + 0.4 * sunward);
 		color = mix(linear(land), color, smoothstep(-0.1, 0.05, EYEDIR.y));
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+		// It tone-maps the sun's light and the sky's apart, which darkens dark ground.
+		color *= 1.5;
+#endif
 	}
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 	color = pow(color, vec3(1.0 / 2.2));
