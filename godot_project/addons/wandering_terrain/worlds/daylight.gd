@@ -102,7 +102,10 @@ func _update() -> void:
 
 	var haze := NIGHT_HAZE.lerp(DUSK_HAZE, dusk).lerp(haze_color, day)
 	environment.fog_light_color = haze
-	var sky: ShaderMaterial = environment.sky.sky_material
+	# A dedicated server has a placeholder.
+	var sky := environment.sky.sky_material as ShaderMaterial
+	if not sky:
+		return
 	sky.set_shader_parameter("horizon", haze)
 	sky.set_shader_parameter("zenith", NIGHT_ZENITH.lerp(DUSK_ZENITH, dusk).lerp(zenith_color, day))
 	sky.set_shader_parameter("land", land_color * (0.2 + 0.6 * dusk + 0.2 * day))
