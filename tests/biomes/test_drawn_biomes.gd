@@ -33,6 +33,8 @@ func test_the_picture_shows_the_layer_that_queries_name():
 	terrain.sky_occlusion = 0.0
 	var cliffs = Biomes.ground(Color.BLACK)
 	cliffs.min_slope = 35.0
+	# Noise moves the border by about this much.
+	cliffs.slope_blend = 1.0
 	terrain.ground_layers = [Biomes.ground(Color.WHITE), cliffs]
 	for index in 6:
 		var mask = Fields.noise_layer(9.0, 0.005)
