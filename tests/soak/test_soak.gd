@@ -5,7 +5,7 @@ const RUNS = ["headless", "gl_compatibility"]
 const Api = preload("res://tests/support/api.gd")
 const EveryNode = preload("res://tests/support/every_node.gd")
 const Stage = preload("res://tests/support/stage.gd")
-const LEAST_ROUNDS = 6
+const LEAST_ROUNDS = 8
 const STEPS = 30
 ## How much each figure may grow. The allocator keeps some of what it is given back.
 const SLACK = {objects = 0, video_mb = 1.0, engine_mb = 2.0, process_mb = 32.0}

@@ -174,6 +174,8 @@ impl<'a> Runner<'a> {
         if self.clock == Clock::Fixed {
             // Tests draw few frames with many shaders, so the software drivers' optimiser only costs time.
             command.env("GALLIVM_PERF", "nopt");
+            // So glibc gives large buffers back, and resident memory tells what is in use.
+            command.env("MALLOC_MMAP_THRESHOLD_", "262144");
         }
         if kind == RunKind::Editor {
             // The editor would reopen the scenes of its last run, which are gone.
