@@ -169,8 +169,14 @@ impl Twin {
 
     /// Whether it must not wait for its turn. Scripts animate the uniforms of their own shaders.
     pub fn is_urgent(&self) -> bool {
-        let is_custom = self.listing.as_ref().is_some_and(|it| !it.is_generated);
-        self.freshness.is_stale() || is_custom && self.copies.is_some()
+        let has_new_code = |listing: &Listing| {
+            let original = self.original.clone().try_cast::<ShaderMaterial>();
+            listing.freshness.is_stale()
+                || original.is_ok_and(|it| it.get_shader() != listing.shader)
+        };
+        let custom = self.listing.as_ref().filter(|it| !it.is_generated);
+        self.freshness.is_stale()
+            || custom.is_some_and(|it| self.copies.is_some() || has_new_code(it))
     }
 
     /// Whether the original may have changed without a signal. This is far quicker than a copy.
