@@ -47,6 +47,10 @@ func test_tiles_that_come_and_go_disturb_nothing_at_rest():
 	restless.max_contacts_reported = 4
 	await until(collision.is_settled, "the area")
 	var area = place(Area3D.new(), BoxShape3D.new(), Vector3(7, 0, -7))
+	await physics_frames(10)
+	# On any height map, GodotPhysics may rock such a tower for many seconds.
+	for box in tower:
+		box.sleeping = true
 	for lane in 12:
 		walker(Vector2(200, lane * 90)).wish.x = 30.0
 	await physics_frames(240)
