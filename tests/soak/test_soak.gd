@@ -26,11 +26,14 @@ func test_memory_stays_flat_and_the_log_clean():
 	Stage.sun(self)
 	# Software drawing is slow, so one frame in each round is drawn.
 	get_viewport().disable_3d = true
+	await flip_every_switch()
 	var deadline = Time.get_ticks_msec() + plan.options.get("seconds", 0) * 1000
 	var readings = []
 	while readings.size() < LEAST_ROUNDS or Time.get_ticks_msec() < deadline:
 		await play_round()
 		readings.append(await read_memory())
+		if plan.options:
+			print("round %d: %s" % [readings.size(), readings[-1]])
 	get_viewport().disable_3d = false
 
 	# Caches fill in the first half. A leak lifts even the lowest of the last readings above it.
@@ -79,11 +82,25 @@ func edit(at):
 	pick(edits).call()
 
 
+func owners():
+	var field = terrain.height_field
+	var all = world.find_children("*") + [field, field.layers[0], terrain.ground_layers[0]]
+	return all.filter(func(it): return it.get_class() in Api.classes())
+
+
+## A switch may make a shader or a shape that is then kept, which in a late round looks like a leak.
+func flip_every_switch():
+	for object in owners():
+		for property in Api.properties(object.get_class()):
+			if property.type == TYPE_BOOL:
+				for turn in 2:
+					object.set(property.name, not object.get(property.name))
+					await frames(2)
+
+
 ## Shrinks a number or flips a switch of any node or resource, and returns what undoes that.
 func change_a_setting():
-	var field = terrain.height_field
-	var owners = world.find_children("*") + [field, field.layers[0], terrain.ground_layers[0]]
-	var object = pick(owners.filter(func(it): return it.get_class() in Api.classes()))
+	var object = pick(owners())
 	# A minimum that passed its maximum would rightly be warned of.
 	var is_free = func(it): return it.name.left(4) not in ["min_", "max_"]
 	var property = pick(Api.properties(object.get_class()).filter(is_free))
@@ -117,8 +134,10 @@ func read_memory():
 	field.layers = field.layers.filter(func(layer): return layer is not SculptLayer)
 	body.position = Vector3(0, 45, 0)
 	await physics_frames(3)
-	await until(EveryNode.is_settled.bind(world), "every node settles")
-	await physics_frames(3)
+	# Impostors are taken again only once their materials have been still for 20 frames.
+	for wait in [25, 3]:
+		await until(EveryNode.is_settled.bind(world), "every node settles")
+		await physics_frames(wait)
 	return {
 		objects = Performance.get_monitor(Performance.OBJECT_COUNT),
 		video_mb = Performance.get_monitor(Performance.RENDER_VIDEO_MEM_USED) / 1e6,
