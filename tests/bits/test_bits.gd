@@ -37,8 +37,14 @@ func note_heights(item, terrain, center = Vector3.ZERO):
 	note(item + ": heights", heights.to_byte_array())
 
 
+func is_edited(terrain):
+	return terrain.height_field and terrain.height_field.layers.any(func(it): return it is SculptLayer)
+
+
 func note_plants(item, scatter, area = AREA):
-	scatter.replant_after_sculpting = true
+	# On edited ground the released plants are those that were planted again.
+	var terrains = find_children("*", "ClipmapTerrain", true, false)
+	scatter.replant_after_sculpting = terrains.any(is_edited)
 	var plants = Array(scatter.get_transforms(area))
 	check(plants.size() > 0, item + " has plants")
 	plants.sort_custom(func(a, b): return a.origin < b.origin)

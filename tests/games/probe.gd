@@ -32,4 +32,42 @@ func _ready():
 		var start = demo.landscape.start
 		var image = await photographer._picture(Vector3(start.x, 60, start.y), Vector2(-25, -10))
 		image.save_png(folder.path_join("picture.png"))
+		get_viewport().disable_3d = true
+		(await far_tree()).save_png(folder.path_join("impostor.png"))
 	get_tree().quit()
+
+
+## A picture of one impostor, on nothing.
+func far_tree():
+	var view = SubViewport.new()
+	view.own_world_3d = true
+	view.transparent_bg = true
+	view.size = Vector2i(96, 96)
+	add_child(view)
+	var eye = Camera3D.new()
+	eye.fov = 6.0
+	eye.cull_mask = 1
+	eye.position = Vector3(0, 10, 300)
+	view.add_child(eye)
+	var terrain = ClipmapTerrain.new()
+	terrain.height_field = HeightField.new()
+	terrain.view_distance = 100.0
+	terrain.layers = 2
+	view.add_child(terrain)
+	var scatter = TerrainScatter.new()
+	scatter.density = 0.0
+	scatter.radius = 1000.0
+	scatter.add_child(ProceduralTree.new())
+	scatter.get_child(0).variants = 1
+	scatter.get_child(0).wind_strength = 0.0
+	terrain.add_child(scatter)
+	scatter.add_instance(scatter.get_child(0), Transform3D())
+	await get_tree().process_frame
+	while not scatter.is_settled():
+		await get_tree().process_frame
+	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	for frame in 3:
+		await RenderingServer.frame_post_draw
+	if view.get_render_info(0, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME) != 2:
+		push_error("the far tree is not one card")
+	return view.get_texture().get_image()

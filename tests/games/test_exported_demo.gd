@@ -39,6 +39,9 @@ func test_release_and_server_exports_match_the_editors_build():
 	check_eq(server.picture, null, "the server's picture")
 	keep_picture(release.picture, "release_export")
 	check_near(Stage.difference(release.picture, reference.picture), 0.0, 0.002, "the picture")
+	keep_picture(release.impostor, "release_impostor")
+	check(release.impostor.get_used_rect().size.y > 40, "the export makes impostors")
+	check_near(Stage.difference(release.impostor, reference.impostor), 0.0, 0.002, "the impostor")
 
 
 func write_project():
@@ -74,13 +77,12 @@ func play(program, arguments):
 	DirAccess.make_dir_recursive_absolute(folder)
 	OS.set_environment("PROBE_FOLDER", folder)
 	run(program, arguments + ["--audio-driver", "Dummy"])
-	var file = folder.path_join("picture.png")
 	var found = FileAccess.open(folder.path_join("heights"), FileAccess.READ).get_var()
-	return {
-		heights = found[0],
-		ids = found[1],
-		picture = Image.load_from_file(file) if FileAccess.file_exists(file) else null,
-	}
+	var results = {heights = found[0], ids = found[1]}
+	for title in ["picture", "impostor"]:
+		var file = folder.path_join(title + ".png")
+		results[title] = Image.load_from_file(file) if FileAccess.file_exists(file) else null
+	return results
 
 
 ## Passes the program's complaints on to this test's log.

@@ -102,3 +102,30 @@ func test_a_forest_goes_on_beyond_its_radius_in_the_same_colour():
 	var bare = mean_color(await shot(terrain), pixels)
 	check(Stage.gap(colors[-1], bare) > 0.1, "the forest hides the ground")
 	check_near(Stage.gap(cleared, bare), 0.0, 0.02, "a clearing shows from afar")
+
+
+func test_no_ring_shows_from_two_kilometres_up():
+	lit()
+	terrain.layers = 1
+	terrain.view_distance = 4000.0
+	terrain.add_ground_layer(Garden.configure(GroundLayer.new(), {albedo_color = Color.TAN}))
+	var settings = {density = 0.025, radius = 900.0, far_density = 1.0}
+	var scatter = Garden.scatter(terrain, settings, Garden.tree({variants = 1}))
+	eye.fov = 60.0
+	eye.look_at_from_position(Vector3.UP * 2000.0, Vector3.ZERO, Vector3.FORWARD)
+	var seen = []
+	# A viewer on the ground has copies drawn around it, amid the canopy.
+	for target in [eye, viewer()]:
+		scatter.target = target
+		await shot(scatter)
+		var image = await shot(terrain)
+		keep_picture(image, "forest_from_above_%d" % target.position.y)
+		for reach in range(10, 1100, 100):
+			var place = func(it): return Vector3(reach + it % 9 * 10, 0, 0).rotated(Vector3.UP, it)
+			seen.append(mean_color(image, range(900).map(place).map(eye.unproject_position)))
+	check(Stage.gap(seen[-1], Color.TAN) > 0.2, "there is a forest")
+	for ring in 11:
+		check_near(Stage.gap(seen[ring], seen[ring + 11]), 0.0, 0.05, "copies in ring %d" % ring)
+	# Less ground shows at a slant, so only neighbours are alike. The middle is too small for a mean.
+	for ring in range(1, 10):
+		check_near(Stage.gap(seen[ring], seen[ring + 1]), 0.0, 0.05, "a step after ring %d" % ring)

@@ -206,3 +206,27 @@ func test_one_scatter_serves_both_players_of_a_split_screen():
 		await shot(scatter)
 		check(Garden.covered(together[index]).size() > 100, "player %d sees plants" % index)
 		check_eq(Stage.changed_pixels(together[index], await picture(views[index])), 0, "as alone")
+
+
+func test_far_copies_take_a_meshs_own_levels_of_detail():
+	var arrays = SphereMesh.new().get_mesh_arrays()
+	var coarse = {0.05: arrays[Mesh.ARRAY_INDEX].slice(6000, 6030)}
+	var child = Garden.configure(MeshInstance3D.new(), {mesh = ArrayMesh.new()})
+	child.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], coarse)
+	var settings = {density = 0.0, radius = 900.0, impostors_enabled = false, shadow_distance = 0.0}
+	var scatter = Garden.scatter(terrain, settings, child)
+	scatter.add_instance(child, Transform3D())
+	for step in [[2.0, arrays[Mesh.ARRAY_INDEX].size() / 3], [400.0, 10]]:
+		eye.look_at_from_position(Vector3(0, 1, step[0]), Vector3.ZERO)
+		await shot(scatter)
+		var drawn = get_viewport().get_render_info(0, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME)
+		check_eq(drawn, step[1], "triangles from %d m" % step[0])
+
+
+func test_more_variants_than_get_impostors_are_named():
+	var scatter = Garden.scatter(terrain, {impostor_distance = 20.0})
+	for extra in 32:
+		scatter.add_child(Garden.box())
+	expect_warning("only 32 of its children and variants get impostors")
+	await frames(2)
+	check(not scatter.get_instances(Rect2().grow(20.0)).is_empty(), "it still plants")

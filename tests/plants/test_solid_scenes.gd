@@ -137,6 +137,27 @@ func test_copies_within_the_live_radius_are_nodes_with_scripts_and_one_body():
 	check_eq(scatter.get_children().size(), 1, "nothing that a scene would save")
 
 
+func test_a_duplicate_or_a_packed_scene_of_a_running_scatter_runs_too():
+	var scatter = chests()
+	scatter.get_child(0).process_mode = PROCESS_MODE_ALWAYS
+	await settle(scatter)
+	for node in scatter.find_children("*", "", true, false):
+		if scatter.get_child(0) == node or scatter.get_child(0).is_ancestor_of(node):
+			node.owner = scatter
+	save_scene(scatter, scratch_path("chests.tscn"))
+	var copies = [scatter.duplicate(), load(scratch_path("chests.tscn")).instantiate()]
+	scatter.free()
+	for copy in copies:
+		copy.target = player
+		terrain.add_child(copy)
+		await settle(copy)
+		var node = copy.get_instance_node(copy.find_instance(Vector3.ZERO, 15.0).id)
+		check(node.ticks > 0 and node.process_mode == PROCESS_MODE_ALWAYS, "its script runs")
+		var at = node.global_position
+		check_eq(cast(at + Vector3.UP * 5, at).get("collider"), node.get_child(1), "what is hit")
+		copy.free()
+
+
 func test_a_node_lasts_through_a_shift_and_stays_gone_once_it_is_picked_up():
 	var scatter = chests()
 	await settle(scatter)

@@ -57,6 +57,7 @@ impl Uniforms {
     pub fn supply(&mut self, material: &Gd<ShaderMaterial>) {
         let entry = (material.instance_id(), material.get_rid());
         if !self.materials.contains(&entry) {
+            self.materials.retain(|(id, _)| id.lookup_validity());
             self.materials.push(entry);
             for (name, value) in self.values.values() {
                 RenderingServer::singleton().material_set_param(entry.1, name, value);

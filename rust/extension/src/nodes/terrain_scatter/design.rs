@@ -49,6 +49,8 @@ pub struct Design {
     pub looks: Vec<Look>,
     /// The kinds of which pictures are needed, for impostors or for canopy.
     pub portraits: Vec<impostors::Portrait>,
+    /// Whether more kinds need one than there is room for.
+    pub lacks_impostors: bool,
     pub canopy_distance: Option<f32>,
     /// Each with what is particular to its mesh.
     pub ferns: Vec<(Fern, Copies)>,
@@ -81,6 +83,7 @@ impl Design {
             looks: Vec::new(),
             portraits: Vec::new(),
             canopy_distance: None,
+            lacks_impostors: false,
             ferns: Vec::new(),
             freshness: Freshness::default(),
         };
@@ -92,7 +95,7 @@ impl Design {
         ));
         let mut layers = vec![None; bulks.len()];
         for (index, (kind, Parts(parts), is_fern)) in brief.kinds.iter().enumerate() {
-            let bulk = bulks[index].filter(|_| design.portraits.len() < MAX_IMPOSTORS);
+            let bulk = bulks[index];
             let last = |bulk: Bulk| {
                 parts
                     .iter()
@@ -100,6 +103,9 @@ impl Design {
             };
             let triangles = |bulk| last(bulk).map(|it| triangle_count(&it.mesh)).sum();
             let change = bulk.and_then(|bulk| distances.impostor(bulk, || triangles(bulk)));
+            let has_room = design.portraits.len() < MAX_IMPOSTORS;
+            design.lacks_impostors |= change.is_some() && !has_room;
+            let (bulk, change) = (bulk.filter(|_| has_room), change.filter(|_| has_room));
             let in_canopy =
                 design.canopy_distance.is_some() && bulk.as_ref().is_some_and(is_canopy);
             if let Some(bulk) = bulk.filter(|_| change.is_some() || in_canopy) {

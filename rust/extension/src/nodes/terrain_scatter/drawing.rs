@@ -12,7 +12,7 @@ use terrain_core::scatter::{Distances, Fade, Form};
 use super::TerrainScatter;
 use super::design::{Brief, Design};
 use super::frame::Live;
-use super::impostors::Impostors;
+use super::impostors::{Impostors, MAX_IMPOSTORS};
 use super::sources::{Maker, Parts, generated};
 use super::spawning::LEFT_OUT_RADII;
 use super::stream::{Layout, Stream};
@@ -225,6 +225,7 @@ impl TerrainScatter {
             // Bad settings are reported on a server too.
             self.fade(distances, Some(0.0), problems);
             live.drawing = None;
+            self.impostors.pause();
             return;
         };
         let drawing = live.drawing.get_or_insert_default();
@@ -287,6 +288,11 @@ impl TerrainScatter {
         let Some((design, forms)) = &drawing.design else {
             return;
         };
+        if design.lacks_impostors {
+            problems.add(format!(
+                "only {MAX_IMPOSTORS} of its children and variants get impostors. The rest stay meshes at any distance, so move them to another scatter."
+            ));
+        }
         let fade = self.fade(distances, design.canopy_distance, problems);
         let layout = Layout {
             fade,

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::classes::PhysicsBody3D;
-use godot::classes::node::{InternalMode, ProcessMode};
+use godot::classes::node::InternalMode;
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrain_core::math::Area;
@@ -12,6 +12,7 @@ use terrain_core::stream::{Backlog, Class, Client};
 use super::exclusions::within;
 use super::frame::Live;
 use super::sources::Source;
+use super::templates::restart;
 use super::{TerrainScatter, world_transform};
 use crate::binding::problems::Problems;
 use crate::binding::signals;
@@ -269,7 +270,7 @@ impl TerrainScatter {
         due.iter().filter_map(take).collect()
     }
 
-    fn next_spawn(&mut self) -> Option<(Plant, Source, Option<ProcessMode>)> {
+    fn next_spawn(&mut self) -> Option<(Plant, Source)> {
         let live = self.live.as_mut()?;
         while live.is_removed(live.spawned.waiting.last()?.id) {
             live.spawned.waiting.pop();
@@ -282,11 +283,7 @@ impl TerrainScatter {
             .sources
             .get(usize::from(plant.kind))
             .filter(|it| it.node.is_instance_valid())?;
-        Some((
-            plant,
-            source.clone(),
-            live.templates[source.index].process_mode,
-        ))
+        Some((plant, source.clone()))
     }
 
     /// Adds and frees the nodes that this frame has time for. Nothing is borrowed while scripts hear of it.
@@ -300,7 +297,7 @@ impl TerrainScatter {
                 vslice![instance.plant.id, instance.node],
             );
         }
-        while let Some((plant, source, mode)) = this
+        while let Some((plant, source)) = this
             .is_instance_valid()
             .then(|| this.bind_mut().next_spawn())
             .flatten()
@@ -308,20 +305,14 @@ impl TerrainScatter {
             let _timer = (this.bind().live.as_ref())
                 .and_then(|it| Some(it.spawned.client.as_ref()?.timer()));
             let mut node = source.node.duplicate_node();
-            Self::add_node(&mut this, &mut node, plant, source, mode);
+            Self::add_node(&mut this, &mut node, plant, source);
             if node.is_instance_valid() {
                 signals::emit(id, "instance_spawned", vslice![plant.id, node]);
             }
         }
     }
 
-    fn add_node(
-        this: &mut Gd<Self>,
-        node: &mut Gd<Node3D>,
-        plant: Plant,
-        source: Source,
-        mode: Option<ProcessMode>,
-    ) {
+    fn add_node(this: &mut Gd<Self>, node: &mut Gd<Node3D>, plant: Plant, source: Source) {
         if source.variant > 0 {
             let seed = node
                 .get("seed")
@@ -329,7 +320,7 @@ impl TerrainScatter {
                 .wrapping_add(source.variant as i64);
             node.set("seed", &seed.to_variant());
         }
-        mode.inspect(|&it| node.set_process_mode(it));
+        restart(node);
         node.set_visible(true);
         node.set_meta("instance_id", &plant.id.to_variant());
         let mut holder = Node3D::new_alloc();

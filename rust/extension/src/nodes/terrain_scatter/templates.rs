@@ -7,11 +7,13 @@ use godot::prelude::*;
 use super::exclusions::within;
 use crate::state::viewer;
 
+/// The metadata in which a stopped child has its own process mode. A duplicate or a packed scene takes
+/// the stop along, and so must take this too.
+const OWN_MODE: &str = "_own_process_mode";
+
 /// It is given back when this is dropped.
 pub struct Template {
     pub node: Gd<Node3D>,
-    /// What it had, if it has been stopped.
-    pub process_mode: Option<ProcessMode>,
     /// As of the last reading of the children.
     visuals: Vec<Gd<VisualInstance3D>>,
     bodies: Vec<Gd<PhysicsBody3D>>,
@@ -22,7 +24,6 @@ impl Template {
     pub fn new(node: Gd<Node3D>) -> Self {
         Self {
             node,
-            process_mode: None,
             visuals: Vec::new(),
             bodies: Vec::new(),
             areas: Vec::new(),
@@ -41,15 +42,12 @@ impl Template {
             true => !is_fern(&self.node),
             false => is_scene && !self.visuals.iter().any(|it| is_fern(it)),
         };
-        self.stop(stops && !viewer::is_edited(&self.node));
-    }
-
-    fn stop(&mut self, stops: bool) {
-        if stops && self.process_mode.is_none() {
-            self.process_mode = Some(self.node.get_process_mode());
+        if !stops || viewer::is_edited(&self.node) {
+            restart(&mut self.node);
+        } else if !self.node.has_meta(OWN_MODE) {
+            let own = self.node.get_process_mode();
+            self.node.set_meta(OWN_MODE, &own.to_variant());
             self.node.set_process_mode(ProcessMode::DISABLED);
-        } else if let Some(own) = self.process_mode.take_if(|_| !stops) {
-            self.node.set_process_mode(own);
         }
     }
 
@@ -74,11 +72,20 @@ impl Template {
     }
 }
 
+/// Undoes any stop of a child, or of a duplicate of one.
+pub fn restart(node: &mut Gd<Node3D>) {
+    if node.has_meta(OWN_MODE) {
+        let own = node.get_meta(OWN_MODE);
+        node.set("process_mode", &own);
+        node.remove_meta(OWN_MODE);
+    }
+}
+
 impl Drop for Template {
     fn drop(&mut self) {
         if self.node.is_instance_valid() {
             self.withdraw(false);
-            self.stop(false);
+            restart(&mut self.node);
         }
     }
 }

@@ -121,6 +121,11 @@ impl Impostors {
         self.publish();
     }
 
+    /// Frees the studio's viewports, for a scatter that no longer draws.
+    pub fn pause(&mut self) {
+        self.studio = None;
+    }
+
     /// For once a frame. `revision` changes with the look of the materials. `is_ground_ready` once
     /// the terrain has the textures that rocks take.
     pub fn advance(&mut self, revision: u64, is_ground_ready: bool) {
