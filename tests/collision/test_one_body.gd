@@ -51,6 +51,8 @@ func test_tiles_that_come_and_go_disturb_nothing_at_rest():
 	# On any height map, GodotPhysics may rock such a tower for many seconds.
 	for box in tower:
 		box.sleeping = true
+	await physics_frames(1)
+	var places = tower.map(func(box): return box.position)
 	for lane in 12:
 		walker(Vector2(200, lane * 90)).wish.x = 30.0
 	await physics_frames(240)
@@ -60,10 +62,9 @@ func test_tiles_that_come_and_go_disturb_nothing_at_rest():
 	for node in [restless, area]:
 		node.body_exited.connect(func(_body): events.append(node))
 	tower[0].sleeping_state_changed.connect(func(): events.append("woke"))
-	var top = tower[-1].position
 	await physics_frames(120)
 	check_eq(events, [], "events")
-	check_eq(tower[-1].position, top, "the tower's top")
+	check_eq(tower.map(func(box): return box.position), places, "the boxes' places")
 
 
 func test_shapes_and_joints_of_the_users_own_hold_far_from_the_node():
