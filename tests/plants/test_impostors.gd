@@ -72,45 +72,63 @@ func test_a_copy_and_its_shadow_change_form_without_a_jump():
 		check(changed < 0.3 * shadow, "%d pixels change after %d" % [changed, index])
 
 
+## A scatter on ground that shows.
+func forest(child, density):
+	terrain.layers = 1
+	terrain.view_distance = 4000.0
+	terrain.add_ground_layer(Garden.configure(GroundLayer.new(), {albedo_color = Color.TAN}))
+	var settings = {density = density, radius = 900.0, far_density = 1.0, full_density_range = 0.5}
+	return Garden.scatter(terrain, settings, child)
+
+
+func view_color(scatter, title):
+	if scatter:
+		await shot(scatter)
+	var image = await shot(terrain)
+	keep_picture(image, "canopy_" + title)
+	var pixel = func(index): return Vector2(10 + index % 100 * 3, 15 + index / 100 * 5)
+	return mean_color(image, range(3000).map(pixel))
+
+
 func test_a_forest_goes_on_beyond_its_radius_in_the_same_colour():
 	var sun = lit()
-	terrain.layers = 1
-	terrain.view_distance = 1500.0
-	terrain.add_ground_layer(Garden.configure(GroundLayer.new(), {albedo_color = Color.TAN}))
-	var settings = {density = 0.025, radius = 900.0, far_density = 1.0, full_density_range = 0.5}
-	var scatter = Garden.scatter(terrain, settings, Garden.tree({variants = 1}))
+	var scatter = forest(Garden.tree({variants = 1}), 0.025)
 	eye.fov = 12.0
-	var pixels = []
-	for index in 3000:
-		pixels.append(Vector2(10 + index % 100 * 3, 15 + index / 100 * 5))
 	var colors = []
 	for radius in [900.0, 200.0]:
 		scatter.radius = radius
 		for index in 4:
 			sun.rotation_degrees = SUNS[index % 2]
 			look_from([20.0, 70.0][index >> 1], 380.0, Vector3.ZERO)
-			await shot(scatter)
-			var image = await shot(terrain)
-			keep_picture(image, "canopy_%d_%d" % [index, radius])
-			colors.append(mean_color(image, pixels))
+			colors.append(await view_color(scatter, "%d_%d" % [index, radius]))
 	for index in 4:
 		check_near(Stage.gap(colors[index], colors[index + 4]), 0.0, 0.05, "view %d" % index)
 	scatter.remove_instances(Garden.ids(scatter, Rect2(-120, -120, 240, 240)))
-	await shot(scatter)
-	var cleared = mean_color(await shot(terrain), pixels)
+	var cleared = await view_color(scatter, "cleared")
 	scatter.free()
-	var bare = mean_color(await shot(terrain), pixels)
+	var bare = await view_color(null, "bare")
 	check(Stage.gap(colors[-1], bare) > 0.1, "the forest hides the ground")
 	check_near(Stage.gap(cleared, bare), 0.0, 0.02, "a clearing shows from afar")
 
 
+func test_what_is_buried_is_no_part_of_the_canopy():
+	lit()
+	var post = Garden.painted(Garden.box(Vector3(3, 30, 3)), Color.DARK_BLUE, Vector3.ZERO, true)
+	var scatter = forest(post, 0.004)
+	eye.fov = 12.0
+	look_from(20.0, 380.0, Vector3.ZERO)
+	for offset in [0.0, -9.0]:
+		scatter.height_offset = offset
+		var colors = []
+		for radius in [900.0, 200.0]:
+			scatter.radius = radius
+			colors.append(await view_color(scatter, "buried_%d_%d" % [offset, radius]))
+		check_near(Stage.gap(colors[0], colors[1]), 0.0, 0.05, "sunk by %d m" % offset)
+
+
 func test_no_ring_shows_from_two_kilometres_up():
 	lit()
-	terrain.layers = 1
-	terrain.view_distance = 4000.0
-	terrain.add_ground_layer(Garden.configure(GroundLayer.new(), {albedo_color = Color.TAN}))
-	var settings = {density = 0.025, radius = 900.0, far_density = 1.0}
-	var scatter = Garden.scatter(terrain, settings, Garden.tree({variants = 1}))
+	var scatter = forest(Garden.tree({variants = 1}), 0.025)
 	eye.fov = 60.0
 	eye.look_at_from_position(Vector3.UP * 2000.0, Vector3.ZERO, Vector3.FORWARD)
 	var seen = []

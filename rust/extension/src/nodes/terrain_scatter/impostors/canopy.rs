@@ -8,6 +8,7 @@ use terrain_core::orthographic::Spread;
 use terrain_core::scatter::{Fade, Rules};
 
 use super::Impostors;
+use super::studio::bounds_of;
 use crate::state::scatters::Canopy;
 
 impl Impostors {
@@ -26,8 +27,13 @@ impl Impostors {
         for (entry, taken) in self.entries.iter().zip(&self.shown) {
             let share = entry.portrait.canopy_share;
             count += share;
+            // Pictures also show what is buried, as half of a boulder may be.
+            let bounds = bounds_of(&entry.portrait.parts);
+            let standing = (bounds.end().y + rules.lift) / bounds.size.y.max(1e-6);
+            let shown = [standing.clamp(0.0, 1.0), f32::from(standing > 0.0)];
             for (view, look) in taken.atlas.appearance.iter().enumerate() {
-                let area = share * look.area * (2.0 * taken.frame.radius).powi(2) * squared_scale;
+                let frame_area = (2.0 * taken.frame.radius).powi(2) * squared_scale;
+                let area = share * shown[view] * look.area * frame_area;
                 colors[view] += (look.color * tint).extend(1.0) * area;
                 lights[view] += look.normal.extend(look.translucency) * area;
             }

@@ -26,10 +26,14 @@ pub struct Frame {
     pub radius: f32,
 }
 
+pub fn bounds_of(parts: &[(Transform3D, Part)]) -> Aabb {
+    let bounds = parts.iter().map(|(turned, it)| *turned * it.bounds);
+    bounds.reduce(Aabb::merge).unwrap_or_default()
+}
+
 impl Frame {
     fn around(parts: &[(Transform3D, Part)]) -> Self {
-        let bounds = parts.iter().map(|(turned, it)| *turned * it.bounds);
-        let bounds = bounds.reduce(Aabb::merge).unwrap_or_default();
+        let bounds = bounds_of(parts);
         let center = bounds.center();
         // The box alone would leave a round crown half of the pixels.
         let reach = |(turned, part): &(Transform3D, Part)| {
