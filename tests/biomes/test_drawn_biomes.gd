@@ -20,10 +20,7 @@ func _exit_tree():
 
 
 func settled_picture(terrain):
-	get_viewport().disable_3d = true
-	await frames(1)
-	await until(terrain.is_settled, "the ground is drawn")
-	get_viewport().disable_3d = false
+	await until_undrawn(terrain.is_settled, "the ground is drawn")
 	return await picture()
 
 

@@ -38,12 +38,9 @@ func add_ridge():
 
 
 func settled_picture():
-	get_viewport().disable_3d = true
-	await frames(1)
 	var nodes = find_children("*", "Node3D", true, false)
 	nodes = nodes.filter(func(it): return it.has_method("is_settled"))
-	await until(func(): return nodes.all(func(it): return it.is_settled()), "all is drawn")
-	get_viewport().disable_3d = false
+	await until_undrawn(func(): return nodes.all(func(it): return it.is_settled()), "all is drawn")
 	return await picture()
 
 

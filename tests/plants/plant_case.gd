@@ -19,10 +19,7 @@ func _ready():
 
 
 func shot(scatter):
-	get_viewport().disable_3d = true
-	await frames(1)
-	await until(scatter.is_settled, "the plants are drawn")
-	get_viewport().disable_3d = false
+	await until_undrawn(scatter.is_settled, "the plants are drawn")
 	await frames(2)
 	return await picture()
 

@@ -111,6 +111,14 @@ func picture(viewport: Viewport = null) -> Image:
 	return (viewport if viewport else get_viewport()).get_texture().get_image()
 
 
+## Waits with 3D drawing off, which is slow in software.
+func until_undrawn(condition: Callable, what: String) -> void:
+	get_viewport().disable_3d = true
+	await frames(1)
+	await until(condition, what)
+	get_viewport().disable_3d = false
+
+
 ## Saves `target/pictures/<title>.<run>.png`, to be looked at.
 func keep_picture(image: Image, title: String) -> void:
 	DirAccess.make_dir_recursive_absolute(plan.pictures)

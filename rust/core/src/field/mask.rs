@@ -77,6 +77,15 @@ struct Factor {
 pub struct Mask(Vec<Factor>);
 
 impl Band {
+    pub fn between(min: f32, max: f32, softness: f32) -> Self {
+        Self {
+            min,
+            max,
+            softness,
+            invert: false,
+        }
+    }
+
     /// For a value that lies this far inside the nearest border.
     #[inline]
     fn weight(self, inside: f32) -> f32 {

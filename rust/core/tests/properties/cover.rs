@@ -183,7 +183,7 @@ proptest! {
         center in point(5.0),
         holder in 0..3,
     ) {
-        let band = Band { min: 3.0, max: 90.0, softness: 2.0, invert: false };
+        let band = Band::between(3.0, 90.0, 2.0);
         let mask = Some(Mask::new(Measure::Slope { radius }, band));
         let masks = vec![None, mask.clone()];
         let cover = SharedCover(Arc::new(Cover { rules: vec![anywhere(); 2], masks, ..Cover::default() }));

@@ -294,12 +294,7 @@ fn flow_and_sediment_lie_in_hollows_and_distance_is_zero_in_water() {
     let at = places(DVec2::ZERO, 4000.0, 30_000);
     let (xs, zs): (Vec<f64>, Vec<f64>) = at.iter().map(|it| (it.x, it.y)).unzip();
     let within = |measure: Measure, min: f32, max: f32| {
-        let band = Band {
-            min,
-            max,
-            softness: 0.0,
-            invert: false,
-        };
+        let band = Band::between(min, max, 0.0);
         let mut weights = vec![0.0; at.len()];
         Mask::new(measure, band).sample(&field, &xs, &zs, &mut weights);
         Vec::from_iter(

@@ -13,15 +13,7 @@ fn ground(height: impl Fn(f32, f32) -> f32) -> Field {
 }
 
 fn between(measure: Measure, min: f32, max: f32, softness: f32) -> Mask {
-    Mask::new(
-        measure,
-        Band {
-            min,
-            max,
-            softness,
-            invert: false,
-        },
-    )
+    Mask::new(measure, Band::between(min, max, softness))
 }
 
 /// The same as a mask on the finished ground, and as the mask of a layer above it.
@@ -64,7 +56,7 @@ proptest! {
 
     #[test]
     fn a_border_lies_in_the_middle_of_its_fade(limit in -50.0..50.0_f32, softness in 1.0..20.0_f32) {
-        let band = Band { min: limit, max: f32::INFINITY, softness, invert: false };
+        let band = Band::between(limit, f32::INFINITY, softness);
         let above = Mask::new(Measure::Height, band);
         let below = Mask::new(Measure::Height, Band { invert: true, ..band });
         for (way, expected) in [(-0.6, 0.0), (0.0, 0.5), (0.25, 0.84375), (0.6, 1.0)] {

@@ -163,12 +163,7 @@ proptest! {
 
 #[test]
 fn dense_samples_fill_the_cache_and_edits_keep_it() {
-    let band = Band {
-        min: 5.0,
-        max: 90.0,
-        softness: 4.0,
-        invert: false,
-    };
+    let band = Band::between(5.0, 90.0, 4.0);
     let mut layers = Field::hills().layers.to_vec();
     layers[1].mask = Some(Mask::new(Measure::Slope { radius: 0.0 }, band));
     let field = Field::new(1.0, layers);

@@ -7,6 +7,11 @@ use godot::prelude::*;
 
 use crate::binding::connection::Connection;
 
+/// The nearest first.
+pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
+    std::iter::successors(node.get_parent(), |it| it.get_parent())
+}
+
 #[derive(Default)]
 pub struct NodeWatch(Option<(Connection, Receiver<InstanceId>)>);
 

@@ -13,6 +13,7 @@ use terrain_core::memo::Memo;
 
 use super::ground::Ground;
 use super::terrain::{Terrain, TerrainState};
+use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::{Directory, Listing};
@@ -58,8 +59,7 @@ impl BiomeState {
 
     /// The nearest among the ancestors of `node`.
     pub fn around(node: &Node) -> Option<Arc<Self>> {
-        std::iter::successors(node.get_parent(), |it| it.get_parent())
-            .find_map(|it| Self::of(it.instance_id()))
+        ancestors(node).find_map(|it| Self::of(it.instance_id()))
     }
 
     pub fn node(&self) -> Option<Gd<Node3D>> {

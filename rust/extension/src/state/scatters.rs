@@ -11,6 +11,7 @@ use terrain_core::meshes::Triangles;
 use terrain_core::scatter::{Model, RANKS, Rules};
 
 use super::terrain::{Terrain, TerrainState};
+use crate::binding::node_watch::ancestors;
 
 /// The length of the shader's arrays.
 pub const MAX_CANOPIES: usize = 8;
@@ -95,12 +96,8 @@ pub fn terrain_of(scatter: InstanceId) -> Option<Terrain> {
 
 /// The nearest scatter among the ancestors of `node`.
 pub fn above(node: &Node) -> Option<InstanceId> {
-    let mut ancestors = std::iter::successors(node.get_parent(), |it| it.get_parent());
-    Some(
-        ancestors
-            .find(|it| it.is_class("TerrainScatter"))?
-            .instance_id(),
-    )
+    let scatter = ancestors(node).find(|it| it.is_class("TerrainScatter"))?;
+    Some(scatter.instance_id())
 }
 
 fn on(is_wanted: impl Fn(InstanceId) -> bool) -> impl Iterator<Item = DynGd<Node3D, dyn Scatter>> {

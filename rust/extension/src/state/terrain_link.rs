@@ -10,6 +10,7 @@ use godot::register::property::{Export, Var};
 
 use super::biomes::BiomeState;
 use super::terrain::{Terrain, TerrainState};
+use crate::binding::node_watch::ancestors;
 use crate::binding::settings::{NodeRef, var_through_accessors};
 
 pub const NO_TERRAIN: &str = "terrain is empty, and no ancestor or sibling is a ClipmapTerrain. Set it, or move this node below one.";
@@ -93,8 +94,7 @@ impl TerrainLink {
 
 fn nearest(node: &Node) -> Option<Terrain> {
     let parent = node.get_parent()?;
-    let ancestors = std::iter::successors(Some(parent.clone()), |node| node.get_parent());
-    ancestors
+    ancestors(node)
         .map(|it| it.instance_id())
         .find_map(|id| TerrainState::of(id).or_else(|| BiomeState::of(id)?.terrain()))
         .or_else(|| {

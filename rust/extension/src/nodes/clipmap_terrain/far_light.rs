@@ -87,14 +87,9 @@ impl FarLight {
             (self.relief, self.waiting) = (relief, pictures);
         }
         let lags = (self.asked.as_ref()).is_some_and(|it| differ(it.sun, sun, SUN_LAG));
-        if frame
-            >= self.uploaded_in
-                + if lags || !self.is_settled() {
-                    1
-                } else {
-                    EASY_FRAMES
-                }
-        {
+        let is_urgent = lags || !self.is_settled();
+        let interval = if is_urgent { 1 } else { EASY_FRAMES };
+        if frame >= self.uploaded_in + interval {
             self.uploaded_in = frame;
             self.upload();
         }

@@ -14,6 +14,7 @@ use terrain_core::scatter::{
 use super::sources::{self, Source};
 use super::{MAX_QUERY, TerrainScatter};
 use crate::binding::convert::plain_basis;
+use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
 use crate::resources::layers;
 use crate::state::biomes::BiomeState;
@@ -239,8 +240,7 @@ impl TerrainScatter {
                 .as_ref()
                 .is_none_or(|own| own == it || it.is_ancestor_of(own))
         };
-        let above = std::iter::successors(self.base().get_parent(), |it| it.get_parent());
-        let names = above
+        let names = ancestors(&self.base())
             .take_while(|it| !is_shared(it))
             .filter_map(|it| own_name(&it));
         names.fold(own, |path, name| format!("{name}/{path}"))

@@ -57,28 +57,18 @@ pub fn layers(bands: HeightBands, field: &Field, flat_shading: bool) -> Vec<Laye
     layers[1].strata = Vector2::new(0.35, 0.25);
     // A mask would move the plants of older scenes, and uneroded land has few hollows.
     if let Some(line) = bands.snow.filter(|_| field.layers.has_erosion()) {
-        let (min, max, softness) = (line, f32::INFINITY, 30.0);
+        let softness = 30.0;
         let measure = Measure::SnowHeight {
             radius: SNOW_RADIUS,
         };
         layers[3].mask = Some(Mask::new(
             measure,
-            Band {
-                min,
-                max,
-                softness,
-                invert: false,
-            },
+            Band::between(line, f32::INFINITY, softness),
         ));
         layers[3].rule = Rule::new([0.0, 43.0], 5.0, [line - MAX_SHELTER - softness, any], 1.0);
     }
     if let Some(dirt) = layers.last_mut().filter(|_| field.has_rivers()) {
-        let bed = Band {
-            min: 0.0,
-            max: 0.8,
-            softness: 1.6,
-            invert: false,
-        };
+        let bed = Band::between(0.0, 0.8, 1.6);
         dirt.mask = Some(Mask::new(Measure::WaterDistance { counts_sea: false }, bed));
         dirt.rule = Rule::new(
             [0.0, 45.0],
