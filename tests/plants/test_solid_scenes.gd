@@ -158,6 +158,25 @@ func test_a_duplicate_or_a_packed_scene_of_a_running_scatter_runs_too():
 		copy.free()
 
 
+func test_a_duplicate_of_a_resting_child_runs_outside_the_scatter():
+	var scatter = chests()
+	await settle(scatter)
+	var child = scatter.get_child(0)
+	var loose = [child.duplicate(), child.duplicate()]
+	loose[1].process_mode = PROCESS_MODE_ALWAYS
+	for index in 2:
+		loose[index].set_meta("instance_id", 0)
+		loose[index].position = Vector3(200 + 5 * index, 0, 0)
+		add_child(loose[index])
+	await physics_frames(4)
+	for node in loose:
+		check(node.ticks > 0, "its script runs")
+		var at = node.position
+		check_eq(cast(at + Vector3.UP * 5, at).get("collider"), node.get_child(1), "what is hit")
+	var modes = (loose + [child]).map(func(it): return it.process_mode)
+	check_eq(modes, [PROCESS_MODE_INHERIT, PROCESS_MODE_ALWAYS, PROCESS_MODE_DISABLED], "modes")
+
+
 func test_a_node_lasts_through_a_shift_and_stays_gone_once_it_is_picked_up():
 	var scatter = chests()
 	await settle(scatter)

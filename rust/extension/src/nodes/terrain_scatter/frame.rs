@@ -12,7 +12,8 @@ use super::drawing::Drawing;
 use super::solids::{MAX_COPIES, Solids};
 use super::sources::{self, Source};
 use super::spawning::Spawned;
-use super::templates::Template;
+use super::templates::{Template, restart, strays};
+use crate::binding::node_watch::NodeWatch;
 use crate::binding::problems::Problems;
 use crate::state::biomes::BiomeState;
 use crate::state::ground::Ground;
@@ -38,6 +39,7 @@ pub struct Live {
     pub cameras: Option<Vec<Gd<Camera3D>>>,
     /// One for each child among them.
     pub templates: Vec<Template>,
+    arrivals: NodeWatch,
     /// What was wrong with the children then.
     child_problems: Problems,
 }
@@ -115,7 +117,13 @@ impl TerrainScatter {
             // Only here, since a terrain that is added later in the same frame is no mistake.
             scatter.problems.report_on(problems, &node);
         }
+        let strays = (this.bind_mut().live.as_mut())
+            .map_or(Vec::new(), |it| strays(&it.templates, &mut it.arrivals));
         Self::spawn(this);
+        // With nothing borrowed, as their scripts hear of it.
+        for mut node in strays.into_iter().filter(|it| it.is_instance_valid()) {
+            restart(&mut node);
+        }
     }
 
     /// Its nodes stay, so that they keep their state while their scene is out of the tree.
@@ -213,6 +221,7 @@ impl TerrainScatter {
             are_parts_stale: true,
             cameras: None,
             templates: Vec::new(),
+            arrivals: NodeWatch::default(),
             child_problems: Problems::default(),
         });
         live.follow(ground, rules);

@@ -5,6 +5,7 @@ use godot::classes::{Area3D, PhysicsBody3D, PhysicsServer3D, RenderingServer, Vi
 use godot::prelude::*;
 
 use super::exclusions::within;
+use crate::binding::node_watch::NodeWatch;
 use crate::state::viewer;
 
 /// The metadata in which a stopped child has its own process mode. A duplicate or a packed scene takes
@@ -76,9 +77,31 @@ impl Template {
 pub fn restart(node: &mut Gd<Node3D>) {
     if node.has_meta(OWN_MODE) {
         let own = node.get_meta(OWN_MODE);
-        node.set("process_mode", &own);
+        // A mode that a script has set since then stays.
+        if node.get_process_mode() == ProcessMode::DISABLED {
+            node.set("process_mode", &own);
+        }
         node.remove_meta(OWN_MODE);
     }
+}
+
+/// Duplicates of stopped children that have entered the tree outside any scatter, as a felled tree may.
+pub fn strays(templates: &[Template], watch: &mut NodeWatch) -> Vec<Gd<Node3D>> {
+    let is_stopped = |it: &Gd<Node3D>| it.is_instance_valid() && it.has_meta(OWN_MODE);
+    let mut children = templates.iter().map(|it| &it.node);
+    let Some(child) = children.find(|it| is_stopped(it) && it.is_inside_tree()) else {
+        *watch = NodeWatch::default();
+        return Vec::new();
+    };
+    let is_loose = |it: &Gd<Node3D>| {
+        !it.get_parent()
+            .is_some_and(|it| it.is_class("TerrainScatter"))
+    };
+    let arrivals = watch.arrivals(child, |_| Vec::new()).into_iter();
+    let arrivals = arrivals.flat_map(Gd::try_cast);
+    arrivals
+        .filter(|it| is_stopped(it) && is_loose(it))
+        .collect()
 }
 
 impl Drop for Template {
