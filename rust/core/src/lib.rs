@@ -13,6 +13,7 @@ pub mod meshes;
 pub mod orthographic;
 pub mod plants;
 pub mod raster;
+pub mod route;
 pub mod scatter;
 pub mod stream;
 pub mod water;

@@ -36,7 +36,7 @@ use std::borrow::Cow;
 use glam::{DVec2, I64Vec2};
 
 pub use biomes::{Biome, Biomes, MAX_BIOMES};
-pub use brush::{Brush, BrushError, MAX_RADIUS_CELLS, Tool};
+pub use brush::*;
 pub use copies::{
     AddedCopy, COPY_TILE, CopyEdit, CopyEdits, MAX_COPY_EDITS, MAX_COPY_SCALE, SourceName,
 };
@@ -49,7 +49,7 @@ pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
 pub use packet::{Packet, Section};
 pub use paint::{PAINT_LAYERS, Paint, members};
 pub use palette::{Label, Traits};
-pub use path::{MAX_PATH_LENGTH, Path, PathError, Profile, UNNAMED};
+pub use path::*;
 pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};
 pub use recent::Recent;
 pub use registry::{LayerRegistry, Listed};
@@ -57,7 +57,7 @@ pub use remap::{CurvePoint, Remap};
 pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
 pub(crate) use site::picked;
 pub use stack::{MAX_SAMPLES_A_POINT, Stack};
-pub use stamp::Stamp;
+pub use stamp::*;
 pub use stored::StoredError;
 pub use waters::Water;
 

@@ -1,6 +1,7 @@
 //! Seeded property tests. They are one program, as each would cost a link of its own.
 
 mod biomes;
+mod brushes;
 mod buoyancy;
 mod clipmap;
 mod collision;
@@ -13,11 +14,14 @@ mod forests;
 mod landforms;
 mod light;
 mod masks;
+mod merging;
 mod meshes;
 mod mosaic;
 mod packing;
 mod rays;
 mod rivers;
+mod roads;
+mod routes;
 mod saves;
 mod scenery;
 mod shaders;

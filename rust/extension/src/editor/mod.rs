@@ -1,6 +1,10 @@
 //! Plug-ins for the editor. The binding registers each by itself, so users enable nothing.
 
+mod choice;
 mod height_map;
+mod palette;
+mod placing;
 mod sculpting;
+mod view;
 
 pub use height_map::register_importer;

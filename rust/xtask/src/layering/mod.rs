@@ -28,6 +28,7 @@ const CORE: Layering = Layering {
         "water",
         "erosion",
         "field",
+        "route",
         "light",
         "orthographic",
         "ground",

@@ -6,18 +6,17 @@ mod stroke;
 mod toolbar;
 
 use godot::classes::editor_plugin::{AfterGuiInput, CustomControlContainer};
-use godot::classes::editor_toaster::Severity;
 use godot::classes::{
-    Camera3D, Control, EditorInterface, EditorPlugin, IEditorPlugin, Input, InputEvent,
-    InputEventKey, InputEventMouse, InputEventMouseButton, InputEventWithModifiers,
+    Camera3D, Control, EditorPlugin, IEditorPlugin, Input, InputEvent, InputEventKey,
+    InputEventMouse, InputEventMouseButton, InputEventWithModifiers,
 };
 use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 use terrain_core::field::MAX_RADIUS_CELLS;
 
+use super::view::{closed_ground, pick, warn};
 use crate::binding::settings::NodeRef;
 use crate::nodes::clipmap_terrain::ClipmapTerrain;
-use crate::state::ground::Ground;
 use stroke::{Settings, Stroke};
 use toolbar::{Mode, Toolbar};
 
@@ -128,7 +127,7 @@ impl IEditorPlugin for TerrainSculptingPlugin {
         else {
             return;
         };
-        let ground = outline::closed_ground(&ClipmapTerrain::state_of(&terrain));
+        let ground = closed_ground(&ClipmapTerrain::state_of(&terrain));
         for (part, alpha) in [(1.0, 1.0), (0.5, 0.35), (0.02, 1.0)] {
             outline::draw(
                 &mut overlay,
@@ -196,17 +195,10 @@ impl TerrainSculptingPlugin {
     fn begin_stroke(&mut self) -> bool {
         self.finish_stroke();
         if let Some((mut terrain, at, settings)) = self.aim() {
-            let ground = outline::closed_ground(&ClipmapTerrain::state_of(&terrain));
+            let ground = closed_ground(&ClipmapTerrain::state_of(&terrain));
             match Stroke::begin(&mut terrain, ground, at, settings) {
                 Ok(stroke) => self.stroke = Some(stroke),
-                Err(why) => {
-                    if let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster() {
-                        toaster
-                            .push_toast_ex(&why)
-                            .severity(Severity::WARNING)
-                            .done();
-                    }
-                }
+                Err(why) => warn(&why),
             }
         }
         self.toolbar.as_ref().and_then(Toolbar::mode).is_some()
@@ -229,7 +221,7 @@ impl TerrainSculptingPlugin {
         let mode = toolbar.mode()?;
         let ground = match &self.stroke {
             Some(stroke) => stroke.ground.clone(),
-            None => outline::closed_ground(&ClipmapTerrain::state_of(&terrain)),
+            None => closed_ground(&ClipmapTerrain::state_of(&terrain)),
         };
         let cell_size = ground.field.cell_size;
         let settings = Settings {
@@ -241,19 +233,4 @@ impl TerrainSculptingPlugin {
         };
         Some((terrain, pick(&ground, &camera, self.pointer)?, settings))
     }
-}
-
-fn pick(ground: &Ground, camera: &Gd<Camera3D>, pointer: Vector2) -> Option<Vector3> {
-    let viewport = camera.get_viewport()?;
-    // The view may be drawn at half resolution.
-    let shown = viewport
-        .get_parent()?
-        .try_cast::<Control>()
-        .ok()?
-        .get_size();
-    let pointer = pointer * viewport.get_visible_rect().size / shown;
-    let from = camera.project_ray_origin(pointer);
-    let to = from + camera.project_ray_normal(pointer) * camera.get_far();
-    let hit = (ground.field).intersect_ray(ground.to_field(from), ground.to_field(to));
-    Some(ground.to_world(hit.ok()??.position))
 }

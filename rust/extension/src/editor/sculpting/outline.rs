@@ -1,31 +1,12 @@
 //! Lines that lie on the ground, drawn over the editor's view so that no hill hides them.
 
-use std::sync::Arc;
-
-use godot::classes::{Camera3D, Control, EditorInterface};
+use godot::classes::{Control, EditorInterface};
 use godot::prelude::*;
 
+use crate::editor::view::camera_under;
 use crate::state::ground::Ground;
-use crate::state::terrain::TerrainState;
 
 const POINTS: usize = 96;
-
-/// The terrain's ground with its holes closed, so that they can be pointed at.
-pub fn closed_ground(terrain: &TerrainState) -> Ground {
-    let mut ground = terrain.ground();
-    if ground.field.has_holes() {
-        Arc::make_mut(&mut ground.field).edits.holes_closed = true;
-    }
-    ground
-}
-
-/// The camera of the view that `overlay` lies on.
-pub fn camera_under(overlay: &Gd<Control>) -> Option<Gd<Camera3D>> {
-    let (editor, view) = (EditorInterface::singleton(), overlay.get_parent()?);
-    let viewports = (0..4).filter_map(|at| editor.get_editor_viewport_3d_ex().idx(at).done());
-    let mut own = viewports.filter(|viewport| view.is_ancestor_of(viewport));
-    own.next()?.get_camera_3d()
-}
 
 /// Draws the closed line through `place` of each number from 0 to 1.
 pub fn draw(

@@ -50,7 +50,7 @@ impl IEditorPlugin for TerrainStampEditorPlugin {
         };
         let (place, ground) = (
             stamp.get_global_transform(),
-            outline::closed_ground(&terrain),
+            crate::editor::view::closed_ground(&terrain),
         );
         outline::draw(&mut overlay, &ground, Color::ORANGE, |turn| {
             let way = Vector2::from_angle(turn * std::f32::consts::TAU);

@@ -1,0 +1,1 @@
+//! Ways over the land that can be driven.

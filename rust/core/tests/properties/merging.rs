@@ -1,0 +1,1 @@
+//! Edits that are merged as text.

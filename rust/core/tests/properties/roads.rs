@@ -1,0 +1,1 @@
+//! Junctions, banks and pads.

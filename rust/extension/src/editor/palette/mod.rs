@@ -1,0 +1,1 @@
+//! The dock that shows a terrain's ground layers and plants.
