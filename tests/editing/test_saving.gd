@@ -103,8 +103,8 @@ func spoiled_saves():
 	var flipped = good.duplicate()
 	flipped[100] ^= 1
 	var newer = good.duplicate()
-	newer[4] = 5
-	return [["damaged", flipped], ["damaged", good.slice(0, -5)], ["format 5", newer]]
+	newer[4] = 6
+	return [["damaged", flipped], ["damaged", good.slice(0, -5)], ["format 6", newer]]
 
 
 func test_a_damaged_or_newer_file_is_refused_and_not_overwritten():

@@ -29,6 +29,7 @@ mod sublayers;
 mod surface;
 mod tile;
 mod tile_tree;
+mod tint;
 mod waters;
 
 use std::borrow::Cow;
@@ -59,6 +60,7 @@ pub(crate) use site::picked;
 pub use stack::{MAX_SAMPLES_A_POINT, Stack};
 pub use stamp::*;
 pub use stored::StoredError;
+pub use tint::{Tint, TintSample};
 pub use waters::Water;
 
 use crate::math::{Area, Bounds, Span};
@@ -273,12 +275,12 @@ impl Field {
         self.edits.bounds_over(self.layers.bounds())
     }
 
-    /// Where heights, holes, paint or clearing may differ from those of `older`.
+    /// Where heights, holes, paint, tint or clearing may differ from those of `older`.
     pub fn changes_since(&self, older: &Self) -> Vec<Area> {
         self.changes(older, Aspect::Everything)
     }
 
-    /// Like [`Self::changes_since`], but passes over what a paint brush has done.
+    /// Like [`Self::changes_since`], but passes over paint, tint and wetness.
     pub fn shape_changes_since(&self, older: &Self) -> Vec<Area> {
         self.changes(older, Aspect::Shape)
     }

@@ -1,4 +1,4 @@
-//! Edits made with a brush: height changes, holes and paint, in the tiles that they touched.
+//! Edits made with a brush: height changes, holes, paint and tint, in the tiles that they touched.
 
 use std::sync::Arc;
 

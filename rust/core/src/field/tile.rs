@@ -8,6 +8,7 @@ use super::Aspect;
 use super::paint::{BANK, Paint, UNPAINTED};
 use super::path::UNNAMED;
 use super::tile_tree::Summary;
+use super::tint::{self, TintBytes};
 use crate::math::{Bounds, Span};
 
 /// Vertices across a tile. Stored data depends on it.
@@ -67,6 +68,7 @@ pub(super) struct Tile {
     /// The others, oldest first.
     pub over: Vec<Sublayer>,
     pub holes: Plane<bool>,
+    pub tint: Plane<TintBytes>,
     pub packed: PackedCache,
 }
 
@@ -167,6 +169,7 @@ impl Tile {
         self.over.retain(|sublayer| !sublayer.is_empty());
         self.holes.take_if(|holes| !holes.contains(&true));
         summary.holes = self.holes.is_some();
+        [summary.tinted, summary.wet] = tint::summarise(&mut self.tint);
         summary.over_paths = self.over.len() as u32;
         (summary != Summary::NOTHING).then_some((self, summary))
     }
@@ -179,6 +182,7 @@ impl Tile {
         self.under.copy_from(&source.under, vertices);
         for index in vertices.iter().map(index_in_tile) {
             write(&mut self.holes, index, read(&source.holes, index));
+            write(&mut self.tint, index, read(&source.tint, index));
         }
         for sublayer in &mut self.over {
             sublayer.copy_from(&Sublayer::default(), vertices);
@@ -210,6 +214,9 @@ impl Tile {
             }
         }
         mark_differences(&self.holes, &other.holes, &mut rows);
+        if aspect == Aspect::Everything {
+            mark_differences(&self.tint, &other.tint, &mut rows);
+        }
         let columns = rows.iter().fold(0, |all, row| all | row);
         let top = rows.iter().position(|&row| row != 0)?;
         let bottom = rows.iter().rposition(|&row| row != 0)?;

@@ -25,6 +25,8 @@ pub(super) struct Summary {
     /// A bit for each ground layer that they paint, or in a sculpt for each slot of its palette.
     pub painted: u32,
     pub holes: bool,
+    pub tinted: bool,
+    pub wet: bool,
     pub clears: bool,
     pub water: bool,
     /// The most sublayers of edits on paths that one of them holds.
@@ -43,6 +45,8 @@ impl Summary {
         gain: 0.0,
         painted: 0,
         holes: false,
+        tinted: false,
+        wet: false,
         clears: false,
         water: false,
         over_paths: 0,
@@ -57,6 +61,8 @@ impl Summary {
             gain: self.gain.max(other.gain),
             painted: self.painted | other.painted,
             holes: self.holes || other.holes,
+            tinted: self.tinted || other.tinted,
+            wet: self.wet || other.wet,
             clears: self.clears || other.clears,
             water: self.water || other.water,
             over_paths: self.over_paths.max(other.over_paths),

@@ -31,6 +31,9 @@
 //! | --- | --- |
 //! | 33, for each copy | Its owner as u64, its id as i64, x and z as f64, and a byte: bit 0 if it is removed, bit 1 if it was added |
 //! | 52, if it was added | Its source's name as u64 and index and count as u16, then as f32 its lift and the columns of its basis |
+//!
+//! Format 5 is written only for tint or wetness. It is format 4, and plane 7 has five bytes: red, green
+//! and blue in sRGB, their opacity, and wetness.
 
 mod copies;
 mod pack;
@@ -42,7 +45,7 @@ use super::{MAX_COPY_EDITS, MAX_SCULPT_TILES};
 use crate::math::Area;
 use crate::raster::container::{Container, Refusal};
 
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 const CONTAINER: Container = Container {
     magic: *b"WTSL",
     format: FORMAT,

@@ -6,7 +6,7 @@ use miniz_oxide::deflate::core::{
 };
 use rayon::prelude::*;
 
-use super::{ALL, CONTAINER, FEW_TILES, FORMAT, copies};
+use super::{ALL, CONTAINER, FEW_TILES, copies};
 use crate::field::paint::{BANK, PAINT_LAYERS};
 use crate::field::palette::Label;
 use crate::field::tile::{Plane, Tile, VERTICES};
@@ -27,20 +27,16 @@ impl Packet {
     /// Compresses the tiles that have changed since they last were, on the current thread pool
     /// unless they are few.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let is_wide = self.sections.iter().any(|it| it.sculpt.room() > BANK);
-        let has_copies = self.sections.iter().any(|it| !it.sculpt.copies.is_empty());
-        let (format, slots) = match (has_copies, is_wide) {
-            (true, _) => (FORMAT, PAINT_LAYERS),
-            (false, true) => (3, PAINT_LAYERS),
-            (false, false) => (2, BANK),
-        };
+        let formats = self.sections.iter().map(|it| it.sculpt.least_format());
+        let format = formats.max().unwrap_or(2);
+        let slots = if format > 2 { PAINT_LAYERS } else { BANK };
         let mut bytes = vec![0; container::HEADER];
         let Area { min, max } = self.area.unwrap_or(ALL);
         let corners = [min.x, min.y, max.x, max.y].map(f64::to_le_bytes);
         bytes.extend(corners.as_flattened());
         for section in &self.sections {
             pack_section(section, slots, &mut bytes);
-            if has_copies {
+            if format >= 4 {
                 copies::pack(&section.sculpt.copies, &mut bytes);
             }
         }
@@ -67,8 +63,18 @@ impl Sculpt {
         })
     }
 
-    fn room(&self) -> usize {
-        self.palette.room(self.tiles.summary().painted)
+    /// The oldest format that holds it, so that older versions can read what they know.
+    fn least_format(&self) -> u32 {
+        let summary = self.tiles.summary();
+        if summary.tinted || summary.wet {
+            5
+        } else if !self.copies.is_empty() {
+            4
+        } else if self.palette.room(summary.painted) > BANK {
+            3
+        } else {
+            2
+        }
     }
 }
 
@@ -78,7 +84,8 @@ impl Tile {
     }
 
     fn stored_sublayers(&self) -> usize {
-        self.over.len() + usize::from(!self.under.is_empty() || self.holes.is_some())
+        let has_first = !self.under.is_empty() || self.holes.is_some() || self.tint.is_some();
+        self.over.len() + usize::from(has_first)
     }
 }
 
@@ -138,12 +145,16 @@ impl Packer {
                     &mut data,
                 );
                 let high = pack_plane(high, |bank| bank, &mut data);
+                let tint = if is_over { &None } else { &tile.tint };
+                let tint = pack_plane(tint, |bytes| bytes, &mut data);
                 if data.is_empty() {
                     continue;
                 }
                 let data = self.deflate(&data);
                 bytes.extend(key.to_array().map(i64::to_le_bytes).as_flattened());
-                bytes.push((rise | low << 2 | high << 5) << u8::from(is_over) | holes << 4);
+                bytes.push(
+                    (rise | low << 2 | high << 5) << u8::from(is_over) | holes << 4 | tint << 7,
+                );
                 let lengths = [sublayer.paths.len(), data.len()];
                 bytes.extend(lengths.map(|it| (it as u32).to_le_bytes()).as_flattened());
                 bytes.extend(sublayer.paths.iter().flat_map(|name| name.to_le_bytes()));

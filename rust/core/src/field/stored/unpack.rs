@@ -13,7 +13,7 @@ use crate::field::tile::{Plane, Sublayer, Tile, VERTICES};
 use crate::field::{Blend, MAX_HEIGHT, MAX_SCULPT_TILES, Packet, Sculpt, Section, UNNAMED};
 use crate::math::Area;
 
-const MAX_TILE_BYTES: usize = VERTICES * (2 * 4 + 2 * PAINT_LAYERS + 1);
+const MAX_TILE_BYTES: usize = VERTICES * (2 * 4 + 2 * PAINT_LAYERS + 1 + 5);
 /// Past the end of the field at the smallest cell size.
 const MAX_KEY: u64 = 1 << 40;
 /// Longer data is not small, and is not looked into to say so.
@@ -178,11 +178,16 @@ struct PackedSublayer<'a> {
 
 impl<'a> PackedSublayer<'a> {
     fn take(bytes: &mut &'a [u8], format: u32) -> Option<Self> {
-        let (names_paths, known_planes) = (format > 1, if format > 2 { 7 } else { 5 });
+        let names_paths = format > 1;
+        let known_planes = match format {
+            ..3 => 0x1f,
+            3 | 4 => 0x7f,
+            _ => 0xff,
+        };
         let mut index = || take(bytes).map(i64::from_le_bytes);
         let mut index = || index().filter(|index| index.unsigned_abs() < MAX_KEY);
         let key = I64Vec2::new(index()?, index()?);
-        let [planes] = take(bytes).filter(|[planes]| planes >> known_planes == 0)?;
+        let [planes] = take(bytes).filter(|[planes]| planes & !known_planes == 0)?;
         let count = if names_paths { unpack_count(bytes)? } else { 0 };
         let length = unpack_count(bytes)?;
         let mut paths = unpack_words(bytes, count)?;
@@ -210,6 +215,7 @@ impl<'a> PackedSublayer<'a> {
         tile.holes = unpack_plane(has(4), data, |[open]| Some(open != 0))?.or(tile.holes);
         tile.under.paint.0 = [low, unpack_plane(has(5), data, bank)?.or(high)];
         over.paint.0[1] = unpack_plane(has(6), data, bank)?;
+        tile.tint = unpack_plane(has(7), data, Some)?.or(tile.tint);
         let is_sound = [&tile.under.paint, &over.paint].iter().all(|paint| {
             paint.is_empty() || (0..VERTICES).all(|it| paint::total(&paint.get(it)) <= 255)
         });
