@@ -40,6 +40,8 @@ uniform vec4 _layer_textures[32];
 uniform vec2 _layer_strata[32];
 // The sea's level in the field.
 uniform float _shore_height = -1e9;
+// Mixes the layers' colours by their weights alone.
+uniform bool _debug_weights;
 group_uniforms;
 
 // Beyond this many tiles from the camera a texture grows, by this factor each time.
@@ -193,7 +195,10 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 	spot.far = _noise_at(spot, 2048.0);
 	spot.projections = _projection_weights(normal, spot.near.g * 2.0, min(25.0 / eye_distance, 1.0));
 	vec2 jitter = vec2(spot.near.g * 1.1 + spot.far.g * 0.9, spot.near.g * 0.5 + spot.far.g * 1.5);
-	vec4 choice = _choose_layers(world, normal, dx, dy, _flat_shading ? vec2(0.0) : jitter);
+	vec4 choice = _choose_layers(world, normal, dx, dy, _flat_shading || _debug_weights ? vec2(0.0) : jitter);
+	if (_debug_weights) {
+		return Ground(mix(_layer_colors[int(choice.x) & 31].rgb, _layer_colors[int(choice.y) & 31].rgb, choice.z), normal, 1.0, 1.0);
+	}
 	// A border that is thinner than a pixel would crawl as the camera moves.
 	float soft = min(0.12 + 0.4 * length(abs(dx) + abs(dy)), 0.4);
 

@@ -1,8 +1,8 @@
 //! How much a layer, a kind of ground or a plant counts at each place, from 0 to 1.
 
 use super::site::Site;
-use super::stack::Samples;
-use super::{BATCH, Field, Layer};
+use super::stack::{Below, Samples};
+use super::{BATCH, Field, Layer, Source};
 use crate::erosion::MAX_WATER_DISTANCE;
 use crate::math::ease;
 
@@ -53,6 +53,8 @@ pub enum Measure {
     },
     /// The share of the field's biome with this index.
     Biome(usize),
+    /// Another mask, over the ground that so many of the field's layers make.
+    Below(usize, Box<Mask>),
 }
 
 /// The values that count. Each border lies in the middle of a fade that is `softness` wide.
@@ -122,7 +124,12 @@ impl Measure {
             | Self::Facing { radius }
             | Self::SnowHeight { radius } => radius,
             Self::WaterDistance { .. } => SHORE_RADIUS,
-            Self::Height | Self::Layer(_) | Self::Flow | Self::Sediment | Self::Biome(_) => {
+            Self::Height
+            | Self::Layer(_)
+            | Self::Flow
+            | Self::Sediment
+            | Self::Biome(_)
+            | Self::Below(..) => {
                 return None;
             }
         };
@@ -195,6 +202,13 @@ impl Factor {
                         }
                     });
             }
+            &Measure::Below(count, ref mask) => {
+                let below = Below {
+                    count,
+                    ..site.layers()
+                };
+                mask.over(&below.site(site.xs, site.zs), out);
+            }
             Measure::Flow => site.flows(out),
             Measure::Sediment => site.sediments(out),
             &Measure::WaterDistance { counts_sea } => {
@@ -221,16 +235,38 @@ impl Factor {
 }
 
 impl Mask {
+    /// The measure itself, clamped to 0..1.
+    pub fn of(measure: Measure) -> Self {
+        let band = None;
+        Self(vec![Factor { measure, band }])
+    }
+
     /// The layer's height over flat ground, clamped to 0..1.
     pub fn of_layer(layer: Layer) -> Self {
-        let (measure, band) = (Measure::Layer(layer), None);
-        Self(vec![Factor { measure, band }])
+        Self::of(Measure::Layer(layer))
     }
 
     /// The share of the field's biome with this index.
     pub fn of_biome(index: usize) -> Self {
-        let (measure, band) = (Measure::Biome(index), None);
-        Self(vec![Factor { measure, band }])
+        Self::of(Measure::Biome(index))
+    }
+
+    /// If a layer or a biome of `field` has this mask, one that reads the ground as it is below that.
+    pub fn as_used_in(self, field: &Field) -> Self {
+        match field.layers.iter().position(|it| self.is_used_by(it)) {
+            Some(count) => Self::of(Measure::Below(count, Box::new(self))),
+            None => self,
+        }
+    }
+
+    fn is_used_by(&self, layer: &Layer) -> bool {
+        let is_in = |mask: &Option<Self>| {
+            (mask.iter()).any(|it| it.0.windows(self.0.len()).any(|run| run == self.0))
+        };
+        is_in(&layer.mask)
+            || matches!(&layer.source, Source::Biomes(biomes) if biomes.0.iter().any(|it| {
+                is_in(&it.mask) || it.layers.iter().any(|layer| is_in(&layer.mask))
+            }))
     }
 
     /// Gives its noises the seeds that they have in another world.

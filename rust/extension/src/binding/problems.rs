@@ -2,7 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use godot::classes::Engine;
 use godot::prelude::*;
+
+/// Ends the message for an empty entry of a list. The inspector's Add Element makes such entries, so
+/// the editor shows it on the node but does not log it.
+pub const FILL_IT: &str = "Fill it or remove it.";
 
 /// What is wrong with the settings being read. Each message names its property.
 #[derive(Clone, Default, PartialEq)]
@@ -67,7 +72,9 @@ impl Problems {
     /// Becomes `current`, logging those of its problems that are new. True if anything changed.
     pub fn report(&mut self, current: Self, owner: impl Fn() -> String) -> bool {
         for message in current.0.iter().filter(|message| !self.0.contains(message)) {
-            godot_warn!("{}: {message}", owner());
+            if !(message.ends_with(FILL_IT) && Engine::singleton().is_editor_hint()) {
+                godot_warn!("{}: {message}", owner());
+            }
         }
         let changed = *self != current;
         *self = current;

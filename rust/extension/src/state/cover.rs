@@ -13,10 +13,11 @@ use terrain_core::math::{Area, in_reach};
 use terrain_core::memo::Memo;
 
 use super::average_colors::AverageColors;
+use super::debug_view::DebugView;
 use super::map_property::MapProperty;
 use super::terrain::TerrainState;
 use crate::binding::convert::precise_xz;
-use crate::binding::problems::Problems;
+use crate::binding::problems::{FILL_IT, Problems};
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::{Portable, peek};
 use crate::resources::ground_layer::{GroundLayer, LayerSettings, built_in};
@@ -33,6 +34,7 @@ pub struct CoverState {
     bands: Mutex<Option<(Stack, HeightBands)>>,
     built_in: OnceLock<Portable<Vec<Gd<GroundLayer>>>>,
     averages: AverageColors,
+    pub debug: DebugView,
 }
 
 impl Default for CoverState {
@@ -47,11 +49,13 @@ impl Default for CoverState {
             bands: Mutex::default(),
             built_in: OnceLock::new(),
             averages: AverageColors::default(),
+            debug: DebugView::default(),
         }
     }
 }
 
 /// The settings, checked.
+#[derive(Clone)]
 pub struct Covering {
     /// The terrain's own, or the built-in ones if it has none. Then those of its biomes.
     pub layers: Vec<LayerSettings>,
@@ -66,6 +70,8 @@ pub struct Covering {
     pub color_map_strength: f64,
     pub map_area: Option<Area>,
     pub problems: Problems,
+    /// `Some` in a debug view: whether it shows paint.
+    pub debug: Option<bool>,
 }
 
 impl CoverState {
@@ -95,6 +101,14 @@ impl CoverState {
         }
     }
 
+    /// What stands for the built-in layers.
+    pub(super) fn built_in(&self) -> &[Gd<GroundLayer>] {
+        &(self
+            .built_in
+            .get_or_init(|| Portable(built_in::resources(false))))
+        .0
+    }
+
     fn bands(&self, field: &Field) -> HeightBands {
         let mut known = self.bands.lock();
         known.take_if(|(layers, _)| *layers != field.layers);
@@ -109,7 +123,9 @@ impl CoverState {
             listed.problems.clone(),
             terrain.world.seed.get().cast_unsigned(),
         );
+        let place = |layer: &mut LayerSettings| built_in::place(layer, || self.bands(field), field);
         let (resources, mut layers) = read_layers(&terrain.ground_layers, 0, seed, &mut problems);
+        layers.iter_mut().for_each(place);
         if layers.is_empty() {
             layers = built_in::layers(self.bands(field), field, self.flat_shading.get());
         }
@@ -138,7 +154,8 @@ impl CoverState {
         let mut biome_resources = Vec::new();
         for (index, biome) in listed.biomes.iter().enumerate() {
             let read = |found: &mut _| read_layers(&biome.ground_layers, layers.len(), seed, found);
-            let (resources, own) = biome.within(&mut problems, read);
+            let (resources, mut own) = biome.within(&mut problems, read);
+            own.iter_mut().for_each(place);
             own.iter()
                 .for_each(|it| cover.add_to_biome(index, it.rule, it.mask.clone()));
             biome_resources.extend(resources);
@@ -158,11 +175,12 @@ impl CoverState {
             color_map,
             map_area,
             problems,
+            debug: None,
         }
     }
 }
 
-fn is_same(one: &Cover, other: &Cover) -> bool {
+pub(super) fn is_same(one: &Cover, other: &Cover) -> bool {
     let splat = |it: &Cover| {
         it.splat
             .as_ref()
@@ -206,11 +224,7 @@ impl TerrainState {
         } else if !covering.resources.is_empty() {
             return covering.resources.get(index)?.clone();
         }
-        let built_in = self
-            .covering
-            .built_in
-            .get_or_init(|| Portable(built_in::resources()));
-        built_in.get(index).cloned()
+        self.covering.built_in().get(index).cloned()
     }
 }
 
@@ -236,7 +250,7 @@ fn read_layers(
         ),
         None => {
             problems.add(format!(
-                "ground_layers[{index}] is not a GroundLayer. Fill it or remove it."
+                "ground_layers[{index}] is not a GroundLayer. {FILL_IT}"
             ));
             LayerSettings::absent()
         }

@@ -1,14 +1,11 @@
 //! The brushes that scripts and the editor's toolbar share. Any thread may use them.
 
 use godot::prelude::*;
-use terrain_core::field::{
-    Brush, BrushError, CopyEdit, MAX_COPY_EDITS, PAINT_LAYERS, Sculpt, StoredError, Tool,
-};
+use terrain_core::field::{Brush, BrushError, CopyEdit, MAX_COPY_EDITS, Sculpt, StoredError, Tool};
 use terrain_core::math::Area;
 
 use super::terrain::TerrainState;
 use crate::binding::threads::peek;
-use crate::resources::ground_layer::built_in;
 use crate::resources::height_field::{HeightField, SculptLayer, in_turn};
 
 fn edits_of(layer: &Gd<SculptLayer>) -> Sculpt {
@@ -34,35 +31,6 @@ impl TerrainState {
     pub fn open_sculpt_layers(&self) -> Vec<Gd<SculptLayer>> {
         self.field_state()
             .map_or(Vec::new(), |it| it.open_sculpt_layers())
-    }
-
-    /// What the layers that can be painted are called, each after its index.
-    pub fn ground_layer_names(&self) -> Vec<String> {
-        let name = |layer: Option<Gd<Resource>>| {
-            let layer = layer?;
-            let file = |it: &Gd<Resource>| {
-                let path = it.get_path();
-                (!path.contains("::")).then(|| path.get_file().get_basename())
-            };
-            let texture = layer.get("albedo_texture").try_to().ok();
-            let kind = layer.get("built_in").try_to::<u32>().ok()? as usize;
-            let kind = ["Layer"].iter().chain(&built_in::NAMES).nth(kind);
-            let names = [
-                Some(layer.get_name()),
-                file(&layer),
-                texture.as_ref().and_then(file),
-                kind.map(|&it| it.into()),
-            ];
-            names.into_iter().flatten().find(|name| !name.is_empty())
-        };
-        let mut names: Vec<GString> = (self.ground_layers.items().take(PAINT_LAYERS))
-            .map(|layer| name(layer).unwrap_or_default())
-            .collect();
-        if names.is_empty() {
-            names.extend(built_in::NAMES.map(GString::from));
-        }
-        let numbered = |(index, name)| format!("{index}: {name}");
-        names.iter().enumerate().map(numbered).collect()
     }
 
     /// Uses a brush at a global position, or logs why it cannot.

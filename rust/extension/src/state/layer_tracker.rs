@@ -9,9 +9,8 @@ use terrain_core::field::{Field, Label, LayerRegistry, PAINT_LAYERS, Sculpt};
 use terrain_core::memo::Notifier;
 
 use super::terrain::TerrainState;
-use crate::binding::settings::ObjectList;
 use crate::binding::threads::peek;
-use crate::resources::ground_layer::GroundLayer;
+use crate::resources::ground_layer::{GroundLayer, built_in};
 
 #[derive(Default)]
 pub struct LayerTracker {
@@ -85,8 +84,17 @@ impl State {
         self.registry.relabel(sculpt, self.is_final);
     }
 
-    fn follow(&mut self, list: &ObjectList) {
-        let layers: Vec<_> = list.items::<GroundLayer>().take(PAINT_LAYERS).collect();
+    fn follow(&mut self, terrain: &TerrainState) {
+        let list = &terrain.ground_layers;
+        let mut layers: Vec<_> = list.items::<GroundLayer>().take(PAINT_LAYERS).collect();
+        // When the editor's copies of the built-in layers have gone, their paint goes back to those.
+        if layers.iter().all(Option::is_none) {
+            let stand_in = |index: usize| {
+                let was_copied = self.registry.has_had(built_in::id(index));
+                was_copied.then(|| terrain.covering.built_in()[index].clone())
+            };
+            layers = (0..built_in::NAMES.len()).map(stand_in).collect();
+        }
         let listed =
             |layer: &Option<Gd<GroundLayer>>| Some(peek(layer.as_ref()?, GroundLayer::listed));
         let mut entries: Vec<_> = layers.iter().map(listed).collect();
@@ -107,14 +115,14 @@ impl TerrainState {
     fn tracked(&self) -> MutexGuard<'_, State> {
         let mut state = self.tracker.lock();
         if state.list_seen != Some(self.ground_layers.fingerprint()) {
-            state.follow(&self.ground_layers);
+            state.follow(self);
         }
         state
     }
 
     /// Also notes changes to the names and looks of the layers, which no frame looks for.
     pub fn read_ground_layers(&self) {
-        self.tracked().follow(&self.ground_layers);
+        self.tracked().follow(self);
     }
 
     /// Ties all that has only an index to the layer that is there now. It comes before and after each
@@ -181,7 +189,7 @@ impl TerrainState {
             let pairs = own.edits.sculpts.iter_mut().zip(&known.edits.sculpts);
             pairs.for_each(|(new, old)| new.sculpt.label_like(&old.sculpt));
         } else {
-            state.follow(&self.ground_layers);
+            state.follow(self);
             (own.edits.sculpts.iter_mut()).for_each(|it| state.relabel(&mut it.sculpt));
         }
         let [_, own] = state.painted.insert([field, Arc::new(own)]);

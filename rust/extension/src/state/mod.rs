@@ -3,10 +3,12 @@
 mod average_colors;
 pub mod biomes;
 pub mod cover;
+pub mod debug_view;
 mod editing;
 pub mod ground;
 pub mod habitat;
 pub mod layer_choice;
+pub mod layer_names;
 mod layer_tracker;
 mod map_property;
 pub mod navigation_parser;

@@ -120,6 +120,11 @@ impl LayerRegistry {
         }
     }
 
+    /// Whether a layer with this id is or was in the list.
+    pub fn has_had(&self, id: u64) -> bool {
+        self.members.iter().any(|it| it.label.traits.id == id)
+    }
+
     /// For each entry, the member that it was put in the place of. That is so only if the layers that
     /// stay have not moved, as they do when one is deleted.
     fn replaced(&self, list: &[Option<Listed>], found: &[Option<usize>]) -> Vec<Option<usize>> {

@@ -163,12 +163,13 @@ impl ClipmapTerrain {
 
         self.state
             .set_drawn_range(viewer, shape.reach() * ground.field.cell_size);
-        let covering = self.state.covering();
+        let covering = self.state.drawn_covering();
         let cover = &covering.cover;
         let mut live = self.take_live(&ground, cover, shape);
-        let mask_reach = self.state.cover().mask_reach(ground.field.cell_size);
+        let mask_reach = cover.mask_reach(ground.field.cell_size);
         live.follow_ground(ground, mask_reach);
         let mut canopies = scatters::canopies(&self.state);
+        canopies.retain(|_| covering.debug.is_none());
         if canopies.len() > MAX_CANOPIES {
             canopies.truncate(MAX_CANOPIES);
             problems.add(format!(

@@ -26,6 +26,7 @@ use crate::binding::settings::{NodeRef, ObjectList, pack_words, unpack_words};
 use crate::binding::threads::Listing;
 use crate::resources::ground_layer::GroundLayer;
 use crate::resources::height_field::HeightField;
+use crate::state::debug_view::Shown;
 use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
 
@@ -76,6 +77,13 @@ pub struct ClipmapTerrain {
     /// Tints each level of detail and draws its cells.
     #[export]
     debug_levels: bool,
+    /// Draws layer weights, flow or a mask in place of the ground's textures. It is never saved, and
+    /// queries and plants do not see it.
+    #[var(get = shown_view, set = show_view, hint = ENUM, hint_string = "Off,Layers,Flow,Sediment,Subject", usage_flags = [EDITOR])]
+    debug_view: PhantomVar<i32>,
+    /// What [constant DEBUG_VIEW_SUBJECT] shows: a [GroundLayer], or anything that can be a `mask`.
+    #[var(get = shown_subject, set = show_subject, usage_flags = [NONE])]
+    debug_subject: PhantomVar<Option<Gd<Resource>>>,
 
     #[export_group(name = "Ground")]
     /// Up to 32 kinds of ground, each on top of those before it. Without any, the terrain has grass,
@@ -194,6 +202,42 @@ impl ClipmapTerrain {
     /// The ground inside `area` has changed. Emitted at the end of the frame.
     #[signal]
     fn terrain_changed(area: Aabb);
+
+    /// The ground as it is.
+    #[constant]
+    const DEBUG_VIEW_OFF: i32 = Shown::Ground as i32;
+    /// Each ground layer in a colour of its own.
+    #[constant]
+    const DEBUG_VIEW_LAYERS: i32 = Shown::Layers as i32;
+    /// How much water runs over the ground, from blue at 0 to yellow at 1.
+    #[constant]
+    const DEBUG_VIEW_FLOW: i32 = Shown::Flow as i32;
+    /// How deeply erosion has buried the ground, in the same colours.
+    #[constant]
+    const DEBUG_VIEW_SEDIMENT: i32 = Shown::Sediment as i32;
+    /// The weight of [member debug_subject], in the same colours.
+    #[constant]
+    const DEBUG_VIEW_SUBJECT: i32 = Shown::Subject as i32;
+
+    #[func(rename = get_debug_view)]
+    fn shown_view(&self) -> i32 {
+        self.state.covering.debug.shown.get()
+    }
+
+    #[func(rename = set_debug_view)]
+    fn show_view(&self, view: i32) {
+        self.state.covering.debug.shown.set(view);
+    }
+
+    #[func(rename = get_debug_subject)]
+    fn shown_subject(&self) -> Option<Gd<Resource>> {
+        self.state.covering.debug.subject.get()
+    }
+
+    #[func(rename = set_debug_subject)]
+    fn show_subject(&self, subject: Option<Gd<Resource>>) {
+        self.state.covering.debug.subject.set(subject);
+    }
 
     /// Appends a layer to [member ground_layers].
     #[func]

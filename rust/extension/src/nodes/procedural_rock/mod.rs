@@ -9,6 +9,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use crate::binding::problems::Problems;
+use crate::state::layer_choice::LayerChoice;
 use crate::state::terrain_link::TerrainRef;
 use presets::{BOULDER, Form};
 
@@ -88,6 +89,7 @@ impl IMeshInstance3D for ProceduralRock {
         if property.property_name == "mesh" {
             property.usage = PropertyUsageFlags::NONE;
         }
+        LayerChoice::name_habitat(property, &self.base(), &self.terrain, "Of Cliffs");
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

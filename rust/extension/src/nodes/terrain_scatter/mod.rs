@@ -22,6 +22,7 @@ use std::sync::Arc;
 use godot::classes::Gradient;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use terrain_core::field::Mask;
 use terrain_core::memo::Memo;
 use terrain_core::scatter::Plant;
@@ -280,6 +281,10 @@ impl INode3D for TerrainScatter {
             N::EXIT_TREE => self.ticks = None,
             _ => {}
         }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        LayerChoice::name_habitat(property, &self.base(), &self.terrain, "Any");
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use terrain_core::field::{Listed, MAX_HEIGHT, Mask, Traits};
 use terrain_core::ground::Rule;
-use terrain_core::ground::textures::BuiltIn;
 
 use super::layers;
 use crate::binding::problems::Problems;
 use crate::binding::settings::Tracked;
+use built_in::Zone;
 pub use texture_set::{TextureSet, is_overdue};
 
 /// The default limits of height, which no real ground passes.
@@ -91,8 +92,14 @@ pub struct GroundLayer {
     #[export_group(name = "Placement")]
     /// Whether slope, height and mask place this layer. Turn it off for one that is only painted or splatted.
     #[export]
+    #[var(set)]
     #[init(val = Tracked::new(true))]
     automatic: Tracked<bool>,
+    /// Places it as the built-in sand, snow or dirt is placed, which follow the land as that changes.
+    /// The limits and the mask below then do not count.
+    #[export(enum = (None, Shore, Snow, Beds))]
+    #[var(set)]
+    zone: Tracked<i32>,
     /// The least slope that the layer lies on.
     #[export(range = (0.0, 90.0, 0.1, degrees))]
     min_slope: Tracked<f64>,
@@ -134,6 +141,21 @@ pub struct GroundLayer {
     /// 0 until a terrain asks.
     id: AtomicU64,
     base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for GroundLayer {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let is_unused = match property.property_name.to_string().as_str() {
+            "zone" => !*self.automatic,
+            "min_slope" | "max_slope" | "slope_blend" | "min_height" | "max_height"
+            | "height_blend" | "mask" => !self.has_own_rule(),
+            _ => false,
+        };
+        if is_unused {
+            property.usage = PropertyUsageFlags::STORAGE;
+        }
+    }
 }
 
 #[godot_api]
@@ -187,6 +209,31 @@ impl GroundLayer {
     #[constant]
     const SPLAT_ALPHA: i32 = 4;
 
+    /// Its own limits and mask place it.
+    #[constant]
+    const ZONE_NONE: i32 = 0;
+    /// The beach, or without a sea the lowest land that is not eroded.
+    #[constant]
+    const ZONE_SHORE: i32 = 1;
+    /// The highest land, where the land spans more than 300 m.
+    #[constant]
+    const ZONE_SNOW: i32 = 2;
+    /// The beds of rivers and lakes.
+    #[constant]
+    const ZONE_BEDS: i32 = 3;
+
+    #[func]
+    fn set_automatic(&mut self, automatic: bool) {
+        self.automatic.set(automatic);
+        self.list_properties_again();
+    }
+
+    #[func]
+    fn set_zone(&mut self, zone: i32) {
+        self.zone.set(zone);
+        self.list_properties_again();
+    }
+
     #[func(rename = _get_id)]
     fn stored_id(&self) -> i64 {
         self.id.load(Ordering::Relaxed).cast_signed()
@@ -212,6 +259,8 @@ pub struct LayerSettings {
     pub strata: Vector2,
     pub rule: Rule,
     pub mask: Option<Mask>,
+    /// [`built_in::place`] turns it into a rule and a mask.
+    pub zone: Option<Zone>,
     pub splat_channel: Option<usize>,
 }
 
@@ -229,12 +278,46 @@ impl LayerSettings {
             strata: Vector2::ZERO,
             rule: Rule::NOWHERE,
             mask: None,
+            zone: None,
             splat_channel: None,
         }
     }
 }
 
 impl GroundLayer {
+    fn list_properties_again(&mut self) {
+        if godot::init::is_main_thread() {
+            self.base_mut().notify_property_list_changed();
+        }
+    }
+
+    fn has_own_rule(&self) -> bool {
+        *self.automatic && *self.zone == Self::ZONE_NONE
+    }
+
+    /// Whether it would hide every layer before it.
+    pub fn covers_all(&self) -> bool {
+        self.has_own_rule()
+            && self.mask.is_none()
+            && (*self.min_slope, *self.max_slope) == (0.0, 90.0)
+            && (*self.min_height, *self.max_height) == (-ANY_HEIGHT, ANY_HEIGHT)
+    }
+
+    /// What the editor calls it.
+    pub fn title(&self) -> String {
+        let file = |path: GString| (!path.contains("::")).then(|| path.get_file().get_basename());
+        let kind = usize::try_from(*self.built_in - 1).ok();
+        let names = [
+            Some(self.base().get_name()),
+            file(self.base().get_path()),
+            (self.albedo_texture.as_ref()).and_then(|it| file(it.get_path())),
+            kind.and_then(|it| built_in::KINDS.get(it))
+                .map(|it| it.0.into()),
+        ];
+        let name = names.into_iter().flatten().find(|name| !name.is_empty());
+        name.map_or("Layer".into(), |it| it.to_string())
+    }
+
     pub fn set_id(&self, id: u64) {
         self.id.store(id, Ordering::Relaxed);
     }
@@ -272,20 +355,12 @@ impl GroundLayer {
     }
 
     pub fn read(&self, problems: &mut Problems) -> LayerSettings {
-        use BuiltIn::*;
-        let kinds = [
-            None,
-            Some(Grass),
-            Some(Rock),
-            Some(Sand),
-            Some(Snow),
-            Some(Dirt),
-            Some(ForestFloor),
-            Some(Gravel),
-            Some(Scree),
-            Some(Mud),
-            Some(Sandstone),
-        ];
+        let kinds = Vec::from_iter(
+            [None]
+                .into_iter()
+                .chain(built_in::KINDS.map(|it| Some(it.1))),
+        );
+        let zones = [None, Some(Zone::Shore), Some(Zone::Snow), Some(Zone::Beds)];
         let maps = [
             &*self.albedo_texture,
             &*self.normal_texture,
@@ -322,12 +397,13 @@ impl GroundLayer {
                     .to_radians()
                     .tan() as f32,
             ),
-            rule: if *self.automatic {
+            rule: if self.has_own_rule() {
                 self.rule(problems)
             } else {
                 Rule::NOWHERE
             },
-            mask: layers::read_mask(self.mask.clone().filter(|_| *self.automatic), problems),
+            mask: layers::read_mask(self.mask.clone().filter(|_| self.has_own_rule()), problems),
+            zone: (problems.choice("zone", *self.zone, &zones)).filter(|_| *self.automatic),
             splat_channel: problems.choice(
                 "splat_channel",
                 *self.splat_channel,

@@ -13,7 +13,7 @@ use super::height_map_layer::HeightMapLayer;
 use super::layer_group::LayerGroup;
 use super::terrain_mask::TerrainMask;
 use super::{Common, LAYER_CLASSES, LayerClass, NoiseComponent, blend};
-use crate::binding::problems::Problems;
+use crate::binding::problems::{FILL_IT, Problems};
 use crate::binding::settings::ObjectList;
 use crate::binding::threads::peek;
 
@@ -76,7 +76,7 @@ impl Reader {
         let mut layers = Vec::new();
         for (index, entry) in list.items::<Resource>().enumerate() {
             let Some(entry) = entry else {
-                problems.add(format!("layers[{index}] is empty. Fill it or remove it."));
+                problems.add(format!("layers[{index}] is empty. {FILL_IT}"));
                 continue;
             };
             if skips(&entry) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use godot::classes::ImageTexture;
 use godot::prelude::*;
 use terrain_core::ground::textures::variation_noise;
-use terrain_core::ground::{Cover, MAX_GROUND_LAYERS, Rule, RuleIndex};
+use terrain_core::ground::{MAX_GROUND_LAYERS, Rule, RuleIndex};
 
 use crate::binding::problems::Problems;
 use crate::binding::threads::Portable;
@@ -95,12 +95,14 @@ impl GroundCover {
         if has_changed {
             publish_maps(&covering, uniforms);
             publish_rule_index(&covering.cover.rules, uniforms);
-            self.publish(layers, &covering.cover, uniforms);
+            self.publish(&covering, uniforms);
         }
         has_changed
     }
 
-    fn publish(&self, layers: &[LayerSettings], cover: &Cover, uniforms: &mut Uniforms) {
+    fn publish(&self, covering: &Covering, uniforms: &mut Uniforms) {
+        let (layers, cover, is_debug) =
+            (&covering.layers, &covering.cover, covering.debug.is_some());
         let Some(packer) = &self.packer else {
             return;
         };
@@ -118,7 +120,7 @@ impl GroundCover {
                 .collect::<PackedVector4Array>()
         };
         let color = |layer: &LayerSettings| {
-            let waiting = packer.slot(&layer.textures).is_none();
+            let waiting = !is_debug && packer.slot(&layer.textures).is_none();
             let stand_in = match (layer.textures.built_in, &layer.textures.maps[0]) {
                 (_, Some(_)) if waiting => Color::from_rgb(0.4, 0.4, 0.4),
                 (Some(kind), None) if waiting => built_in::average_color(kind),
@@ -129,7 +131,9 @@ impl GroundCover {
         let [albedo, surface] = packer.arrays();
         uniforms.set("_ground_albedo", albedo);
         uniforms.set("_ground_surface", surface);
-        uniforms.set("_listed_layers", (1_i64 << cover.own_layers()) - 1);
+        let listed = cover.own_layers() * usize::from(covering.debug != Some(false));
+        uniforms.set("_listed_layers", (1_i64 << listed) - 1);
+        uniforms.set("_debug_weights", is_debug);
         let rules =
             || (0..MAX_GROUND_LAYERS).map(|it| cover.rules.get(it).unwrap_or(&Rule::NOWHERE));
         for (name, part) in [("_rule_scales", 0), ("_rule_biases", 1)] {
@@ -148,6 +152,7 @@ impl GroundCover {
             vectors(&|layer| {
                 let slot = packer
                     .slot(&layer.textures)
+                    .filter(|_| !is_debug)
                     .map_or(-1.0, |slot| slot as f32);
                 let rate = if layer.break_tiling { 1.0 } else { -1.0 } / layer.tile_size;
                 [slot, rate, layer.normal_strength, layer.color_variation]
@@ -164,7 +169,8 @@ fn looks_alike(one: &Covering, other: &Covering) -> bool {
         || Arc::ptr_eq(&one.cover, &other.cover)
             && (&one.layers, &one.splat_map, &one.color_map)
                 == (&other.layers, &other.splat_map, &other.color_map)
-            && (one.color_map_strength, one.map_area) == (other.color_map_strength, other.map_area)
+            && (one.color_map_strength, one.map_area, one.debug)
+                == (other.color_map_strength, other.map_area, other.debug)
 }
 
 fn publish_rule_index(rules: &[Rule], uniforms: &mut Uniforms) {
