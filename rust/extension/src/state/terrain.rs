@@ -91,7 +91,7 @@ impl TerrainState {
         TERRAINS.get(node)
     }
 
-    pub(super) fn all() -> Vec<Terrain> {
+    pub fn all() -> Vec<Terrain> {
         TERRAINS.all()
     }
 
