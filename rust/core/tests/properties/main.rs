@@ -27,3 +27,4 @@ mod scenery;
 mod shaders;
 mod stages;
 mod stream;
+mod texture_sets;

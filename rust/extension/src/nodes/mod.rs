@@ -15,6 +15,6 @@ mod terrain_patch;
 // And that for `_snap_button`.
 #[allow(non_snake_case)]
 mod terrain_path;
-mod terrain_scatter;
+pub mod terrain_scatter;
 pub mod terrain_stamp;
 mod terrain_water;

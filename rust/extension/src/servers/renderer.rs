@@ -25,3 +25,6 @@ impl Renderer {
         *CURRENT
     }
 }
+
+/// Beyond those that the inspector can give a camera. By it `light.gdshaderinc` knows to cast no shadow here.
+pub const STUDIO_LAYER: u32 = 1 << 31;

@@ -36,6 +36,15 @@ pub struct DebugView {
     drawn: Memo<Arc<Portable<Covering>>>,
 }
 
+impl DebugView {
+    /// Shows `subject`, or without one the ground.
+    pub fn show(&self, subject: Option<Gd<Resource>>) {
+        let shown = subject.as_ref().map_or(Shown::Ground, |_| Shown::Subject);
+        self.shown.set(shown as i32);
+        self.subject.set(subject);
+    }
+}
+
 /// The colour of a ground layer in the view of all layers.
 pub fn layer_color(index: usize) -> Color {
     let hue = (0.3 + index as f64 * 0.382).fract();

@@ -35,6 +35,11 @@ fn names_in(list: &ObjectList) -> Vec<String> {
 }
 
 impl TerrainState {
+    /// False while it shows the built-in layers.
+    pub fn has_own_layers(&self) -> bool {
+        (self.ground_layers.items::<GroundLayer>()).any(|it| it.is_some())
+    }
+
     /// What the layers that can be painted are called.
     pub fn ground_layer_names(&self) -> Vec<String> {
         let names = Some(names_in(&self.ground_layers)).filter(|it| !it.is_empty());

@@ -125,3 +125,8 @@ pub fn obstacles(terrain: &TerrainState) -> Vec<Obstacles> {
         .filter_map(|mut it| it.dyn_bind_mut().obstacles())
         .collect()
 }
+
+/// The terrain's scatters, in the order in which they came.
+pub fn nodes_on(terrain: &TerrainState) -> Vec<Gd<Node3D>> {
+    on(|it| it == terrain.id()).map(DynGd::into_gd).collect()
+}

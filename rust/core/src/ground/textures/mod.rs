@@ -2,6 +2,7 @@
 
 mod built_in;
 mod pattern;
+mod sets;
 mod soils;
 mod stones;
 
@@ -10,6 +11,7 @@ use glam::{DVec2, USizeVec2, Vec4};
 pub use built_in::{BUILT_IN_SIDE, BuiltIn};
 pub use pattern::variation_noise;
 pub(crate) use pattern::{Lattice, byte, fill};
+pub use sets::{FileSet, Map, sort_into_sets};
 
 /// Red, green, blue and alpha, row by row.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,1 +1,127 @@
 //! The dock that shows a terrain's ground layers and plants.
+
+mod dock;
+mod dropping;
+mod inspector;
+mod layers;
+mod plants;
+mod thumbnails;
+
+use godot::classes::{EditorInterface, EditorPlugin, EditorUndoRedoManager, IEditorPlugin};
+use godot::prelude::*;
+
+use crate::binding::deferred;
+use crate::binding::node_watch::ancestors;
+use crate::state::scatters;
+use crate::state::terrain::{Terrain, TerrainState};
+use dock::TerrainPalette;
+use inspector::TerrainViewInspectorPlugin;
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = EditorPlugin)]
+struct TerrainPalettePlugin {
+    dock: Option<Gd<TerrainPalette>>,
+    inspector: Option<Gd<TerrainViewInspectorPlugin>>,
+    /// It opens by itself only once, so that it stays shut for those who shut it.
+    has_opened: bool,
+    base: Base<EditorPlugin>,
+}
+
+#[godot_api]
+impl IEditorPlugin for TerrainPalettePlugin {
+    fn enter_tree(&mut self) {
+        let mut editor = self.base().clone();
+        editor.add_control_to_bottom_panel(&*self.dock.insert(TerrainPalette::new()), "Terrain");
+        editor.add_inspector_plugin(&*self.inspector.insert(TerrainViewInspectorPlugin::new_gd()));
+        editor.add_undo_redo_inspector_hook_callback(&self.base().callable("amend_edit"));
+    }
+
+    fn exit_tree(&mut self) {
+        let mut editor = self.base().clone();
+        editor.remove_undo_redo_inspector_hook_callback(&self.base().callable("amend_edit"));
+        if let Some(inspector) = self.inspector.take() {
+            editor.remove_inspector_plugin(&inspector);
+        }
+        if let Some(dock) = self.dock.take() {
+            editor.remove_control_from_bottom_panel(&dock);
+            dock.free();
+        }
+    }
+
+    fn handles(&self, object: Gd<Object>) -> bool {
+        object.is_class("ClipmapTerrain")
+    }
+
+    fn make_visible(&mut self, visible: bool) {
+        if visible && !std::mem::replace(&mut self.has_opened, true) {
+            deferred::call(&self.to_gd(), |this| {
+                let dock = this.bind().dock.clone();
+                if let Some(dock) = dock {
+                    (this.upcast::<EditorPlugin>()).make_bottom_panel_item_visible(&dock);
+                }
+            });
+        }
+    }
+}
+
+#[godot_api]
+impl TerrainPalettePlugin {
+    /// The inspector calls it with the very array that it is about to assign.
+    #[func(gd_self)]
+    fn amend_edit(_this: Gd<Self>, _undo: Variant, object: Variant, name: String, value: Variant) {
+        if name == "ground_layers"
+            && let Some(terrain) = object.object_id().and_then(TerrainState::of)
+        {
+            layers::amend(&terrain, &value);
+        }
+    }
+}
+
+fn scene_root() -> Option<Gd<Node>> {
+    EditorInterface::singleton().get_edited_scene_root()
+}
+
+/// That of the selected node, or else the first in the open scene.
+fn current_terrain() -> Option<Terrain> {
+    let selected = EditorInterface::singleton()
+        .get_selection()?
+        .get_selected_nodes();
+    let own = |node: Gd<Node>| {
+        let mut line = std::iter::once(node.clone()).chain(ancestors(&node));
+        line.find_map(|it| {
+            TerrainState::of(it.instance_id()).or(scatters::terrain_of(it.instance_id()))
+        })
+    };
+    selected.iter_shared().find_map(own).or_else(|| {
+        let (root, all) = (scene_root()?, TerrainState::all().into_iter());
+        let in_scene =
+            all.filter(|it| it.id() == root.instance_id() || root.is_ancestor_of(&it.node()));
+        in_scene.reduce(|a, b| {
+            if a.node().is_greater_than(&b.node()) {
+                b
+            } else {
+                a
+            }
+        })
+    })
+}
+
+/// Opens an undo step, unless the open scene would not save changes to `terrain`.
+fn begin_action(name: &str, terrain: &TerrainState) -> Result<Gd<EditorUndoRedoManager>, String> {
+    let editor = EditorInterface::singleton();
+    let (Some(root), Some(mut undo)) = (scene_root(), editor.get_editor_undo_redo()) else {
+        return Err("No scene is open.".into());
+    };
+    let node = terrain.node();
+    if let Some(owner) = node
+        .get_owner()
+        .filter(|it| *it != root && !root.is_editable_instance(it))
+    {
+        return Err(format!(
+            "This terrain is part of {}. Open that scene, or turn on Editable Children.",
+            owner.get_scene_file_path()
+        ));
+    }
+    undo.create_action_ex(name).custom_context(&node).done();
+    Ok(undo)
+}

@@ -11,7 +11,7 @@ mod multimesh;
 mod near;
 mod rules;
 mod solids;
-mod sources;
+pub mod sources;
 mod spawning;
 mod stream;
 mod templates;

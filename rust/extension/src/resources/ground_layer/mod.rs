@@ -14,7 +14,7 @@ use super::layers;
 use crate::binding::problems::Problems;
 use crate::binding::settings::Tracked;
 use built_in::Zone;
-pub use texture_set::{TextureSet, is_overdue};
+pub use texture_set::{MAP_NAMES, TextureSet, is_overdue};
 
 /// The default limits of height, which no real ground passes.
 pub const ANY_HEIGHT: f64 = 100_000.0;

@@ -14,10 +14,8 @@ use terrain_core::scatter::impostor::{COLUMNS, LIGHTS, SIDE, views};
 use super::super::sources::{Maker, Part};
 use crate::binding::convert::{engine, engine_basis};
 use crate::servers::pixels::Pixels;
+use crate::servers::renderer::STUDIO_LAYER;
 use crate::servers::rid::rid_of;
-
-/// Beyond those that a camera can be given. By it `light.gdshaderinc` knows to cast no shadow here.
-const STUDIO_LAYER: u32 = 1 << 31;
 
 /// The ball that a frame shows.
 #[derive(Clone, Copy, Default)]
