@@ -104,7 +104,7 @@ impl Shelf {
         list.set_fixed_icon_size(Vector2i::splat((64.0 * scale) as i32));
         list.set_fixed_column_width((80.0 * scale) as i32);
         list.set_texture_filter(TextureFilter::LINEAR_WITH_MIPMAPS);
-        list.set_custom_minimum_size(Vector2::new(100.0, 104.0) * scale);
+        list.set_custom_minimum_size(Vector2::new(100.0, 116.0) * scale);
         list.set_v_size_flags(SizeFlags::EXPAND_FILL);
         // So that the palette is asked about drops.
         list.set_mouse_filter(MouseFilter::PASS);
@@ -195,6 +195,10 @@ impl TerrainPalette {
 
     #[func(gd_self)]
     fn take_files(mut this: Gd<Self>) {
+        let system = EditorInterface::singleton().get_resource_filesystem();
+        if system.is_some_and(|it| it.is_scanning()) {
+            return;
+        }
         let files = std::mem::take(&mut this.bind_mut().arriving);
         if !files.is_empty() {
             Self::choose_made(this, |terrain| dropping::add(terrain, &files).map(Some));
