@@ -14,7 +14,7 @@ func test_a_stroke_raises_the_ground_is_one_undo_step_and_is_saved():
 	var places = [start[1], end[1]]
 	var first = terrain.get_heights(places)
 	await choose("Raise")
-	toolbar.get_node("Size").value = 12.0
+	setting("Size").value = 12.0
 	await drag([start[0], start[0].lerp(end[0], 0.5), end[0]])
 	var raised = terrain.get_heights(places)
 	check(raised[0] > first[0] + 0.1 and raised[1] > first[1] + 0.1, "both ends rose")
@@ -46,9 +46,9 @@ func test_each_tool_works_on_a_field_in_its_own_file_which_is_saved():
 	await key(KEY_3)
 	await drag([at[0]])
 	check(terrain.get_height(at[1]) > pit, "smoothed")
-	var size = toolbar.get_node("Size").value
+	var size = setting("Size").value
 	await key(KEY_BRACKETRIGHT)
-	check(toolbar.get_node("Size").value > size, "] widens the brush")
+	check(setting("Size").value > size, "] widens the brush")
 	await key(KEY_6)
 	await drag([at[0]])
 	check(is_nan(terrain.get_height(at[1])), "a hole")
@@ -61,7 +61,7 @@ func test_each_tool_works_on_a_field_in_its_own_file_which_is_saved():
 	check(absf(terrain.get_height(at[1]) - rim[1].y) < absf(pit - rim[1].y), "flattened")
 	await choose("Paint")
 	var unpainted = terrain.get_sculpt_layer().to_bytes()
-	check_eq(toolbar.get_node("Layer").text, "1: Rock", "the layer")
+	check_eq(setting("Layer").text, "Rock", "the layer")
 	await drag([at[0]])
 	var edits = terrain.get_sculpt_layer().to_bytes()
 	check(edits != unpainted, "painted")
@@ -71,6 +71,124 @@ func test_each_tool_works_on_a_field_in_its_own_file_which_is_saved():
 	var mode = ResourceLoader.CACHE_MODE_IGNORE_DEEP
 	var saved = ResourceLoader.load("res://scratch/own_field.tres", "", mode)
 	check(saved.layers.size() == 1 and saved.layers[0].to_bytes() == edits, "the field's file")
+
+
+func test_plants_ramps_and_the_other_tools_are_one_undo_step_each():
+	await open("res://scratch/village.tscn")
+	var scatter = TerrainScatter.new()
+	scatter.name = "Posts"
+	scatter.density = 0.0
+	scatter.impostors_enabled = false
+	terrain.add_child(scatter)
+	scatter.owner = terrain.owner
+	for title in ["Short", "Tall"]:
+		var post = MeshInstance3D.new()
+		post.name = title
+		post.mesh = BoxMesh.new()
+		scatter.add_child(post)
+		post.owner = terrain.owner
+	await select(scatter)
+	check(toolbar.is_visible_in_tree(), "the toolbar shows for a scatter")
+	var everywhere = Rect2(-200, -200, 400, 400)
+	var left = spot(Vector2(0.3, 0.7))
+	var right = spot(Vector2(0.7, 0.55))
+	await choose("Plant")
+	setting("Size").value = 16.0
+	setting("Spacing").value = 2.0
+	await drag([left[0], right[0]])
+	var planted = scatter.get_instances(everywhere)
+	check(planted.size() > 20, "planted")
+	var ground = terrain.get_height(right[1])
+	var slope = rad_to_deg(terrain.get_normal(right[1]).angle_to(Vector3.UP))
+	check_eq(brush_plugin().get_readout(), "Height %.1f m    Slope %.0f°" % [ground, slope])
+	await key(KEY_9)
+	setting("Source").select(2)
+	await drag([left[0], right[0]])
+	var short = planted.filter(func(it): return it.source.name == "Short")
+	check_eq(scatter.get_instances(everywhere), short, "only the chosen child is erased")
+	await key(KEY_0)
+	await drag([left[0]])
+	var placed = scatter.get_transforms_of(scatter.get_node("Tall"), everywhere)
+	check(placed.size() == 1 and placed[0].origin.distance_to(left[1]) < 0.05, "one is placed")
+	for i in 2:
+		await key(KEY_Z, true)
+	check_eq(scatter.get_instances(everywhere), planted, "after two undos")
+
+	var middle = left[1].lerp(right[1], 0.5)
+	terrain.raise(middle, 3.0, -2.0)
+	await key(KEY_7)
+	await drag([left[0], right[0]])
+	check_near(terrain.get_height(middle), middle.y, 0.02, "on the ramp")
+	await key(KEY_4)
+	await drag([right[0]], true)
+	check_near(setting("Height").value, terrain.get_height(right[1]), 0.02, "the picked height")
+	setting("Height").value = -20.0
+	setting("Strength").value = 100.0
+	await drag([left[0], left[0], left[0]])
+	check(terrain.get_height(left[1]) < lerpf(left[1].y, -20.0, 0.7), "toward the typed height")
+	var layer = terrain.get_sculpt_layer()
+	for tool in ["Terrace", "Roughen", "Erode", "Tint", "Wet"]:
+		var before = layer.to_bytes()
+		toolbar.get_node(tool).button_pressed = true
+		await drag([right[0]])
+		check(layer.to_bytes() != before, tool + " changes the ground")
+		await key(KEY_Z, true)
+		check(layer.to_bytes() == before, tool + " is undone")
+	await key(KEY_B)
+	await close()
+
+
+func test_a_stroke_that_the_worker_has_not_made_yet_is_saved_and_undone_whole():
+	await open("res://scratch/hurry.tscn")
+	var at = spot(Vector2(0.5, 0.7))
+	var first = terrain.get_height(at[1])
+	await choose("Raise")
+	setting("Size").value = 20.0
+	setting("Strength").value = 50.0
+	await mouse(at[0])
+	# No frame passes, so no worker has started. A click raises by a fixed amount.
+	click(at[0], 1.0)
+	click(at[0], 1.0)
+	undo()
+	var once = terrain.get_height(at[1]) - first
+	check_near(once, 0.24, 1e-3, "the second of two clicks is undone")
+	undo(true)
+	check_near(terrain.get_height(at[1]) - first, 2.0 * once, 1e-3, "and redone")
+	undo()
+	undo()
+	check_eq(terrain.get_height(at[1]), first, "both are undone")
+	click(at[0], 0.25)
+	await close()
+	await reopen("res://scratch/hurry.tscn")
+	check_near(terrain.get_height(at[1]) - first, once / 4.0, 1e-3, "a pen's light touch is saved")
+	await key(KEY_B)
+	await close()
+
+
+## Within one frame.
+func click(at, pressure):
+	var motion = InputEventMouseMotion.new()
+	motion.position = at
+	motion.pressure = pressure
+	Input.parse_input_event(motion)
+	for pressed in [true, false]:
+		var button = InputEventMouseButton.new()
+		button.position = at
+		button.button_index = MOUSE_BUTTON_LEFT
+		button.pressed = pressed
+		Input.parse_input_event(button)
+	Input.flush_buffered_events()
+
+
+func undo(redoes = false):
+	for pressed in [true, false]:
+		var event = InputEventKey.new()
+		event.keycode = KEY_Z
+		event.pressed = pressed
+		event.ctrl_pressed = true
+		event.shift_pressed = redoes
+		Input.parse_input_event(event)
+	Input.flush_buffered_events()
 
 
 func test_stamps_and_paths_are_saved_as_nodes_and_snapping_can_be_undone():

@@ -87,6 +87,24 @@ func drag(points, control = false):
 	for point in points:
 		await mouse(point, null, control)
 	await mouse(points[-1], false, control)
+	await brush_rests()
+
+
+func brush_plugin():
+	var editor = EditorInterface.get_base_control().get_parent()
+	return editor.find_children("*", "TerrainSculptingPlugin", false, false)[0]
+
+
+## Waits for the workers that make strokes and find what is under the pointer.
+func brush_rests():
+	if brush_plugin().is_busy():
+		await until(func(): return not brush_plugin().is_busy(), "the brush has caught up")
+
+
+## A control of the current tool, such as "Size".
+func setting(title):
+	var bar = EditorInterface.get_base_control().find_child("TerrainBrushSettings", true, false)
+	return bar.find_child(title, true, false)
 
 
 func choose(tool):

@@ -21,7 +21,8 @@ pub const COPY_TILE: f64 = 16.0;
 pub struct SourceName {
     /// A hash of its name, or 0 if it has none of its own.
     pub name: u64,
-    /// Its place among so many. That finds it after a change of name.
+    /// Its place among so many. That finds it after a change of name. An added copy has its variant
+    /// in the high byte.
     pub index: u16,
     pub count: u16,
 }

@@ -17,6 +17,7 @@ mod near;
 mod pace;
 mod pattern;
 mod placing;
+mod planting;
 mod search;
 mod splice;
 #[cfg(test)]
@@ -38,6 +39,7 @@ pub use named::AddError;
 pub use near::Near;
 pub use pace::Pace;
 pub use pattern::RANKS;
+pub use planting::{PlantBrush, PlantingError};
 pub use search::{Hit, Model, Triangle};
 pub use splice::splice_shader;
 

@@ -1,7 +1,7 @@
 //! Single copies by their ids: finding, removing and adding them.
 
-use glam::{DVec3, Mat3, Vec3, Vec3Swizzles};
-use rustc_hash::FxHashSet;
+use glam::{DVec2, DVec3, I64Vec2, Mat3, Vec3, Vec3Swizzles};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::id::{NO_ID, Name};
 use super::{Plant, Rules, pattern};
@@ -20,6 +20,10 @@ pub enum AddError {
     )]
     Crowded,
 }
+
+/// For the squares that have been looked at: the ids that are taken, and those of removed copies.
+#[derive(Default)]
+pub(super) struct FreeIds(FxHashMap<I64Vec2, (FxHashSet<i64>, Vec<i64>)>);
 
 impl Rules {
     /// The ids of the generated copies in `area` that are gone.
@@ -60,10 +64,25 @@ impl Rules {
 
     /// By its name, or else by its place among as many children as there were.
     pub(super) fn kind_of(&self, source: SourceName) -> Option<usize> {
+        let [index, variant] = source.index.to_le_bytes().map(u16::from);
         let sources = || self.kinds.iter().map(|it| it.source);
         let named = sources().position(|it| it.name == source.name && it.name != 0);
         let may_count = |it: SourceName| it.count == source.count || source.name == 0;
-        named.or_else(|| sources().position(|it| it.index == source.index && may_count(it)))
+        let first =
+            named.or_else(|| sources().position(|it| it.index == index && may_count(it)))?;
+        let own = self.kinds[first].source;
+        let variants = sources().skip(first).take_while(|it| *it == own).count();
+        Some(first + usize::from(variant) % variants)
+    }
+
+    /// How an added copy names a kind.
+    fn source_of(&self, kind: usize) -> SourceName {
+        let source = self.kinds[kind].source;
+        let earlier = self.kinds[..kind].iter().filter(|it| it.source == source);
+        SourceName {
+            index: source.index | (earlier.count() as u16) << 8,
+            ..source
+        }
     }
 
     /// What the field's edits hold about a copy.
@@ -97,18 +116,22 @@ impl Rules {
     /// The edit that takes a copy away. `None` unless it stands.
     pub fn removal(&self, field: &Field, id: i64) -> Option<CopyEdit> {
         let position = self.plant_of(field, id)?.position.xz();
-        let generated = CopyEdit {
-            owner: self.pattern(),
-            id,
-            position,
-            is_removed: true,
-            added: None,
-        };
+        let generated = self.generated_removal(id, position);
         let edit = self.edit_of(field, id).unwrap_or(generated);
         Some(CopyEdit {
             is_removed: true,
             ..edit
         })
+    }
+
+    pub(super) fn generated_removal(&self, id: i64, position: DVec2) -> CopyEdit {
+        CopyEdit {
+            owner: self.pattern(),
+            id,
+            position,
+            is_removed: true,
+            added: None,
+        }
     }
 
     /// The edit that adds a copy of a kind. Peers that add the same one give it the same id.
@@ -123,6 +146,19 @@ impl Rules {
             return Err(AddError::Transform);
         }
         let at = position.xz();
+        let lift = (position.y - f64::from(field.closed_height(at))) as f32;
+        self.addition_among(field, kind, (at, lift), basis, &mut FreeIds::default())
+    }
+
+    /// [`Self::addition`] at a height above the ground, for one of several that are not stored yet.
+    pub(super) fn addition_among(
+        &self,
+        field: &Field,
+        kind: usize,
+        (at, lift): (DVec2, f32),
+        basis: Mat3,
+        ids: &mut FreeIds,
+    ) -> Result<CopyEdit, AddError> {
         let square = Area::around(at, 0.0).squares(COPY_TILE).min;
         let id = |place: u16| {
             Name {
@@ -135,26 +171,28 @@ impl Rules {
         if id(0) == NO_ID {
             return Err(AddError::TooFar);
         }
-        let lift = (position.y - f64::from(field.closed_height(at))) as f32;
         let added = AddedCopy {
-            source: self.kinds[kind].source,
+            source: self.source_of(kind),
             lift,
             basis,
         };
-        let area = Area::square(square, COPY_TILE);
-        let own = field
-            .copy_edits(area)
-            .filter(|it| it.owner == self.name && area.has(it.position));
-        let (removed, standing): (Vec<&CopyEdit>, _) = own.partition(|it| it.is_removed);
-        let taken: FxHashSet<i64> = removed.iter().chain(&standing).map(|it| it.id).collect();
+        let (taken, removed) = ids.0.entry(square).or_insert_with(|| {
+            let area = Area::square(square, COPY_TILE);
+            let is_own = |it: &&CopyEdit| it.owner == self.name && area.has(it.position);
+            let own = || field.copy_edits(area).filter(is_own);
+            let mut removed = Vec::from_iter(own().filter(|it| it.is_removed).map(|it| it.id));
+            removed.reverse();
+            (own().map(|it| it.id).collect(), removed)
+        });
         let first = mix_bits(mix_bits(at.x.to_bits()) ^ at.y.to_bits()) as u16 % Name::PLACES;
         let free = (first..first + Name::PLACES)
             .map(id)
             .find(|it| !taken.contains(it));
-        let reused = || removed.first().map(|it| it.id);
+        let id = free.or_else(|| removed.pop()).ok_or(AddError::Crowded)?;
+        taken.insert(id);
         Ok(CopyEdit {
             owner: self.name,
-            id: free.or_else(reused).ok_or(AddError::Crowded)?,
+            id,
             position: at,
             is_removed: false,
             added: Some(

@@ -34,18 +34,29 @@ impl Rules {
         ranks: usize,
         wanted: impl Fn(DVec2) -> bool,
     ) -> Vec<Plant> {
+        let mut plants = self.generated(field, area, ranks, &wanted);
+        plants.extend(
+            self.added(field, area)
+                .filter(|it| wanted(it.position.xz())),
+        );
+        plants
+    }
+
+    /// Like [`Self::place_where`], without the added ones.
+    pub(super) fn generated(
+        &self,
+        field: &Field,
+        area: Area,
+        ranks: usize,
+        wanted: impl Fn(DVec2) -> bool,
+    ) -> Vec<Plant> {
         let mut points = pattern::points(self.seed, self.density, area, ranks);
         let removed = self.removed(field, area);
         points.retain(|it| wanted(it.position));
         if !removed.is_empty() {
             points.retain(|it| !removed.contains(&it.id));
         }
-        let mut plants = self.grow(field, area, points);
-        plants.extend(
-            self.added(field, area)
-                .filter(|it| wanted(it.position.xz())),
-        );
-        plants
+        self.grow(field, area, points)
     }
 
     /// `area` holds the points.
@@ -139,7 +150,7 @@ impl Rules {
         sites
     }
 
-    fn exclude(&self, field: &Field, area: Area, points: &mut Vec<Point>) {
+    pub(super) fn exclude(&self, field: &Field, area: Area, points: &mut Vec<Point>) {
         let mut footprints = self.exclusions.near(area);
         for scatter in &self.avoided {
             let (rules, area) = (&scatter.rules, area.grown(scatter.reach()));
@@ -187,13 +198,25 @@ impl Rules {
     }
 
     #[inline]
-    fn kind(&self, point: &Point, total_weight: f32) -> usize {
+    pub(super) fn kind(&self, point: &Point, total_weight: f32) -> usize {
         let mut left = unit(point.bits, 1) * total_weight;
         let chosen = self.kinds.iter().position(|kind| {
             left -= kind.weight;
             left < 0.0
         });
         chosen.unwrap_or(self.kinds.len() - 1)
+    }
+
+    /// The plant of a point at which nothing thins them.
+    pub(super) fn posed(&self, point: &Point, kind: usize, height: f32, normal: Vec3) -> Plant {
+        let site = Site {
+            index: 0,
+            chance: 1.0,
+            height,
+            normal,
+            layer: 0,
+        };
+        self.plant(point, kind, &site)
     }
 
     #[inline]

@@ -133,7 +133,7 @@ impl Game {
         });
         for (index, Section { sculpt, .. }) in self.sections.iter_mut().enumerate() {
             if index != own {
-                sculpt.give_way(brush, index > own);
+                sculpt.give_way(brush, &Default::default(), &field, index > own);
                 continue;
             } else if let Tool::Paint { layer, .. } = tool {
                 self.registry.relabel(sculpt, true);

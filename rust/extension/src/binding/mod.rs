@@ -5,6 +5,7 @@ pub mod convert;
 pub mod deferred;
 pub mod node_watch;
 pub mod object_list;
+pub mod optional;
 pub mod presets;
 pub mod problems;
 pub mod saving;

@@ -5,3 +5,4 @@ pub mod ground_layer;
 pub mod height_field;
 pub mod height_map;
 pub mod layers;
+pub mod terrain_brush;

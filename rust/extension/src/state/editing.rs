@@ -1,16 +1,20 @@
 //! The brushes that scripts and the editor's toolbar share. Any thread may use them.
 
 use godot::prelude::*;
-use terrain_core::field::{Brush, BrushError, CopyEdit, MAX_COPY_EDITS, Sculpt, StoredError, Tool};
-use terrain_core::math::Area;
+use terrain_core::field::{Brush, BrushError, CopyChanges, Draft, Sculpt, StoredError, Tip, Tool};
 
 use super::terrain::TerrainState;
 use crate::binding::threads::peek;
 use crate::resources::height_field::{HeightField, SculptLayer, in_turn};
+use crate::resources::terrain_brush::{BrushArgument, TerrainBrush};
 
 fn edits_of(layer: &Gd<SculptLayer>) -> Sculpt {
     peek(layer, |it| it.sculpt().clone())
 }
+
+/// The layers that a [`Draft`] was taken from, each with the edits that it had.
+#[derive(PartialEq)]
+pub struct DraftedLayers(Vec<(Gd<SculptLayer>, Sculpt)>);
 
 impl TerrainState {
     /// The layer for new edits. A terrain without a field is first given one that holds its hills.
@@ -34,13 +38,29 @@ impl TerrainState {
     }
 
     /// Uses a brush at a global position, or logs why it cannot.
-    pub fn edit(&self, method: &str, center: Vector3, radius: f64, tool: Tool) {
-        if let Err(error) = in_turn(|| self.try_edit(center, radius, tool)) {
+    pub fn edit(
+        &self,
+        method: &str,
+        center: Vector3,
+        radius: f64,
+        tool: Tool,
+        brush: BrushArgument,
+    ) {
+        let done = TerrainBrush::tip_of(brush).and_then(|tip| {
+            in_turn(|| self.try_edit(center, radius, tool, &tip)).map_err(|it| it.to_string())
+        });
+        if let Err(error) = done {
             godot_error!("ClipmapTerrain.{method}: {error}. Nothing was changed.");
         }
     }
 
-    fn try_edit(&self, center: Vector3, radius: f64, tool: Tool) -> Result<(), BrushError> {
+    fn try_edit(
+        &self,
+        center: Vector3,
+        radius: f64,
+        tool: Tool,
+        tip: &Tip,
+    ) -> Result<(), BrushError> {
         if !center.is_finite() {
             return Err(BrushError::Center);
         }
@@ -51,82 +71,65 @@ impl TerrainState {
             tool,
         };
         brush.check(ground.field.cell_size)?;
-        let mut changes = Vec::new();
-        if brush.erases() {
-            for layer in self.open_sculpt_layers() {
-                let mut sculpt = edits_of(&layer);
-                sculpt.apply(brush, &ground.field)?;
-                changes.push((layer, sculpt));
-            }
-        } else {
-            let own = self.sculpt_layer();
-            let mut sculpt = edits_of(&own);
-            if let Tool::Paint { layer, .. } = tool {
-                self.read_ground_layers();
-                self.tracker.relabel(&mut sculpt);
-                sculpt.slot_for(self.tracker.label(layer as u8));
-                changes = self.uncovered(brush, &own);
-            }
-            sculpt.apply(brush, &ground.field)?;
-            changes.push((own, sculpt));
-        }
-        self.store(changes);
+        let painted = match tool {
+            Tool::Paint { layer, .. } => u8::try_from(layer).ok(),
+            _ => None,
+        };
+        let (layers, mut draft) = self.draft(!brush.erases(), painted);
+        draft.apply(brush, tip)?;
+        self.store(layers, draft);
         Ok(())
     }
 
-    /// Changes the edits of copies. `forgotten` leave every layer, and `made` go into the one for new edits.
-    pub fn edit_copies(
-        &self,
-        forgotten: &[CopyEdit],
-        made: Vec<CopyEdit>,
-    ) -> Result<(), StoredError> {
+    pub fn edit_copies(&self, changes: &CopyChanges) -> Result<(), StoredError> {
         in_turn(|| {
-            let own = (!made.is_empty()).then(|| self.sculpt_layer());
-            let (mut changes, mut made) = (Vec::new(), Some(made));
-            for layer in self.open_sculpt_layers() {
-                let mut sculpt = edits_of(&layer);
-                for edit in forgotten {
-                    let area = Area::around(edit.position, 0.0);
-                    sculpt.copies.forget(area, |it| it.key() == edit.key());
-                }
-                sculpt.copies.insert(
-                    made.take_if(|_| Some(&layer) == own.as_ref())
-                        .unwrap_or_default(),
-                );
-                if sculpt.copies.count() > MAX_COPY_EDITS {
-                    return Err(StoredError::Full);
-                }
-                changes.push((layer, sculpt));
-            }
-            self.store(changes);
+            let (layers, mut draft) = self.draft(!changes.made.is_empty(), None);
+            draft.edit_copies(changes)?;
+            self.store(layers, draft);
             Ok(())
         })
     }
 
-    fn store(&self, changes: Vec<(Gd<SculptLayer>, Sculpt)>) {
-        if let Some(field) = self.field_state() {
+    fn drafted_layers(&self) -> DraftedLayers {
+        let layers = self.open_sculpt_layers().into_iter();
+        DraftedLayers(layers.map(|it| (it.clone(), edits_of(&it))).collect())
+    }
+
+    /// The edits as they are, with a layer for new ones if it `adds`, in which a ground layer can be
+    /// `painted`.
+    pub fn draft(&self, adds: bool, painted: Option<u8>) -> (DraftedLayers, Draft) {
+        in_turn(|| {
+            let own = adds.then(|| self.sculpt_layer());
+            let layers = self.drafted_layers();
+            let own = layers.0.iter().rposition(|it| Some(&it.0) == own.as_ref());
+            let mut sculpts = Vec::from_iter(layers.0.iter().map(|it| it.1.clone()));
+            if let (Some(own), Some(layer)) = (own, painted) {
+                self.read_ground_layers();
+                self.tracker.relabel(&mut sculpts[own]);
+                sculpts[own].slot_for(self.tracker.label(layer));
+            }
+            (layers, Draft::new(self.field(), sculpts, own))
+        })
+    }
+
+    /// For a draft that was worked on out of turn. Gives whether it changed anything, or `None` if
+    /// another edit came between, and then stores nothing.
+    pub fn store_if_current(&self, layers: DraftedLayers, draft: Draft) -> Option<bool> {
+        in_turn(|| (self.drafted_layers() == layers).then(|| self.store(layers, draft)))
+    }
+
+    /// Gives whether that changed anything.
+    fn store(&self, layers: DraftedLayers, draft: Draft) -> bool {
+        let mut changes = Vec::from_iter(layers.0.into_iter().zip(draft.into_sculpts()));
+        changes.retain(|((_, old), new)| old != new);
+        let has_changes = !changes.is_empty();
+        if let Some(field) = self.field_state().filter(|_| has_changes) {
             field.change_together(|| {
-                for (mut layer, sculpt) in changes {
+                for ((mut layer, _), sculpt) in changes {
                     layer.bind_mut().set_sculpt(sculpt);
                 }
             });
         }
-    }
-
-    /// The other layers, without the paint that would hide what `brush` paints into `own`.
-    fn uncovered(&self, brush: Brush, own: &Gd<SculptLayer>) -> Vec<(Gd<SculptLayer>, Sculpt)> {
-        let mut is_above = false;
-        let thinned = |layer: Gd<SculptLayer>| {
-            is_above |= layer == *own;
-            (layer != *own).then(|| {
-                let mut sculpt = edits_of(&layer);
-                sculpt.give_way(brush, is_above);
-                (layer, sculpt)
-            })
-        };
-        self.open_sculpt_layers()
-            .into_iter()
-            .filter_map(thinned)
-            .collect()
+        has_changes
     }
 }

@@ -4,7 +4,7 @@ mod average_colors;
 pub mod biomes;
 pub mod cover;
 pub mod debug_view;
-mod editing;
+pub mod editing;
 pub mod ground;
 pub mod habitat;
 pub mod layer_choice;

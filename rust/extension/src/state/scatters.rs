@@ -94,6 +94,13 @@ pub fn terrain_of(scatter: InstanceId) -> Option<Terrain> {
     TerrainState::of(terrain)
 }
 
+/// Those that grow on a terrain.
+pub fn growing_on(terrain: InstanceId) -> Vec<InstanceId> {
+    let scatters = SCATTERS.lock();
+    let own = scatters.iter().filter(|it| it.1 == terrain);
+    own.map(|it| it.0).collect()
+}
+
 /// The nearest scatter among the ancestors of `node`.
 pub fn above(node: &Node) -> Option<InstanceId> {
     let scatter = ancestors(node).find(|it| it.is_class("TerrainScatter"))?;

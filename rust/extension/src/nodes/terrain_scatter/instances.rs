@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use godot::prelude::*;
-use terrain_core::field::CopyEdit;
+use terrain_core::field::{CopyChanges, CopyEdit};
 use terrain_core::math::{Area, in_reach};
 use terrain_core::scatter::{Model, NO_ID, Plant, RANKS, Rules};
 
@@ -19,11 +19,11 @@ use crate::state::terrain_link::NO_TERRAIN;
 const MAX_CAST: f64 = 5e8;
 
 /// A scatter as it is at this moment.
-struct Query {
-    terrain: Terrain,
-    ground: Ground,
-    rules: Rules,
-    sources: Vec<Source>,
+pub(super) struct Query {
+    pub terrain: Terrain,
+    pub ground: Ground,
+    pub rules: Rules,
+    pub sources: Vec<Source>,
 }
 
 impl Query {
@@ -54,12 +54,12 @@ impl Query {
         Ok(self.rules.place(&self.ground.field, area, RANKS))
     }
 
-    fn point(&self, name: &str, point: Vector3) -> Result<DVec3, String> {
+    pub fn point(&self, name: &str, point: Vector3) -> Result<DVec3, String> {
         let at = Some(self.ground.to_field(point)).filter(|it| it.is_finite() && in_reach(it.xz()));
         at.ok_or_else(|| format!("{name} is {point}, but must be finite and in the field"))
     }
 
-    fn kind_of(&self, child: &Gd<Node3D>) -> Result<usize, String> {
+    pub fn kind_of(&self, child: &Gd<Node3D>) -> Result<usize, String> {
         let kind = self.sources.iter().position(|it| it.node == *child);
         kind.ok_or_else(|| format!("{child} is not a child with a mesh"))
     }
@@ -79,9 +79,9 @@ impl Query {
         }
     }
 
-    fn store(&self, forgotten: &[CopyEdit], made: Vec<CopyEdit>) -> Result<(), String> {
-        self.terrain
-            .edit_copies(forgotten, made)
+    pub fn store(&self, forgotten: &[CopyEdit], made: Vec<CopyEdit>) -> Result<(), String> {
+        let forgotten = forgotten.to_vec();
+        (self.terrain.edit_copies(&CopyChanges { forgotten, made }))
             .map_err(|it| format!("{it}. Nothing was changed"))
     }
 
@@ -250,7 +250,7 @@ impl TerrainScatter {
                     .addition(&query.ground.field, query.kind_of(&source)?, at, basis);
             let edit = edit.map_err(|it| format!("{it}. Nothing was added"))?;
             query.store(&[edit], vec![edit])?;
-            this.edit_name = GString::from(&this.name_in_edits(&query.terrain));
+            this.keep_edit_name(query);
             Ok(Some(edit.id))
         });
         id.unwrap_or(NO_ID)
@@ -264,36 +264,32 @@ impl TerrainScatter {
 }
 
 impl TerrainScatter {
+    pub(super) fn query(&mut self) -> Result<Query, String> {
+        let terrain = (self.find_terrain()).ok_or(NO_TERRAIN.trim_end_matches('.'))?;
+        let (ground, sources) = (terrain.ground(), sources::all(&self.base()));
+        self.read_footprints_exactly(&ground, &mut Vec::new());
+        let problems = &mut Problems::default();
+        let kinds = self.kinds(&sources, problems);
+        Ok(Query {
+            rules: self.rules(&terrain, &ground, kinds, &mut Vec::new(), problems),
+            terrain,
+            ground,
+            sources,
+        })
+    }
+
+    /// So that the copies that are added stay with it when it is renamed.
+    pub(super) fn keep_edit_name(&mut self, query: &Query) {
+        self.edit_name = GString::from(&self.name_in_edits(&query.terrain));
+    }
+
     /// Gives the default after it has logged an error.
     fn ask<T: Default>(
         &mut self,
         method: &str,
         act: impl FnOnce(&mut Self, &Query) -> Result<T, String>,
     ) -> T {
-        let query = self
-            .find_terrain()
-            .ok_or_else(|| NO_TERRAIN.trim_end_matches('.').to_owned());
-        let answer = query.and_then(|terrain| {
-            let (ground, sources) = (terrain.ground(), sources::all(&self.base()));
-            self.read_footprints_exactly(&ground, &mut Vec::new());
-            let kinds = self.kinds(&sources, &mut Problems::default());
-            let rules = self.rules(
-                &terrain,
-                &ground,
-                kinds,
-                &mut Vec::new(),
-                &mut Problems::default(),
-            );
-            act(
-                self,
-                &Query {
-                    terrain,
-                    ground,
-                    rules,
-                    sources,
-                },
-            )
-        });
+        let answer = self.query().and_then(|query| act(self, &query));
         answer.unwrap_or_else(|error| {
             godot_error!("TerrainScatter.{method}: {error}.");
             T::default()
@@ -301,7 +297,7 @@ impl TerrainScatter {
     }
 
     /// Like [`Self::ask`], with no other thread's edit in between.
-    fn edit<T: Default>(
+    pub(super) fn edit<T: Default>(
         &mut self,
         method: &str,
         act: impl FnOnce(&mut Self, &Query) -> Result<T, String>,

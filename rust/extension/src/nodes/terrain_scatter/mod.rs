@@ -9,6 +9,7 @@ mod instances;
 mod models;
 mod multimesh;
 mod near;
+pub mod planting;
 mod rules;
 mod solids;
 pub mod sources;
