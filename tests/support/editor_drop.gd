@@ -28,12 +28,13 @@ static func pick_up(case, paths):
 	dock.navigate_to_path(paths[0])
 	await case.frames(2)
 	var tree = dock.find_children("*", "Tree", true, false).filter(_lists_files)[0]
+	tree.scroll_to_item(tree.get_next_selected(null), true)
+	await case.frames(1)
+	# The dock makes its items anew whenever a file changes, so none is kept over a frame.
 	var first = tree.get_next_selected(null)
 	for item in first.get_parent().get_children():
 		if item.get_metadata(0) in paths:
 			item.select(0)
-	tree.scroll_to_item(first, true)
-	await case.frames(2)
 	var at = row_center(tree, first)
 	await _button(case, at, true)
 	await _motion(case, at + Vector2(20, 0), Vector2(20, 0))

@@ -37,6 +37,8 @@ static func _give_work(node):
 	match node.get_class():
 		"HeightCollision":
 			node.targets = [node]
+		"TerrainAnchor":
+			_add(node, Node3D.new()).position = Vector3(3, 0, 3)
 		"TerrainBiome":
 			node.mask = Fields.noise_layer(6.0, 0.01)
 			node.add_height_layer(Fields.noise_layer(1.0, 0.05))

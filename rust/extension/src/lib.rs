@@ -28,6 +28,7 @@ unsafe impl ExtensionLibrary for WanderingTerrain {
             deferred::open();
         } else if stage == InitStage::Editor {
             editor::register_importer();
+            editor::register_keywords();
         }
     }
 

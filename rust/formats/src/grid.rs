@@ -7,6 +7,7 @@ use terrain_core::with_samples;
 
 use crate::error::Result;
 use crate::memory::collected;
+use crate::options::Encoding;
 use crate::options::Options;
 use crate::voids;
 
@@ -22,6 +23,7 @@ pub(crate) struct Grid {
     pub place: Option<Place>,
     /// Whether columns and rows run the other way than in the file.
     pub flipped: [bool; 2],
+    pub likely_encoding: Option<Encoding>,
     pub warnings: Vec<String>,
 }
 
@@ -35,6 +37,8 @@ pub struct Loaded {
     pub place: Option<Place>,
     /// The samples of such a map that were filled in.
     pub voids: Voids,
+    /// What the colours look like, where no encoding was given.
+    pub likely_encoding: Option<Encoding>,
     /// Signs that the result is not what was meant, each with its remedy.
     pub warnings: Vec<String>,
 }
@@ -53,6 +57,7 @@ impl Grid {
             pixel_size: None,
             place: None,
             flipped: [false; 2],
+            likely_encoding: None,
             warnings: Vec::new(),
         }
     }
@@ -145,6 +150,7 @@ impl Grid {
             pixel_size: self.pixel_size,
             place: self.place,
             voids: self.place.map(|_| voids).unwrap_or_default(),
+            likely_encoding: self.likely_encoding,
             warnings: self.warnings,
         })
     }

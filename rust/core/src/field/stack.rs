@@ -124,7 +124,7 @@ impl Stack {
     }
 
     /// Where its ground may differ from that of `older`. Each later layer spreads a change by its reach.
-    pub(super) fn changes_since(&self, older: &Self, cell_size: f64) -> Option<Area> {
+    pub fn changes_since(&self, older: &Self, cell_size: f64) -> Option<Area> {
         if Arc::ptr_eq(&self.0, &older.0) {
             return None;
         } else if self.sea_level() != older.sea_level()

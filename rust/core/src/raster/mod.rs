@@ -1,12 +1,14 @@
 //! The samples of a height map, kept at the width that they came in.
 
 pub mod container;
+mod fit;
 mod place;
 
 use std::fmt;
 
 use half::f16;
 
+pub use fit::Fit;
 pub use place::{Contact, Place, Voids};
 
 /// The most samples that one map may hold: 20,000 by 20,000.

@@ -10,6 +10,7 @@ mod cover;
 mod edits;
 mod erosion;
 mod field;
+mod fitting;
 mod forests;
 mod landforms;
 mod light;

@@ -3,6 +3,7 @@
 pub mod connection;
 pub mod convert;
 pub mod deferred;
+pub mod move_watch;
 pub mod node_watch;
 pub mod object_list;
 pub mod optional;

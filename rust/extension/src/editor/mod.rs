@@ -8,3 +8,4 @@ mod sculpting;
 mod view;
 
 pub use height_map::register_importer;
+pub use placing::register_keywords;

@@ -5,6 +5,7 @@ mod height_collision;
 mod procedural_fern;
 mod procedural_rock;
 mod procedural_tree;
+mod terrain_anchor;
 mod terrain_biome;
 mod terrain_blend;
 mod terrain_navigation;

@@ -3,7 +3,7 @@
 use godot::classes::{Camera3D, EditorInterface, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
 
-use crate::editor::view::pick;
+use crate::editor::view::{grid_step, pick};
 use crate::state::ground::Ground;
 use crate::state::terrain::{Terrain, TerrainState};
 
@@ -41,6 +41,16 @@ pub fn pick_nearest(
     let hits = grounds.iter().enumerate();
     hits.filter_map(|(index, ground)| Some((index, pick(ground, camera, pointer)?)))
         .min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)))
+}
+
+/// The same place, on the editor's grid if that is on.
+pub fn aim(grounds: &[Ground], camera: &Gd<Camera3D>, pointer: Vector2) -> Option<Vector3> {
+    let (index, mut at) = pick_nearest(grounds, camera, pointer)?;
+    if let Some(step) = grid_step() {
+        at = at.snapped(Vector3::new(step, 0.0, step));
+        at.y = height(&grounds[index], at)?;
+    }
+    Some(at)
 }
 
 /// The ground's global height at `at`, except in a hole.

@@ -10,9 +10,9 @@ use godot::classes::{
 use godot::global::MouseButton;
 use godot::prelude::*;
 
-use super::floors::{self, pick_nearest, solid_between};
+use super::floors::{self, solid_between};
 use super::foot::foot;
-use crate::editor::view::{camera_under, grid_step, ray};
+use crate::editor::view::{camera_under, ray};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -103,16 +103,11 @@ impl TerrainSceneDropPlugin {
         self.base_mut().set_process_input(follows);
     }
 
-    /// Where the pointer's ray starts, and the ground that it meets, on the editor's grid if that is on.
+    /// Where the pointer's ray starts, and the ground that it meets.
     fn aim(&self) -> Option<(Vector3, Vector3)> {
         let surface = self.base().get_viewport()?.gui_get_hovered_control()?;
         let (camera, pointer) = (camera_under(&surface)?, surface.get_local_mouse_position());
-        let grounds = floors::grounds();
-        let (index, mut at) = pick_nearest(&grounds, &camera, pointer)?;
-        if let Some(step) = grid_step() {
-            at = at.snapped(Vector3::new(step, 0.0, step));
-            at.y = floors::height(&grounds[index], at)?;
-        }
+        let at = floors::aim(&floors::grounds(), &camera, pointer)?;
         Some((ray(&camera, pointer)?.0, at))
     }
 

@@ -86,7 +86,7 @@ impl HeightMapLayer {
     const EDGE_REPEAT: i32 = 0;
     /// The map tiles without end, flipped each time, so that any map is seamless.
     #[constant]
-    const EDGE_MIRROR: i32 = 1;
+    pub const EDGE_MIRROR: i32 = 1;
     /// The edge pixels go on without end.
     #[constant]
     const EDGE_CLAMP: i32 = 2;

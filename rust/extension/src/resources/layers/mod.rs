@@ -12,6 +12,7 @@ use godot::prelude::*;
 use terrain_core::field::{Blend, MAX_HEIGHT, Source};
 
 use crate::binding::problems::Problems;
+pub use height_map_layer::HeightMapLayer;
 pub use noise_component::NoiseComponent;
 pub use reader::{Reader, read_mask};
 
@@ -68,7 +69,7 @@ macro_rules! blend_constants {
             const BLEND_MAX: i32 = 3;
             /// Keeps this layer's height alone.
             #[constant]
-            const BLEND_REPLACE: i32 = 4;
+            pub const BLEND_REPLACE: i32 = 4;
         }
     };
 }

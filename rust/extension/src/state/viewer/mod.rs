@@ -1,7 +1,7 @@
 //! Whose surroundings are shown in detail.
 
 mod camera;
-mod editor;
+pub mod editor;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 

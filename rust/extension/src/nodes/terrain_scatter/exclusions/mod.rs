@@ -5,7 +5,6 @@
 
 mod inbox;
 mod part;
-mod watcher;
 
 use std::collections::BTreeMap;
 use std::mem::{replace, take};

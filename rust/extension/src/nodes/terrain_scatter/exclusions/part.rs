@@ -11,9 +11,9 @@ use godot::prelude::*;
 use terrain_core::scatter::Footprint;
 
 use super::inbox::{Event, Inbox};
-use super::watcher::Watch;
 use crate::binding::connection::Connection;
 use crate::binding::convert::precise;
+use crate::binding::move_watch::MoveWatch;
 
 /// A MultiMesh asks the renderer for its box. Where that waits for a thread, it is kept this long.
 const KEPT_FRAMES: u64 = 30;
@@ -97,7 +97,7 @@ pub struct Coverage {
 
 pub struct Part {
     source: Source,
-    watch: Arc<Watch>,
+    watch: Watch,
     /// To the `changed` signal of its shape or mesh.
     resizes: Option<Connection>,
     /// Of the shape with this id.
@@ -109,11 +109,22 @@ pub struct Part {
     coverage: Coverage,
 }
 
+struct Watch {
+    node: InstanceId,
+    inbox: Arc<Inbox>,
+    _moves: MoveWatch,
+}
+
 impl Part {
     pub fn new(source: Source, node: InstanceId, inbox: &Arc<Inbox>) -> Self {
+        let moves = inbox.clone();
         Self {
             source,
-            watch: Watch::new(node, inbox),
+            watch: Watch {
+                node,
+                inbox: inbox.clone(),
+                _moves: MoveWatch::new(node, move || moves.post(node, Event::Moved)),
+            },
             resizes: None,
             shape_outline: None,
             kept_bounds: None,
