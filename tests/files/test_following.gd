@@ -135,3 +135,9 @@ func test_a_saved_follower_still_opens_by_path_and_by_uid():
 	ResourceUID.add_id(uid, "res://scratch/fixture_moved.png")
 	check_near(Maps.difference(opened(fixture).height_map, Maps.slope(500)), 0.0, 1e-7)
 	ResourceUID.remove_id(uid)
+
+
+func test_a_saved_follower_of_elevation_in_colours_decodes_them():
+	var image := Image.create_from_data(2, 1, false, Image.FORMAT_RGB8, [128, 9, 0, 129, 0, 128])
+	image.save_png("res://scratch/fixture_colours.png")
+	check_eq(opened(FIXTURES + "map_following_colours.tres").get_range(), Vector2(9, 256.5))

@@ -78,6 +78,7 @@ func drop_height_files():
 	check_eq(terrain.height_field.layers.size(), 1, "layers after undo")
 	await Drop.drop(self, [ENCODED], view.get_parent().get_global_rect().get_center())
 	check_near(on_ground(0, 0).y - terrain.position.y, 200.125, 0.5, "elevation in colours")
+	check_eq(terrain.height_field.layers[1].height_map.file, ENCODED, "which is followed too")
 
 
 func is_over_the_ground():
@@ -118,7 +119,7 @@ func search_for_nodes():
 		check_eq(tree.get_selected().get_text(0), search[1], "selected for " + search[0])
 		if search[0] == "terrain":
 			var rows = [tree.get_root()]
-			while rows[-1].get_next_in_tree() and rows.size() < 10:
+			while rows[-1].get_next_in_tree() and rows.size() < 12:
 				rows.append(rows[-1].get_next_in_tree())
 			check(rows.any(func(it): return it.get_text(0).begins_with("HeightCollision")), "listed")
 	dialog.hide()

@@ -85,8 +85,8 @@ impl Rows {
         };
         let mut grid = Grid::new(width, height, samples);
         grid.hide_transparent(self.transparent);
-        if let Some((encoding, name)) = self.clues.encoding() {
-            grid.likely_encoding = Some(encoding);
+        grid.likely_encoding = self.clues.encoding();
+        if let Some(name) = grid.likely_encoding {
             grid.warnings.push(format!(
                 "its colours look like encoded elevation. Set the encoding option to \"{name}\", \
                  or to \"grey\" to keep reading the red channel"
@@ -125,13 +125,13 @@ impl Clues {
         }
     }
 
-    fn encoding(&self) -> Option<(Encoding, &'static str)> {
+    fn encoding(&self) -> Option<&'static str> {
         if self.lower_steps <= self.red_steps || self.carries * 2 < self.red_steps {
             None
         } else if self.terrain_rgb_reds == self.pairs {
-            Some((Encoding::TerrainRgb, "terrain_rgb"))
+            Some("terrain_rgb")
         } else if self.terrarium_reds == self.pairs {
-            Some((Encoding::Terrarium, "terrarium"))
+            Some("terrarium")
         } else {
             None
         }

@@ -7,7 +7,6 @@ use terrain_core::with_samples;
 
 use crate::error::Result;
 use crate::memory::collected;
-use crate::options::Encoding;
 use crate::options::Options;
 use crate::voids;
 
@@ -23,7 +22,7 @@ pub(crate) struct Grid {
     pub place: Option<Place>,
     /// Whether columns and rows run the other way than in the file.
     pub flipped: [bool; 2],
-    pub likely_encoding: Option<Encoding>,
+    pub likely_encoding: Option<&'static str>,
     pub warnings: Vec<String>,
 }
 
@@ -37,8 +36,8 @@ pub struct Loaded {
     pub place: Option<Place>,
     /// The samples of such a map that were filled in.
     pub voids: Voids,
-    /// What the colours look like, where no encoding was given.
-    pub likely_encoding: Option<Encoding>,
+    /// The name of the encoding that the colours look like, where none was given.
+    pub likely_encoding: Option<&'static str>,
     /// Signs that the result is not what was meant, each with its remedy.
     pub warnings: Vec<String>,
 }

@@ -54,7 +54,7 @@ fn read(path: &str) -> Result<Gd<HeightMap>, String> {
         Some(map)
     } else {
         return read_encoded(path).ok_or_else(|| format!(
-            "{path} is not a height file. To paint the ground with it, drop it on the terrain's palette."
+            "{path} is not a height file. To paint the ground with it, drop it on the Terrain panel."
         ));
     };
     map.filter(|it| it.bind().raster().is_some())
@@ -78,15 +78,13 @@ fn is_grey(path: &str) -> bool {
     })
 }
 
-/// Elevation in colours. A texture's file has no place for that option, so the map holds a copy.
+/// A map that follows a picture whose colours encode elevation.
 fn read_encoded(path: &str) -> Option<Gd<HeightMap>> {
-    let load = |options: Options| terrain_formats::load(&GodotFiles, path, &options).ok();
-    let encoding = load(Options::default())?.likely_encoding?;
-    let options = Options {
-        encoding,
-        ..Options::default()
-    };
-    Some(HeightMap::create(path, load(options)?))
+    let loaded = terrain_formats::load(&GodotFiles, path, &Options::default()).ok()?;
+    let file = vdict! { "path" => path, "encoding" => loaded.likely_encoding? };
+    let mut map = HeightMap::new_gd();
+    map.set("_file", &file.to_variant());
+    Some(map)
 }
 
 fn commit(terrain: &Terrain, maps: Vec<Gd<HeightMap>>) -> Option<()> {

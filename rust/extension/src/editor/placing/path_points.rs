@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use godot::classes::editor_plugin::AfterGuiInput;
 use godot::classes::{
-    Camera3D, Curve3D, EditorPlugin, IEditorPlugin, Input, InputEvent, InputEventKey,
+    Camera3D, Control, Curve3D, EditorPlugin, IEditorPlugin, Input, InputEvent, InputEventKey,
     InputEventMouseButton, InputEventMouseMotion, Path3D,
 };
 use godot::global::{Key, MouseButton};
@@ -14,6 +14,7 @@ use terrain_core::field::Features;
 
 use super::floors;
 use super::path_tools::{self, Tool, point_at, segment_at};
+use crate::binding::connection::Connection;
 use crate::binding::deferred;
 use crate::binding::settings::NodeRef;
 use crate::editor::view::closed_ground;
@@ -28,6 +29,7 @@ const DRAG_THRESHOLD: f32 = 4.0;
 #[class(tool, init, internal, base = EditorPlugin)]
 struct TerrainPathPointsPlugin {
     path: NodeRef<Path3D>,
+    changes: Option<Connection>,
     drag: Option<Drag>,
     base: Base<EditorPlugin>,
 }
@@ -58,8 +60,30 @@ impl IEditorPlugin for TerrainPathPointsPlugin {
     fn edit(&mut self, object: Option<Gd<Object>>) {
         self.cancel_drag();
         self.path.set(object.and_then(|it| it.try_cast().ok()));
-        if let Some(path) = self.path.get().filter(is_terrain_path) {
-            deferred::call(&path, path_tools::make_ready);
+        let (path, this) = (
+            self.path.get().filter(is_terrain_path),
+            self.base().instance_id(),
+        );
+        let redraw = move |_: &[&Variant]| {
+            _ = Gd::<EditorPlugin>::from_instance_id(this).update_overlays();
+        };
+        Connection::follow(&mut self.changes, path.as_ref(), "curve_changed", redraw);
+        path.inspect(|it| deferred::call(it, path_tools::make_ready));
+        self.base().update_overlays();
+    }
+
+    fn exit_tree(&mut self) {
+        self.changes = None;
+    }
+
+    // The editor's own line lies in the ground, which hides it.
+    fn forward_3d_draw_over_viewport(&mut self, overlay: Option<Gd<Control>>) {
+        let path = self
+            .path
+            .get()
+            .filter(|it| it.is_inside_tree() && is_terrain_path(it));
+        if let Some((path, mut overlay)) = path.zip(overlay) {
+            path_tools::draw(&path, &mut overlay);
         }
     }
 

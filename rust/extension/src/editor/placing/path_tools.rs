@@ -1,9 +1,9 @@
 //! The editor's own toolbar and handles for a `Path3D`.
 
-use godot::classes::{Button, Camera3D, Curve3D, EditorInterface, Path3D};
+use godot::classes::{Button, Camera3D, Control, Curve3D, EditorInterface, Path3D};
 use godot::prelude::*;
 
-use crate::editor::view::{descendants, spatial_editor};
+use crate::editor::view::{camera_under, descendants, spatial_editor};
 
 /// How near a click must be, in pixels, as the editor has it.
 const REACH: f32 = 10.0;
@@ -65,6 +65,22 @@ pub fn select_point(path: &Gd<Path3D>, index: i32) {
         let place = Transform3D::new(Basis::IDENTITY, curve.get_point_position(index));
         path.clone().set_subgizmo_selection(gizmo, index, place);
     }
+}
+
+/// Draws the curve over a view.
+pub fn draw(path: &Path3D, overlay: &mut Gd<Control>) -> Option<()> {
+    let (camera, points) = (camera_under(overlay)?, path.get_curve()?.tessellate());
+    let seen = |at: &Vector3| on_screen(&camera, path.to_global(*at));
+    let ends = |pair: &[Vector3]| Some([seen(&pair[0])?, seen(&pair[1])?]);
+    let lines = points.as_slice().windows(2).filter_map(ends).flatten();
+    let lines = Some(PackedVector2Array::from_iter(lines)).filter(|it| !it.is_empty())?;
+    let color = Color::WHITE.with_alpha(0.7);
+    overlay
+        .draw_multiline_ex(&lines, color)
+        .width(1.5)
+        .antialiased(true)
+        .done();
+    Some(())
 }
 
 /// The index of the point under the pointer.

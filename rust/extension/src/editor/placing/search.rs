@@ -9,9 +9,10 @@ use crate::binding::connection::Connection;
 use crate::editor::view::descendants;
 
 /// Words that find a class whose name lacks them.
-const KEYWORDS: [(&str, &str); 2] = [
+const KEYWORDS: [(&str, &str); 3] = [
     ("ClipmapTerrain", "landscape, ground, heightmap"),
     ("HeightCollision", "terrain collision, landscape, ground"),
+    ("TerrainAnchor", "follow ground, stick to ground, props"),
 ];
 
 /// Loads those classes' help again with keywords, for which the binding has no attribute.

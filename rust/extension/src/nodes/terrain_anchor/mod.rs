@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::binding::connection::Connection;
+use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
 use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
@@ -34,7 +35,8 @@ use prop::{Change, Prop};
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainAnchor {
-    /// The terrain to follow. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to follow. Without one it is the nearest ancestor, or else the nearest that is a
+    /// sibling of this node or of an ancestor.
     #[export]
     #[var(set)]
     terrain: TerrainRef,
@@ -160,7 +162,9 @@ impl TerrainAnchor {
 
     fn follow_terrain(&mut self) -> Option<Change> {
         let node = self.base().clone();
-        let terrain = self.link.resolve(&node, &self.terrain);
+        // A village may lie in a group of its own, anywhere in the level.
+        let mut places = std::iter::once(node.clone().upcast()).chain(ancestors(&node));
+        let terrain = places.find_map(|it| self.link.resolve(&it, &self.terrain));
         // Nothing tells of a terrain that comes later.
         self.base_mut().set_process_internal(terrain.is_none());
         let terrain = terrain.filter(|_| self.enabled)?;

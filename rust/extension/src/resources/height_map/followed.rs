@@ -12,7 +12,6 @@ use terrain_formats::{Error, Result, sources};
 
 use super::files::{self, GodotFiles};
 use super::imported::{self, Record};
-use super::options::OptionsArgument;
 use super::{HeightMap, Heights, image};
 
 static SHARED: Mutex<Shared> = Mutex::new(Shared {
@@ -46,8 +45,8 @@ pub fn refresh_all() {
 }
 
 pub struct Followed {
-    /// As scenes store it: `path`, and where there is one, `uid` and a `pixel_size` that replaces
-    /// the file's. Other keys are saved back as they came.
+    /// As scenes store it: `path`, and where there is one, `uid`, a `pixel_size` that replaces the
+    /// file's, and the `encoding` of a texture. Other keys are saved back as they came.
     stored: VarDictionary,
     /// The last that was tried, so that each failure is reported once.
     version: Option<Version>,
@@ -103,7 +102,7 @@ impl Followed {
         if let Some(uid) = uid_of(&path) {
             self.stored.set("uid", &uid);
         }
-        let version = Version::of(&path);
+        let version = Version::of(&path, self.stored.get("encoding"));
         if self.version.replace(version.clone()).as_ref() == Some(&version) {
             return None;
         }
@@ -126,19 +125,24 @@ fn uid_of(path: &str) -> Option<GString> {
 struct Version {
     path: String,
     options: Option<String>,
+    encoding: Option<String>,
     /// Times and lengths, from the system because Godot's are whole seconds. A pack has none.
     files: Vec<Option<(SystemTime, u64)>>,
 }
 
 impl Version {
-    fn of(path: &str) -> Self {
+    fn of(path: &str, encoding: Option<Variant>) -> Self {
         let state = |source: &String| {
             let source = ProjectSettings::singleton().globalize_path(source);
             let file = std::fs::metadata(source.to_string()).ok()?;
             Some((file.modified().ok()?, file.len()))
         };
-        let options = Record::of(path).and_then(|record| record.options());
+        let record = Record::of(path);
+        let options = record.as_ref().and_then(Record::options);
+        // The Import dock has the last word.
+        let has_options = record.is_some_and(|it| it.importer() == imported::IMPORTER);
         Self {
+            encoding: encoding.filter(|_| !has_options).map(|it| it.to_string()),
             path: path.into(),
             options: options.map(|options| options.to_variant().to_string()),
             files: sources(&GodotFiles, path).iter().map(state).collect(),
@@ -160,7 +164,11 @@ fn read_once(version: Version) -> Result<Arc<Heights>> {
     let map = if image::is_picture(path) {
         HeightMap::create(path, image::read_picture(path)?)
     } else {
-        imported::load(path, &OptionsArgument::default().0)?
+        let mut options = VarDictionary::new();
+        if let Some(encoding) = &version.encoding {
+            options.set("encoding", encoding.as_str());
+        }
+        imported::load(path, &options.upcast_any_dictionary())?
     };
     let heights = map.bind().heights().map(Arc::new).ok_or(Error::Empty)?;
     shared().heights.push((version, Arc::downgrade(&heights)));
