@@ -5,6 +5,7 @@
 // kind of seam: between two layers, two projections, two patches or two sizes of a texture.
 // Strata and the splat and colour maps add one each. Masks, biomes and paint add one for up to four channels. With more
 // they add one, and one for each layer that has any in this cell. Those double between two levels.
+// Tint and wetness are such channels too, and tinted ground adds one for each layer that shows.
 //
 // Under Compatibility it declares 6 samplers, of the 7 that a shader may have on every GPU.
 // Define WITHOUT_SPLAT_MAP or WITHOUT_COLOR_MAP before the include to free one.
@@ -40,6 +41,8 @@ uniform vec4 _layer_textures[32];
 uniform vec2 _layer_strata[32];
 // The sea's level in the field.
 uniform float _shore_height = -1e9;
+// The first of the tint's four channels, and that of wetness, or -1.
+uniform ivec2 _tint_channels = ivec2(-1);
 // Mixes the layers' colours by their weights alone.
 uniform bool _debug_weights;
 group_uniforms;
@@ -47,6 +50,9 @@ group_uniforms;
 // Beyond this many tiles from the camera a texture grows, by this factor each time.
 const float _GROW_AFTER = 14.0;
 const float _GROWTH = 6.0;
+// The share of its sRGB colour that soaked ground loses, and its roughness.
+const float _WET_DARKENING = 0.35;
+const float _WET_ROUGHNESS = 0.2;
 
 struct Ground {
 	vec3 albedo;
@@ -187,6 +193,44 @@ vec4 _noise_at(_Spot spot, float period) {
 	return textureLod(_ground_noise, fract(uv), mipmap) - 0.5;
 }
 
+// From the renderer's colours to about sRGB, in which all renderers mix tint alike.
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+const float _GAMMA = 1.0;
+#else
+const float _GAMMA = 2.2;
+#endif
+
+vec3 _mean_color(int index) {
+	float layer = _layer_textures[index & 31].x;
+	vec3 color = _layer_colors[index & 31].rgb;
+	return layer < 0.0 ? color : color * textureLod(_ground_albedo, vec3(0.5, 0.5, layer), 16.0).rgb;
+}
+
+// Adds what brushes have tinted and wetted. `shown` is two layers and the share of the second.
+void _add_tint(inout vec3 albedo, inout _Texel texel, _Cell cell, vec3 shown) {
+	float wetness = _tint_channels.y < 0 ? 0.0 : _channel(cell, _tint_channels.y);
+	float opacity = _tint_channels.x < 0 ? 0.0 : _channel(cell, _tint_channels.x + 3);
+	if (opacity + wetness <= 0.0) {
+		return;
+	}
+	vec3 color = pow(max(albedo, 1e-6), vec3(1.0 / _GAMMA));
+	if (opacity > 0.0) {
+		// The tint gives the mean colour, and the textures stay as much lighter and darker as they are.
+		const vec3 LUMA = vec3(0.3, 0.6, 0.1);
+		vec3 mean = _mean_color(int(shown.x));
+		if (shown.z > 0.0) {
+			mean = mix(mean, _mean_color(int(shown.y)), shown.z);
+		}
+		float detail = max(dot(texel.albedo.rgb, LUMA), 1e-3) / max(dot(mean, LUMA), 1e-3);
+		color = min(color * (1.0 - opacity) + cell.channels.rgb * pow(detail, 1.0 / _GAMMA), 1.0);
+	}
+	albedo = pow(color * (1.0 - _WET_DARKENING * wetness), vec3(_GAMMA));
+	// Water gathers where the texture is low, and fills its bumps.
+	float film = _roughened(wetness, 3.0 * (0.5 - texel.albedo.a));
+	texel.roughness_ao.x = mix(texel.roughness_ao.x, min(texel.roughness_ao.x, _WET_ROUGHNESS), film);
+	texel.bump *= 1.0 - 0.6 * film;
+}
+
 // The ground at a world position with this world normal. Pass dFdx(world), dFdy(world) and EYE_DISTANCE.
 Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) {
 	eye_distance = _orthographic_distance > 0.0 ? _orthographic_distance : eye_distance;
@@ -203,12 +247,14 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 	float soft = min(0.12 + 0.4 * length(abs(dx) + abs(dy)), 0.4);
 
 	_Texel texel = _Texel(vec4(0.0), vec3(0.0), vec2(0.0));
+	float second = 0.0;
 	for (int turn = 0; turn < (choice.z > (choice.w > 0.0 ? 0.01 : 0.15) ? 2 : 1); turn++) {
 		_Texel next = _layer_texel(int(turn == 0 ? choice.x : choice.y), spot);
 		// The second layer shows first where it is the higher: stones through grass, sand in cracks.
 		float lead = choice.z - 0.5 + (next.albedo.a - texel.albedo.a) * 1.6 * choice.z;
 		float share = smoothstep(-soft, soft, lead) * clamp((choice.z - 0.15) * 10.0, 0.0, 1.0);
 		share = turn == 0 ? 1.0 : mix(share, choice.z, choice.w);
+		second = float(turn) * share;
 		texel.albedo = mix(texel.albedo, next.albedo, share);
 		texel.bump = mix(texel.bump, next.bump, share);
 		texel.roughness_ao = mix(texel.roughness_ao, next.roughness_ao, share);
@@ -223,6 +269,9 @@ Ground ground_at(vec3 world, vec3 normal, vec3 dx, vec3 dy, float eye_distance) 
 		albedo = mix(albedo, color.rgb * _brightness(vec3(0.4 + 1.2 * texel.albedo.a)), color.a * map.z * _map_strengths.y);
 	}
 #endif
+	if (max(_tint_channels.x, _tint_channels.y) >= 0) {
+		_add_tint(albedo, texel, _cell_at(world, dx, dy), vec3(choice.xy, second));
+	}
 	// Waves wet the shore, and the sea takes the red out of the light on its bed.
 	float ashore = spot.at.y - _shore_height;
 	if (ashore < 0.8 && !_flat_shading) {

@@ -1,4 +1,5 @@
-//! The tiles that pixels read: normals, and beside them the masks and the paint of ground layers.
+//! The tiles that pixels read: normals, and beside them the masks and the paint of ground layers,
+//! and tint and wetness.
 //!
 //! A tile is a row of squares. After that of normals, each holds four channels, and only what is in
 //! use has a channel. With more than four, a last square has a bit for each layer that has any mask
@@ -9,13 +10,13 @@ use std::sync::Arc;
 
 use super::TileKey;
 use super::tiles::{grid, normal_tile};
-use crate::field::{Field, Mask, members, picked};
+use crate::field::{Field, Grid, Mask, members, picked};
 use crate::ground::textures::byte;
 use crate::ground::{Cover, MAX_GROUND_LAYERS};
 use crate::scatter::Rules;
 
-/// What each channel of a clipmap's shading tiles holds: the canopies, the biomes, the masks, and
-/// then the paint.
+/// What each channel of a clipmap's shading tiles holds: the canopies, the biomes, the masks, the
+/// wetness, the paint, and then the tint, which has a square to itself.
 #[derive(Clone, Default, PartialEq)]
 pub struct Channels {
     /// The scatters whose density the ground shows from afar.
@@ -28,6 +29,8 @@ pub struct Channels {
     masked: Vec<u32>,
     /// In the order in which they were first painted, so that the tiles made before stay right.
     painted: Vec<usize>,
+    has_wetness: bool,
+    has_tint: bool,
 }
 
 /// What becomes of the tiles that were made with earlier channels.
@@ -45,6 +48,8 @@ impl Channels {
     pub fn of(field: &Field, cover: &Cover) -> Self {
         let mut channels = Self {
             painted: members(field.painted_set()).collect(),
+            has_wetness: field.has_wetness(),
+            has_tint: field.has_tint(),
             ..Self::default()
         };
         for own in cover.biomes.chunk_by(|a, b| a == b) {
@@ -78,11 +83,15 @@ impl Channels {
         let added = members(field.painted_set() & !self.painted_set());
         let kept = Self {
             painted: self.painted.iter().copied().chain(added).collect(),
+            // So that an undo and a redo do not each make all tiles again.
+            has_wetness: self.has_wetness || fresh.has_wetness,
+            has_tint: self.has_tint || fresh.has_tint,
             ..fresh.clone()
         };
         if kept.masked != self.masked
             || kept.biomes != self.biomes
             || canopies.len() != self.canopies.len()
+            || kept.tint_channels() != self.tint_channels()
             || kept.squares() != self.squares()
         {
             (fresh, ChannelChange::Unreadable)
@@ -126,6 +135,19 @@ impl Channels {
         table
     }
 
+    /// The first of the tint's four channels, and that of wetness.
+    pub fn tint_channels(&self) -> [Option<usize>; 2] {
+        [
+            self.has_tint.then(|| self.after_paint().next_multiple_of(4)),
+            self.has_wetness.then(|| self.first_paint() - 1),
+        ]
+    }
+
+    /// Whether coarse texels hold means of the ground around them, and not samples.
+    pub fn has_means(&self) -> bool {
+        !self.painted.is_empty() || self.has_tint || self.has_wetness
+    }
+
     /// How far from a texel the ground can change its masks and canopies, in metres.
     pub fn reach(&self, cell_size: f64) -> f64 {
         let reaches = self.masks.iter().map(|mask| mask.reach(cell_size));
@@ -138,12 +160,16 @@ impl Channels {
     }
 
     fn first_paint(&self) -> usize {
-        self.first_mask() + self.masks.len()
+        self.first_mask() + self.masks.len() + usize::from(self.has_wetness)
+    }
+
+    fn after_paint(&self) -> usize {
+        self.first_paint() + self.painted.len()
     }
 
     /// How many lie side by side in a tile.
     pub fn squares(&self) -> usize {
-        match (self.first_paint() + self.painted.len()).div_ceil(4) {
+        match self.after_paint().div_ceil(4) + usize::from(self.has_tint) {
             groups @ (0 | 1) => 1 + groups,
             groups => 2 + groups,
         }
@@ -185,10 +211,24 @@ impl Channels {
                 tile.write(channel, 1 << layer, weights.enumerate());
             }
         }
+        self.write_tint(field, grid, &mut tile);
         if squares > 2 {
             tile.write_sets();
         }
         tile.texels
+    }
+
+    fn write_tint(&self, field: &Field, grid: Grid, tile: &mut Texels) {
+        let [tint, wetness] = self.tint_channels();
+        if tint.or(wetness).is_none() {
+            return;
+        }
+        field.tint_coverage(grid, |vertex, sample| {
+            let color = (tint.into_iter()).flat_map(|first| zip(first.., sample.color.to_array()));
+            for (channel, value) in color.chain(zip(wetness, [sample.wetness])) {
+                tile.write(channel, 0, std::iter::once((vertex, byte(value))));
+            }
+        });
     }
 
     fn write_biomes(&self, field: &Field, [xs, zs]: [&[f64]; 2], tile: &mut Texels) {

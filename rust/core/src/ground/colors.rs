@@ -6,13 +6,16 @@ use glam::{DVec2, Vec3, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::cover::map_uv;
-use super::textures::Picture;
+use super::textures::{Picture, byte};
 use super::{Cover, Filter, LazyPicture, Placement};
-use crate::field::Field;
+use crate::field::{Field, TintSample};
 use crate::math::Area;
 
 /// Pixels that are placed together.
 const BAND: usize = 4096;
+
+/// The share of its sRGB colour that soaked ground loses. `ground.gdshaderinc` agrees.
+pub const WET_DARKENING: f32 = 0.35;
 
 /// A picture that replaces the layers' colours, by `strength` and by its own alpha.
 #[derive(Clone)]
@@ -37,15 +40,17 @@ pub fn linear_color(srgb: Vec3) -> Vec3 {
     })
 }
 
-fn srgb_bytes(linear: Vec3) -> [u8; 4] {
-    let [red, green, blue] = linear.to_array().map(|it| {
-        let srgb = match it > 0.003_130_8 {
-            true => 1.055 * it.powf(2.4_f32.recip()) - 0.055,
-            false => it * 12.92,
-        };
-        (srgb * 255.0 + 0.5) as u8
-    });
-    [red, green, blue, 255]
+fn srgb_color(linear: Vec3) -> Vec3 {
+    linear.map(|it| match it > 0.003_130_8 {
+        true => 1.055 * it.powf(2.4_f32.recip()) - 0.055,
+        false => it * 12.92,
+    })
+}
+
+/// From linear light into sRGB, in which tint is mixed.
+fn tinted(linear: Vec3, tint: TintSample) -> Vec3 {
+    let srgb = srgb_color(linear) * (1.0 - tint.color.w) + tint.color.xyz();
+    srgb * (1.0 - WET_DARKENING * tint.wetness)
 }
 
 impl Picture {
@@ -98,6 +103,7 @@ impl Colors {
         let places = (0..out.len()).map(|index| <(f64, f64)>::from(position(index)));
         let (xs, zs): (Vec<f64>, Vec<f64>) = places.unzip();
         let placement = Placement::new(cover, field, &xs, &zs, Filter::Linear);
+        let tints = field.sample_tint(&xs, &zs).unwrap_or_default();
         for (index, (pixel, (height, normal))) in out.iter_mut().zip(ground).enumerate() {
             if height.is_nan() {
                 *pixel = [0; 4];
@@ -111,7 +117,9 @@ impl Colors {
                 .map(|(color, weight)| color * weight)
                 .sum();
             let map = self.map.as_ref();
-            *pixel = srgb_bytes(map.map_or(color, |map| map.over(position(index), color)));
+            let color = map.map_or(color, |map| map.over(position(index), color));
+            let tint = tints.get(index).copied().unwrap_or_default();
+            *pixel = tinted(color, tint).extend(1.0).to_array().map(byte);
         }
     }
 }

@@ -6,7 +6,7 @@ mod placement;
 mod rule_index;
 pub mod textures;
 
-pub use colors::{ColorMap, Colors, linear_color};
+pub use colors::{ColorMap, Colors, WET_DARKENING, linear_color};
 pub use cover::{
     Cover, HeightBands, LazyPicture, MAX_GROUND_LAYERS, Rule, Splat, Weights, mapped_area,
 };

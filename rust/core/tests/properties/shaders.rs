@@ -1,7 +1,7 @@
 //! The numbers that the shaders and this crate must both know.
 
 use terrain_core::clipmap::{HOLE, MAX_LEVELS, NORMAL_REACH};
-use terrain_core::ground::{MAX_GROUND_LAYERS, RULE_BANDS};
+use terrain_core::ground::{MAX_GROUND_LAYERS, RULE_BANDS, WET_DARKENING};
 use terrain_core::scatter::impostor::{COLUMNS, FRAME};
 use terrain_core::scatter::{BAND, Fade};
 
@@ -23,6 +23,8 @@ fn constants_agree() {
         let written = each_between(&format!("const float {name} = "), ';');
         assert_eq!(written[0].parse(), Ok(value), "{name}");
     }
+    let written = each_between("const float _WET_DARKENING = ", ';');
+    assert_eq!(written[0].parse(), Ok(WET_DARKENING));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Normals, canopies, masks and paint on the GPU. They share an array, because shaders are short of samplers.
+//! Normals, canopies, masks, paint and tint on the GPU. They share an array, because shaders are short of samplers.
 
 use std::sync::Arc;
 
@@ -16,13 +16,23 @@ use crate::state::scatters::{CANOPY_UNIFORMS, Canopy, MAX_CANOPIES};
 
 pub struct Shading {
     shape: Shape,
-    /// What the channels were last chosen for, with the field's painted layers.
-    chosen_for: Option<(Arc<Cover>, u32)>,
+    /// What the channels were last chosen for, with what the field had painted.
+    chosen_for: Option<(Arc<Cover>, Painted)>,
     canopies: Vec<Canopy>,
     current: Tiles,
     /// Shown until `current`, whose channels lie otherwise, is as fine.
     outgrown: Option<Tiles>,
     is_published: bool,
+}
+
+/// A bit for each ground layer that is painted, and whether there is tint and wetness.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Painted(u32, [bool; 2]);
+
+impl Painted {
+    fn of(field: &Field) -> Self {
+        Self(field.painted_set(), [field.has_tint(), field.has_wetness()])
+    }
 }
 
 struct Tiles {
@@ -71,10 +81,15 @@ impl Shading {
         self.current.finest(viewer) == Some(0)
     }
 
-    /// For a change of the ground in `cells`, after which it may be painted.
-    pub fn invalidate(&mut self, cells: CellArea, cell_size: f64, is_painted: bool) {
+    /// For a change of the ground in `cells`, after which it is `field`.
+    pub fn invalidate(&mut self, cells: CellArea, field: &Field) {
+        let is_painted = Painted::of(field) != Painted::default();
+        self.make_again(cells, field.cell_size, is_painted);
+    }
+
+    fn make_again(&mut self, cells: CellArea, cell_size: f64, is_painted: bool) {
         let reach = self.current.channels.reach(cell_size) / cell_size;
-        let has_paint = is_painted || self.current.channels.painted_set() != 0;
+        let has_paint = is_painted || self.current.channels.has_means();
         (self.current.pyramid).invalidate(
             CellArea(cells.0.grown(reach)),
             2 + usize::from(!self.canopies.is_empty()),
@@ -92,7 +107,7 @@ impl Shading {
         {
             self.chosen_for = None;
             for area in new.rules.changes_since(&old.rules, &[], cell_size) {
-                self.invalidate(CellArea::from_metres(area, cell_size), cell_size, false);
+                self.make_again(CellArea::from_metres(area, cell_size), cell_size, false);
             }
         }
     }
@@ -111,7 +126,7 @@ impl Shading {
     }
 
     fn choose_channels(&mut self, field: &Field, cover: &Arc<Cover>) {
-        let painted = field.painted_set();
+        let painted = Painted::of(field);
         if (self.chosen_for.as_ref()).is_some_and(|it| Arc::ptr_eq(&it.0, cover) && it.1 == painted)
         {
             return;
@@ -150,6 +165,8 @@ impl Shading {
             uniforms.set("_masked_layers", channels.masked_set());
             uniforms.set("_painted_layers", channels.painted_set());
             uniforms.set("_layers_awaiting_masks", awaited);
+            let [tint, wetness] = channels.tint_channels().map(|it| it.map_or(-1, |it| it as i32));
+            uniforms.set("_tint_channels", Vector2i::new(tint, wetness));
         }
         let count = Some(self.canopies.len()).filter(|&it| it == shown.channels.canopies.len());
         uniforms.set("_canopy_count", count.unwrap_or(0) as i64);

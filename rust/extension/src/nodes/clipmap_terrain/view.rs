@@ -115,7 +115,7 @@ impl View {
 
     pub fn invalidate(&mut self, cells: CellArea, field: &Field) {
         self.heights.invalidate(cells, HeightTile::MARGIN, false);
-        (self.shading).invalidate(cells, field.cell_size, field.painted_set() != 0);
+        self.shading.invalidate(cells, field);
     }
 
     /// Moves on by `delta` seconds, with the viewer at a position in the field.
