@@ -138,7 +138,8 @@ impl Channels {
     /// The first of the tint's four channels, and that of wetness.
     pub fn tint_channels(&self) -> [Option<usize>; 2] {
         [
-            self.has_tint.then(|| self.after_paint().next_multiple_of(4)),
+            self.has_tint
+                .then(|| self.after_paint().next_multiple_of(4)),
             self.has_wetness.then(|| self.first_paint() - 1),
         ]
     }

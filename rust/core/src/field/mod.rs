@@ -59,7 +59,7 @@ pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
 pub(crate) use site::picked;
 pub use stack::{MAX_SAMPLES_A_POINT, Stack};
 pub use stamp::*;
-pub use stored::StoredError;
+pub use stored::{Anchors, StoredError, TextError};
 pub use tint::{Tint, TintSample};
 pub use waters::Water;
 

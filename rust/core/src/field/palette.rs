@@ -120,6 +120,18 @@ fn moved(paint: Paint, place: impl Fn(usize) -> Option<u8>) -> Paint {
 }
 
 impl Tile {
+    /// A copy after [`Self::move_paint`]. `None` if each of the `painted` slots stays.
+    pub(super) fn with_paint_moved(
+        &self,
+        painted: u32,
+        place: impl Fn(usize) -> Option<u8>,
+    ) -> Option<Self> {
+        members(painted).find(|&slot| place(slot) != Some(slot as u8))?;
+        let mut moved = self.clone();
+        moved.move_paint(place);
+        Some(moved.summarised().map_or_else(Self::default, |it| it.0))
+    }
+
     /// Moves the paint of each slot to another, or drops it.
     pub(super) fn move_paint(&mut self, place: impl Fn(usize) -> Option<u8>) {
         for sublayer in self

@@ -7,6 +7,7 @@ use glam::I64Vec2;
 use super::Aspect;
 use super::paint::{BANK, Paint, UNPAINTED};
 use super::path::UNNAMED;
+use super::stored::TileLine;
 use super::tile_tree::Summary;
 use super::tint::{self, TintBytes};
 use crate::math::{Bounds, Span};
@@ -69,15 +70,21 @@ pub(super) struct Tile {
     pub over: Vec<Sublayer>,
     pub holes: Plane<bool>,
     pub tint: Plane<TintBytes>,
-    pub packed: PackedCache,
+    pub packed: Cache<Box<[u8]>>,
+    pub line: Cache<TileLine>,
 }
 
-/// A tile's stored form, once it has been asked for. A tile is changed only as a copy, so a copy
+/// A stored form of a tile, once it has been asked for. A tile is changed only as a copy, so a copy
 /// starts without it.
-#[derive(Default)]
-pub(super) struct PackedCache(pub OnceLock<Box<[u8]>>);
+pub(super) struct Cache<T>(pub OnceLock<T>);
 
-impl Clone for PackedCache {
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Clone for Cache<T> {
     fn clone(&self) -> Self {
         Self::default()
     }

@@ -5,7 +5,7 @@ use terrain_core::field::{Brush, BrushError, CopyChanges, Draft, Sculpt, StoredE
 
 use super::terrain::TerrainState;
 use crate::binding::threads::peek;
-use crate::resources::height_field::{HeightField, SculptLayer, in_turn};
+use crate::resources::height_field::{SculptLayer, in_turn};
 use crate::resources::terrain_brush::{BrushArgument, TerrainBrush};
 
 fn edits_of(layer: &Gd<SculptLayer>) -> Sculpt {
@@ -20,12 +20,7 @@ impl TerrainState {
     /// The layer for new edits. A terrain without a field is first given one that holds its hills.
     pub fn sculpt_layer(&self) -> Gd<SculptLayer> {
         in_turn(|| {
-            let field = self.height_field.get().unwrap_or_else(|| {
-                let hills = HeightField::hills();
-                self.height_field.set(Some(hills.clone()));
-                hills
-            });
-            let field = HeightField::state_of(&field);
+            let field = self.field_for_edits();
             field.add_user(self.this.clone(), true);
             field.sculpt_layer()
         })

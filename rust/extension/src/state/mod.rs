@@ -5,6 +5,7 @@ pub mod biomes;
 pub mod cover;
 pub mod debug_view;
 pub mod editing;
+mod first_field;
 pub mod ground;
 pub mod habitat;
 pub mod layer_choice;

@@ -20,7 +20,7 @@ use super::shapers::{self, Shapers};
 use crate::binding::convert::precise;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::{Directory, Listing};
-use crate::resources::height_field::{self, FieldState, FieldUser, HeightField};
+use crate::resources::height_field::{self, FieldState, FieldUser, HeightField, SpareLayer};
 
 static TERRAINS: Directory<TerrainState> = Directory::new();
 
@@ -36,6 +36,8 @@ pub struct TerrainState {
     id: InstanceId,
     pub(super) this: Weak<Self>,
     pub height_field: Shared<Option<Gd<HeightField>>>,
+    /// For the field that its first edit makes.
+    pub(super) spare: SpareLayer,
     pub ground_layers: ObjectList,
     pub tracker: LayerTracker,
     pub shapers: Shapers,
@@ -67,6 +69,7 @@ impl TerrainState {
             id,
             this: this.clone(),
             height_field: Shared::default(),
+            spare: SpareLayer::default(),
             ground_layers: ObjectList::default(),
             tracker: LayerTracker::default(),
             shapers: Shapers::default(),

@@ -11,8 +11,15 @@ use crate::math::{Area, in_reach};
 const MAX_BYTES: usize = MAX_COPY_EDITS * (33 + 52);
 
 pub fn pack(copies: &CopyEdits, out: &mut Vec<u8>) {
+    let data = compress_to_vec(&to_bytes(copies.within(Area::EVERYWHERE)), 1);
+    out.extend((data.len() as u32).to_le_bytes());
+    out.extend(data);
+}
+
+/// Not yet deflated.
+pub fn to_bytes<'a>(edits: impl Iterator<Item = &'a CopyEdit>) -> Vec<u8> {
     let mut data = Vec::new();
-    for edit in copies.within(Area::EVERYWHERE) {
+    for edit in edits {
         data.extend(edit.owner.to_le_bytes());
         data.extend(edit.id.to_le_bytes());
         data.extend(
@@ -38,12 +45,16 @@ pub fn pack(copies: &CopyEdits, out: &mut Vec<u8>) {
             data.extend(basis.to_cols_array().map(f32::to_le_bytes).as_flattened());
         }
     }
-    let data = compress_to_vec(&data, 1);
-    out.extend((data.len() as u32).to_le_bytes());
-    out.extend(data);
+    data
 }
 
 pub fn unpack(data: &[u8]) -> Option<CopyEdits> {
+    let mut copies = CopyEdits::default();
+    copies.insert(inflate(data)?);
+    Some(copies)
+}
+
+pub fn inflate(data: &[u8]) -> Option<Vec<CopyEdit>> {
     let data = decompress_to_vec_with_limit(data, MAX_BYTES).ok()?;
     let (bytes, mut edits) = (&mut data.as_slice(), Vec::new());
     while !bytes.is_empty() && edits.len() < MAX_COPY_EDITS {
@@ -66,9 +77,7 @@ pub fn unpack(data: &[u8]) -> Option<CopyEdits> {
             },
         });
     }
-    let mut copies = CopyEdits::default();
-    copies.insert(edits);
-    bytes.is_empty().then_some(copies)
+    bytes.is_empty().then_some(edits)
 }
 
 fn unpack_added(bytes: &mut &[u8]) -> Option<AddedCopy> {

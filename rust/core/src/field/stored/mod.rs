@@ -1,4 +1,5 @@
-//! The form in which scenes, save games and the network carry brush edits.
+//! The bytes in which save games, the network and older scenes carry brush edits. `text` has the form
+//! for scenes.
 //!
 //! Format 2, little-endian:
 //!
@@ -37,9 +38,13 @@
 
 mod copies;
 mod pack;
+mod text;
 mod unpack;
 
 use glam::DVec2;
+
+pub(super) use text::TileLine;
+pub use text::{Anchors, TextError};
 
 use super::{MAX_COPY_EDITS, MAX_SCULPT_TILES};
 use crate::math::Area;

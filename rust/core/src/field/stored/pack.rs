@@ -125,13 +125,13 @@ fn pack_section(section: &Section, slots: usize, out: &mut Vec<u8>) {
 
 /// Keeps its compressor from tile to tile, as making one costs more than using it.
 #[derive(Default)]
-struct Packer {
+pub(super) struct Packer {
     compressor: Option<Box<CompressorOxide>>,
 }
 
 impl Packer {
     /// All the tile's sublayers, which are the same from format 2 on.
-    fn pack<'a>(&mut self, key: I64Vec2, tile: &'a Tile) -> &'a [u8] {
+    pub(super) fn pack<'a>(&mut self, key: I64Vec2, tile: &'a Tile) -> &'a [u8] {
         tile.packed.0.get_or_init(|| {
             let mut bytes = Vec::new();
             for (index, sublayer) in tile.sublayers().enumerate() {
@@ -164,7 +164,7 @@ impl Packer {
         })
     }
 
-    fn deflate(&mut self, data: &[u8]) -> Vec<u8> {
+    pub(super) fn deflate(&mut self, data: &[u8]) -> Vec<u8> {
         self.compressor.iter_mut().for_each(|used| used.reset());
         let fresh = || CompressorOxide::new(create_comp_flags_from_zip_params(3, 0, 0)).into();
         let (compressor, mut out) = (self.compressor.get_or_insert_with(fresh), Vec::new());

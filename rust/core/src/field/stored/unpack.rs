@@ -224,11 +224,22 @@ impl<'a> PackedSublayer<'a> {
     }
 }
 
+/// One tile, whose sublayers in format 5 are all of `bytes`.
+pub(super) fn unpack_tile(bytes: &mut &[u8]) -> Option<(I64Vec2, Tile)> {
+    let first = PackedSublayer::take(bytes, 5)?;
+    let mut tile = first.unpack_onto(Tile::default())?;
+    while !bytes.is_empty() {
+        let next = PackedSublayer::take(bytes, 5).filter(|it| it.key == first.key)?;
+        tile = next.unpack_onto(tile)?;
+    }
+    Some((first.key, tile))
+}
+
 pub(super) fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     bytes.split_off(..N)?.try_into().ok()
 }
 
-fn unpack_cell_size(bytes: &mut &[u8]) -> Option<f64> {
+pub(super) fn unpack_cell_size(bytes: &mut &[u8]) -> Option<f64> {
     Some(f64::from_le_bytes(take(bytes)?)).filter(|size| (1e-3..=1e6).contains(size))
 }
 
@@ -243,7 +254,7 @@ fn unpack_count(bytes: &mut &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(take(bytes)?) as usize)
 }
 
-fn unpack_words(bytes: &mut &[u8], count: usize) -> Option<Vec<u64>> {
+pub(super) fn unpack_words(bytes: &mut &[u8], count: usize) -> Option<Vec<u64>> {
     (0..count)
         .map(|_| take(bytes).map(u64::from_le_bytes))
         .collect()

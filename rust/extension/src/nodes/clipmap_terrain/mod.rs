@@ -25,7 +25,7 @@ use crate::binding::problems::Problems;
 use crate::binding::settings::{NodeRef, ObjectList, pack_words, unpack_words};
 use crate::binding::threads::Listing;
 use crate::resources::ground_layer::GroundLayer;
-use crate::resources::height_field::HeightField;
+use crate::resources::height_field::{HeightField, SculptLayer};
 use crate::state::debug_view::Shown;
 use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
@@ -139,6 +139,9 @@ pub struct ClipmapTerrain {
     /// The layers that it has had, and what was taken for which. Not for scripts.
     #[var(get = stored_registry, set = restore_registry, usage_flags = [STORAGE, INTERNAL])]
     _roster: PhantomVar<PackedInt64Array>,
+    /// Keeps a place in the file for the first edits, so that those of two branches merge. Not for scripts.
+    #[var(get = stored_spare, set = restore_spare, usage_flags = [STORAGE, INTERNAL])]
+    _spare_layer: PhantomVar<Option<Gd<SculptLayer>>>,
 
     /// Everything that exists only while the node is in a world.
     live: Option<frame::Live>,
@@ -328,6 +331,16 @@ impl ClipmapTerrain {
         self.state.tie_to_ground_layers();
         self.ground_layers.set(layers);
         self.state.tie_to_ground_layers();
+    }
+
+    #[func(rename = _get_spare_layer)]
+    fn stored_spare(&self) -> Option<Gd<SculptLayer>> {
+        self.state.spare_to_save(&self.base().get_name())
+    }
+
+    #[func(rename = _set_spare_layer)]
+    fn restore_spare(&self, layer: Option<Gd<SculptLayer>>) {
+        self.state.load_spare(layer);
     }
 
     #[func(rename = _get_roster)]

@@ -165,7 +165,9 @@ impl Shading {
             uniforms.set("_masked_layers", channels.masked_set());
             uniforms.set("_painted_layers", channels.painted_set());
             uniforms.set("_layers_awaiting_masks", awaited);
-            let [tint, wetness] = channels.tint_channels().map(|it| it.map_or(-1, |it| it as i32));
+            let [tint, wetness] = channels
+                .tint_channels()
+                .map(|it| it.map_or(-1, |it| it as i32));
             uniforms.set("_tint_channels", Vector2i::new(tint, wetness));
         }
         let count = Some(self.canopies.len()).filter(|&it| it == shown.channels.canopies.len());

@@ -4,6 +4,7 @@ mod bake;
 mod edit_stack;
 mod prepack;
 mod sculpt_layer;
+mod spare;
 mod state;
 mod transfer;
 
@@ -21,6 +22,7 @@ use crate::binding::threads::{Directory, Listing, peek};
 pub use bake::BakeArea;
 pub use edit_stack::in_turn;
 pub use sculpt_layer::SculptLayer;
+pub use spare::SpareLayer;
 pub use state::{FieldState, FieldUser};
 
 static FIELDS: Directory<FieldState> = Directory::new();
@@ -56,6 +58,9 @@ pub struct HeightField {
     #[init(val = Shared::new(state::NO_SEA))]
     sea_level: Shared<f64>,
 
+    /// Keeps a place in the file for the first edits, so that those of two branches merge. Not for scripts.
+    #[var(get = stored_spare, set = restore_spare, usage_flags = [STORAGE, INTERNAL])]
+    _spare_layer: PhantomVar<Option<Gd<SculptLayer>>>,
     /// Never saved, as it is always false, but set on every duplicate. Not for scripts.
     #[var(get = before_duplicating, set = after_duplicating, usage_flags = [STORAGE, INTERNAL])]
     _duplicated: PhantomVar<bool>,
@@ -77,6 +82,18 @@ impl HeightField {
     fn set_layers(&mut self, layers: AnyArray) {
         self.layers.set(layers);
         self.state().sculpt_layers();
+    }
+
+    #[func(rename = _get_spare_layer)]
+    fn stored_spare(&self) -> Option<Gd<SculptLayer>> {
+        self.state().spare_to_save()
+    }
+
+    #[func(rename = _set_spare_layer)]
+    fn restore_spare(&mut self, layer: Option<Gd<SculptLayer>>) {
+        if let Some(edited) = self.state().spare.load(layer) {
+            self.state().add_layer(&edited);
+        }
     }
 
     #[func(rename = _get_duplicated)]
@@ -123,13 +140,18 @@ impl HeightField {
 
 impl HeightField {
     /// [`default_hills`] as a resource that can be changed and saved.
-    pub fn hills() -> Gd<Self> {
+    pub fn hills(spare: &SpareLayer) -> Gd<Self> {
         let mut field = Self::new_gd();
+        Self::state_of(&field).spare.set(spare.get());
+        // Fixed ids, so that two branches that each make it write the same lines.
+        field.set_scene_unique_id("HeightField_hills");
         for (seed, frequency, amplitude) in HILLS {
             let mut noise = FastNoiseLite::new_gd();
+            noise.set_scene_unique_id(&format!("FastNoiseLite_hills{seed}"));
             noise.set_seed(seed);
             noise.set_frequency(frequency);
             let mut layer = NoiseComponent::new_gd();
+            layer.set_scene_unique_id(&format!("NoiseComponent_hills{seed}"));
             layer.set("noise", &noise.to_variant());
             layer.set("amplitude", &amplitude.to_variant());
             field.bind_mut().add_layer(Some(layer.upcast()));

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use terrain_core::field::{Features, Field, MAX_HEIGHT, Packet, Sculpt, Section, Stack};
 use terrain_core::memo::Memo;
 
-use super::SculptLayer;
 use super::prepack::Prepacker;
+use super::{SculptLayer, SpareLayer};
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::peek;
@@ -48,6 +48,7 @@ pub struct FieldState {
     /// One more than the frame in which a script may make the paths that format 1 edits lie on.
     old_paths_frame: AtomicU64,
     prepacker: Mutex<Prepacker>,
+    pub spare: SpareLayer,
 }
 
 impl FieldState {
@@ -68,6 +69,7 @@ impl FieldState {
             users: Mutex::default(),
             old_paths_frame: AtomicU64::default(),
             prepacker: Mutex::default(),
+            spare: SpareLayer::default(),
         })
     }
 
@@ -102,10 +104,13 @@ impl FieldState {
         self.problems.lock().clone()
     }
 
-    fn title(&self) -> String {
+    fn path(&self) -> GString {
         let resource = Gd::<Resource>::try_from_instance_id(self.id);
-        let path = resource.map(|it| it.get_path()).unwrap_or_default();
-        format!("HeightField {path}").trim().into()
+        resource.map(|it| it.get_path()).unwrap_or_default()
+    }
+
+    fn title(&self) -> String {
+        format!("HeightField {}", self.path()).trim().into()
     }
 
     fn read_cell_size(&self, problems: &mut Problems) -> f64 {
@@ -190,6 +195,9 @@ impl FieldState {
         }
         // A save that was loaded before its layer was added has the edits of the others too.
         self.change_together(|| {
+            for more in layers.iter_mut().flat_map(SculptLayer::split_overfull) {
+                self.add_layer(&more);
+            }
             let held = layers.iter_mut().filter_map(|it| it.bind_mut().take_held());
             if let Some(held) = held.collect::<Vec<_>>().pop() {
                 let own = layers.iter().flat_map(|it| peek(it, SculptLayer::sections));
@@ -216,11 +224,32 @@ impl FieldState {
         });
     }
 
+    fn count_sculpt_layers(&self) -> usize {
+        self.layers.items::<SculptLayer>().flatten().count()
+    }
+
     fn add_sculpt_layer(self: &Arc<Self>) -> Gd<SculptLayer> {
-        let layer = SculptLayer::automatic();
-        peek(&layer, |it| it.join(self, true));
-        self.layers.push(&layer.to_variant());
+        let layer = self
+            .spare
+            .new_layer(&self.path(), self.count_sculpt_layers());
+        self.add_layer(&layer);
         layer
+    }
+
+    pub fn add_layer(self: &Arc<Self>, layer: &Gd<SculptLayer>) {
+        peek(layer, |it| it.join(self, true));
+        self.layers.push(&layer.to_variant());
+    }
+
+    /// For a field that has no `SculptLayer`, and that someone may sculpt.
+    pub(super) fn spare_to_save(&self) -> Option<Gd<SculptLayer>> {
+        if self.count_sculpt_layers() > 0 {
+            return None;
+        }
+        // The engine takes the default from a new field, which must have none.
+        let is_edited = Engine::singleton().is_editor_hint() && !self.layers.is_empty();
+        let wanted = is_edited || !self.users.lock().is_empty();
+        self.spare.to_save(wanted.then(|| self.path()))
     }
 
     /// Every layer that a brush may change.

@@ -2,7 +2,7 @@
 
 use godot::global::Error;
 use godot::prelude::*;
-use terrain_core::field::{Features, Packet, StoredError};
+use terrain_core::field::{Anchors, Features, Packet, Sculpt, StoredError, TextError};
 use terrain_core::math::{Area, MAX_DISTANCE};
 
 use crate::binding::convert::precise_xz;
@@ -30,6 +30,15 @@ pub fn encode(mut packet: Packet, paths: &Features) -> PackedByteArray {
 pub fn decode(bytes: &PackedByteArray) -> Result<Packet, StoredError> {
     let bytes = bytes.as_slice();
     run(Packet::is_small_bytes(bytes), || Packet::from_bytes(bytes))
+}
+
+pub fn encode_text(mut sculpt: Sculpt, anchors: Anchors, paths: &Features) -> GString {
+    sculpt.name_paths(paths);
+    GString::from(&run(sculpt.is_small(), || sculpt.to_text(anchors)))
+}
+
+pub fn decode_text(text: &str) -> Result<(Anchors, Vec<Sculpt>), TextError> {
+    run(Sculpt::is_small_text(text), || Sculpt::from_text(text))
 }
 
 pub fn error_code(error: &StoredError) -> Error {

@@ -1,12 +1,16 @@
+//! The `SculptLayer` resource.
+
+mod stored;
+
 use std::io::Write;
 use std::sync::{Arc, Weak};
 
 use godot::classes::FileAccess;
 use godot::global::Error;
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use parking_lot::Mutex;
-use terrain_core::field::{self, Features, Packet, Sculpt, Section, StoredError};
+use terrain_core::field::{self, Anchors, Features, Packet, Sculpt, Section, StoredError};
 use terrain_core::memo::Notifier;
 
 use super::FieldState;
@@ -17,15 +21,17 @@ use crate::binding::saving::replace_file;
 use crate::binding::settings::Tracked;
 use crate::binding::threads::peek;
 use crate::resources::layers;
+use stored::{BYTES, TEXT, Unread};
 
-/// The edits made to a [HeightField] with brushes: height changes, holes and painted ground.
+/// The edits made to a [HeightField] with brushes: height changes, holes, paint, tint and plants.
 ///
 /// [method ClipmapTerrain.raise], its like and the editor's toolbar add one on first use. It stores
 /// only the tiles that were touched, and lies on top of the maps and noise wherever it stands in
 /// [member HeightField.layers], so those can still be changed.
 ///
 /// A field can come to have several. The methods of any of them act on the edits of them all, and
-/// any thread may call them.
+/// any thread may call them. Scenes hold the edits as lines, which Git merges where they are for
+/// different places.
 ///
 /// ```gdscript
 /// var edits: SculptLayer = terrain.get_sculpt_layer()
@@ -51,14 +57,20 @@ pub struct SculptLayer {
     mask: Tracked<Option<Gd<Resource>>>,
 
     /// The edits, as scenes and resources store them. Not for scripts.
+    #[var(get = stored_text, set = restore_text, usage_flags = [STORAGE, INTERNAL])]
+    _edits: PhantomVar<GString>,
+    /// The edits, as older scenes and snapshots of several layers store them. Not for scripts.
     #[var(get = stored_data, set = restore_data, usage_flags = [STORAGE, INTERNAL])]
     _data: PhantomVar<PackedByteArray>,
 
     sculpt: Sculpt,
-    /// Stored data that is damaged or too new, kept so that saving loses nothing.
-    unread: Option<(PackedByteArray, StoredError)>,
+    #[init(val = stored::random_anchors())]
+    pub(super) anchors: Anchors,
+    unread: Option<Unread>,
     /// The layers of a whole field, which wait here until this one is added to a field.
     held: Vec<Section>,
+    /// Whether those are only its own edits, which a merge has made too much for one layer.
+    is_overfull: bool,
     /// For a snapshot, the paths of that moment.
     pub(super) paths: Features,
     /// The fields that it has been in, the one that last edited it first.
@@ -70,12 +82,22 @@ pub struct SculptLayer {
 }
 
 #[godot_api]
+impl IResource for SculptLayer {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let name = &property.property_name;
+        if (*name == BYTES || *name == TEXT) && *name != self.stored_property() {
+            property.usage = PropertyUsageFlags::INTERNAL;
+        }
+    }
+}
+
+#[godot_api]
 impl SculptLayer {
     /// The edits that shape the ground in `area`, which is in the field's own space, or all of them if
     /// it is left out. They are compressed and checksummed, for a save game or for the network.
     #[func(gd_self)]
     fn to_bytes(this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) -> PackedByteArray {
-        let unread = peek(&this, |it| it.unread.as_ref().map(|(kept, _)| kept.clone()));
+        let unread = peek(&this, |it| it.unread.as_ref().map(|it| it.bytes.clone()));
         match (unread, read_area("to_bytes", area)) {
             (_, Err(())) => PackedByteArray::new(),
             (Some(kept), _) => kept,
@@ -172,40 +194,24 @@ impl SculptLayer {
             .sum()
     }
 
+    #[func(rename = _get_edits)]
+    fn stored_text(&self) -> GString {
+        self.write_text()
+    }
+
+    #[func(rename = _set_edits)]
+    fn restore_text(&mut self, text: GString) {
+        self.read_text(&text);
+    }
+
     #[func(rename = _get_data)]
     fn stored_data(&self) -> PackedByteArray {
-        if let Some((kept, _)) = &self.unread {
-            return kept.clone();
-        } else if self.sculpt.is_empty() && !self.holds_a_field() {
-            return PackedByteArray::new();
-        }
-        let (mut packet, mut paths) = (Packet::whole(self.sections()), self.paths.clone());
-        if let Some(terrain) = self.fields().next().and_then(|it| it.user()) {
-            (packet.sections.iter_mut()).for_each(|section| terrain.relabel(&mut section.sculpt));
-            paths = terrain.paths();
-        }
-        encode(packet, &paths)
+        self.write_bytes()
     }
 
     #[func(rename = _set_data)]
     fn restore_data(&mut self, bytes: PackedByteArray) {
-        (self.sculpt, self.held, self.unread) = (Sculpt::default(), Vec::new(), None);
-        match (!bytes.is_empty()).then(|| decode(&bytes)) {
-            None => {}
-            // `enabled` and `blend_mode` are stored as properties too.
-            Some(Ok(Packet { sections, .. })) => match <[Section; 1]>::try_from(sections) {
-                Ok([only]) => self.sculpt = only.sculpt,
-                Err(sections) => self.held = sections,
-            },
-            Some(Err(error)) => {
-                let path = self.base().get_path();
-                godot_error!(
-                    "SculptLayer {path}: {error}. It reads as empty, and saving keeps the data as it is."
-                );
-                self.unread = Some((bytes, error));
-            }
-        }
-        self.notifier.notify();
+        self.read_bytes(bytes);
     }
 }
 
@@ -227,7 +233,7 @@ impl SculptLayer {
             let name: GString = property.at("name").to();
             let usage: PropertyUsageFlags = property.at("usage").to();
             let is_stored = usage.is_set(PropertyUsageFlags::STORAGE);
-            if is_stored && name != "_data" && name != "script" {
+            if is_stored && name != BYTES && name != TEXT && name != "script" {
                 let name = StringName::from(&name);
                 copy.set(&name, &layer.get(&name));
             }
@@ -235,7 +241,8 @@ impl SculptLayer {
         peek(layer, |source| {
             let mut own = copy.bind_mut();
             (own.sculpt, own.unread) = (source.sculpt.clone(), source.unread.clone());
-            own.is_automatic = source.is_automatic;
+            (own.held, own.is_overfull) = (source.held.clone(), source.is_overfull);
+            (own.is_automatic, own.anchors) = (source.is_automatic, source.anchors);
         });
         copy
     }
@@ -264,7 +271,7 @@ impl SculptLayer {
     }
 
     pub fn set_sections(&mut self, sections: Vec<Section>) {
-        (self.sculpt, self.held) = (Sculpt::default(), Vec::new());
+        (self.sculpt, self.held, self.is_overfull) = (Sculpt::default(), Vec::new(), false);
         match <[Section; 1]>::try_from(sections) {
             Ok([only]) => {
                 if only.blend != layers::blend(*self.blend_mode, &mut Problems::default()) {
@@ -318,8 +325,8 @@ impl SculptLayer {
     /// `None` if it is disabled or holds nothing.
     pub fn read(&self, problems: &mut Problems) -> Option<field::SculptLayer> {
         self.notifier.subscribe();
-        if let Some((_, error)) = self.unread.as_ref().filter(|_| *self.enabled) {
-            problems.add(format!("data is passed over, because {error}."));
+        if let Some(Unread { why, .. }) = self.unread.as_ref().filter(|_| *self.enabled) {
+            problems.add(format!("data is passed over, because {why}."));
         }
         (self.is_open() && !self.sculpt.is_empty()).then(|| field::SculptLayer {
             sculpt: self.sculpt.clone(),
