@@ -58,6 +58,13 @@ func bench_a_crater_in_every_frame():
 	report("Crater after 10,000 edits, against fresh", ratio, "x", "about 1")
 	report("to_bytes of 10,000 craters, later", time_call(layer.to_bytes), "ms")
 	report("10,000 craters as bytes", layer.to_bytes().size() / 1e6, "MB")
+	for file in ["craters.tres", "craters.res"]:
+		var save = func(): ResourceSaver.save(layer, scratch_path(file))
+		report("First save of 10,000 craters to " + file, time_call(save), "ms")
+		terrains["after 10,000 edits"].raise(anywhere(2000.0), 8.0, -0.5)
+		report("Saving them again after a stroke, to " + file, time_call(save), "ms")
+		var open = ResourceLoader.load.bind(scratch_path(file), "", ResourceLoader.CACHE_MODE_IGNORE)
+		report("Loading them from " + file, time_call(open), "ms")
 
 
 func scatter_shapers(terrain):

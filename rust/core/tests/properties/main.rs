@@ -29,3 +29,4 @@ mod shaders;
 mod stages;
 mod stream;
 mod texture_sets;
+mod tint;

@@ -37,7 +37,7 @@ fn painted(layers: impl IntoIterator<Item = usize>, registry: &mut LayerRegistry
     sculpt
 }
 
-fn registry_of(count: u64) -> LayerRegistry {
+pub fn registry_of(count: u64) -> LayerRegistry {
     let listed = |object| {
         let (id, name, look) = (object << 40, object, 0);
         let traits = Traits { id, name, look };
