@@ -211,8 +211,19 @@ func write_followers(project: String) -> void:
 		var stamp := TerrainStamp.new()
 		stamp.name = "Stamp"
 		stamp.height_map = follower(scene.get_basename() + ".exr")
+		stamp.set_meta("field", edited_field())
 		save_scene(stamp, project.path_join(scene))
 		stamp.free()
+
+
+## Level at the origin with the height that the game reads from each map.
+func edited_field() -> HeightField:
+	var terrain := ClipmapTerrain.new()
+	var field := HeightField.new()
+	terrain.height_field = field
+	terrain.flatten(Vector3.UP * Maps.slope().get_value(7, 9), 4.0)
+	terrain.free()
+	return field
 
 
 ## A map that follows a file of the game, which this project lacks.

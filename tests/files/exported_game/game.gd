@@ -34,6 +34,11 @@ func _ready():
 	var report := {heights = {}, files = [], tiles = tiles.get_size().x if tiles else 0}
 	for way in maps:
 		report.heights[way] = maps[way].get_value(7, 9) if maps[way] else -1.0
+	for scene in [text, binary]:
+		var stamp: Node = scene.instantiate()
+		var edited: HeightField = stamp.get_meta("field")
+		report.heights["edits in " + scene.resource_path] = edited.get_height(Vector2.ZERO)
+		stamp.free()
 	for folder in DirAccess.get_directories_at("res://"):
 		for file in DirAccess.get_files_at("res://" + folder):
 			report.files.append(folder.path_join(file))
