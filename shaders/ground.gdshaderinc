@@ -225,8 +225,8 @@ void _add_tint(inout vec3 albedo, inout _Texel texel, _Cell cell, vec3 shown) {
 		color = min(color * (1.0 - opacity) + cell.channels.rgb * pow(detail, 1.0 / _GAMMA), 1.0);
 	}
 	albedo = pow(color * (1.0 - _WET_DARKENING * wetness), vec3(_GAMMA));
-	// Water gathers where the texture is low, and fills its bumps.
-	float film = _roughened(wetness, 3.0 * (0.5 - texel.albedo.a));
+	// Ground darkens before it shines. Water gathers where the texture is low, and fills its bumps.
+	float film = _roughened(wetness * wetness, 5.0 * (0.5 - texel.albedo.a));
 	texel.roughness_ao.x = mix(texel.roughness_ao.x, min(texel.roughness_ao.x, _WET_ROUGHNESS), film);
 	texel.bump *= 1.0 - 0.6 * film;
 }

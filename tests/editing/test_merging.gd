@@ -98,7 +98,9 @@ func test_a_conflict_is_reported_and_kept_until_a_side_is_picked():
 
 
 func test_edits_at_another_cell_size_survive_a_merge():
-	var repository = repository_of(level(), "cells")
+	var base = level()
+	base.get_sculpt_layer()
+	var repository = repository_of(base, "cells")
 	var change = func(terrain, side):
 		terrain.height_field.cell_size = [0.5, 1.0][side]
 		terrain.raise(Repository.SITES[side], 3.0, 2.0)
@@ -136,14 +138,3 @@ func test_the_fixture_opens_and_is_written_as_it_was():
 	check_shows(terrain, expected, "the save")
 	check(edits.to_bytes() == FileAccess.get_file_as_bytes(FIXTURE + "script.edits"), "its bytes")
 	check(edits.get("_edits") == text, "the same lines from tiles that are packed anew")
-
-
-func test_make_fixture():
-	var repository = repository_of(level(), "fixture")
-	var looks = fork(repository, Repository.edit)
-	repository.git("merge side0")
-	DirAccess.copy_absolute(repository.scene, "/tmp/storage_fixture/scene.tscn")
-	var terrain = Land.opened(self, repository.scene)
-	check_eq(terrain.get_sculpt_layer().save_to_file("/tmp/storage_fixture/script.edits"), OK)
-	var file = FileAccess.open("/tmp/storage_fixture/expected.json", FileAccess.WRITE)
-	file.store_line(JSON.stringify(looks, "\t"))
