@@ -13,7 +13,9 @@ pub struct SpareLayer(Mutex<Portable<Option<Gd<SculptLayer>>>>);
 
 impl SpareLayer {
     pub fn get(&self) -> Option<Gd<SculptLayer>> {
-        self.0.lock().0.clone()
+        // A reload after a merge may have made a real layer of it.
+        let layer = self.0.lock().0.clone();
+        layer.filter(|it| peek(it, SculptLayer::is_blank))
     }
 
     pub fn set(&self, layer: Option<Gd<SculptLayer>>) {
