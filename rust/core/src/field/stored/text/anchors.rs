@@ -12,6 +12,8 @@ use crate::math::mix_bits;
 pub(super) const PLOT: f64 = 32.0;
 /// Plots across a district.
 const DISTRICT: i64 = 10;
+/// In plots. It keeps the origin, where most work starts, off the edges of districts.
+const BIAS: i64 = 4;
 pub(super) const PLOTS: i64 = DISTRICT * DISTRICT;
 /// With these, two districts in one row are over 5 km apart.
 pub(super) const ROWS: i64 = 255;
@@ -34,10 +36,8 @@ impl Plot {
     }
 
     pub fn under(position: DVec2) -> Self {
-        let (plot, side) = (
-            (position / PLOT).floor().as_i64vec2(),
-            I64Vec2::splat(DISTRICT),
-        );
+        let plot = (position / PLOT).floor().as_i64vec2() + BIAS;
+        let side = I64Vec2::splat(DISTRICT);
         let (district, within) = (plot.div_euclid(side), plot.rem_euclid(side));
         Self {
             row: (district.x % ROWS + district.y % ROWS * ROWS_PER_Z).rem_euclid(ROWS),
