@@ -80,6 +80,17 @@ func test_a_small_stroke_changes_one_line():
 	check_eq(output[0].strip_edges(), "1\t1\tlevel.tscn")
 
 
+func test_a_reload_keeps_nothing_of_the_branch_before():
+	var repository = repository_of(level(), "reload")
+	var terrain = load(repository.scene).instantiate()
+	add_child(terrain)
+	var field = terrain.height_field
+	field.cell_size = 2.0
+	terrain.raise(SITE, 6.0, 1.0)
+	ResourceLoader.load(repository.scene, "", ResourceLoader.CACHE_MODE_REPLACE)
+	check_eq([terrain.get_height(SITE), field.cell_size, field.layers], [0.0, 1.0, []])
+
+
 func test_a_conflict_is_reported_and_kept_until_a_side_is_picked():
 	var repository = repository_of(level(), "conflict")
 	fork(repository, func(terrain, side): terrain.raise(SITE, 3.0, 5.0 + side))

@@ -70,6 +70,17 @@ pub struct HeightField {
 }
 
 #[godot_api]
+impl IResource for HeightField {
+    /// A reload, as after a change of branch, sets only what the file has.
+    fn reset_state(&mut self) {
+        self.layers.set(VarArray::new().upcast_any_array());
+        self.cell_size.set(1.0);
+        self.sea_level.set(state::NO_SEA);
+        self.state().spare.set(None);
+    }
+}
+
+#[godot_api]
 impl HeightField {
     /// Appends a layer to [member layers].
     #[func]

@@ -83,6 +83,14 @@ pub struct SculptLayer {
 
 #[godot_api]
 impl IResource for SculptLayer {
+    /// A reload, as after a change of branch, sets only what the file has.
+    fn reset_state(&mut self) {
+        self.enabled.set(true);
+        self.blend_mode.set(0);
+        self.mask.set(None);
+        self.read_bytes(PackedByteArray::new());
+    }
+
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         let name = &property.property_name;
         if (*name == BYTES || *name == TEXT) && *name != self.stored_property() {
