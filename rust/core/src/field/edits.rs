@@ -1,6 +1,6 @@
 //! What people have done to the generated ground, and the order in which it counts: stamps, then
-//! brush edits, then paths, then the brush edits that were made on a path, as far as no later path
-//! covers them.
+//! brush edits, then pads and paths, then the brush edits that were made on one of those, as far as
+//! no later one covers them.
 
 use glam::DVec2;
 
@@ -14,6 +14,7 @@ use crate::math::{Area, Bounds};
 pub struct Edits {
     pub sculpts: Vec<SculptLayer>,
     pub stamps: Features,
+    /// With the pads.
     pub paths: Features,
     /// Makes heights and rays pass over the holes, for tools that must point at one.
     pub holes_closed: bool,
@@ -125,9 +126,7 @@ impl Edits {
     #[inline]
     pub(super) fn apply_paths(&self, area: Area, xs: &[f64], zs: &[f64], heights: &mut [f32]) {
         if self.paths.any(area, |_| true) {
-            self.paths.each_path(xs, zs, |index, point, path, pieces| {
-                heights[index] = path.over(pieces, point, heights[index]);
-            });
+            self.paths.lay(xs, zs, heights, |_| true);
         }
     }
 

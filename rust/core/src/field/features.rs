@@ -36,7 +36,16 @@ impl Feature {
         (key(self).partial_cmp(&key(other))).unwrap_or(Ordering::Equal)
     }
 
-    pub(super) fn path(&self) -> Option<&Path> {
+    /// Whether the two differ in nothing but how they are fitted to others.
+    pub(super) fn is_drawn_as(&self, other: &Self) -> bool {
+        let turn = |it: &Self| (it.priority, it.position, it.arrival);
+        match (self.path(), other.path()) {
+            (Some(own), Some(path)) => turn(self) == turn(other) && own.is_drawn_as(path),
+            _ => self == other,
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
         match &self.form {
             Form::Stamp(_) => None,
             Form::Path(path) => Some(path),
@@ -142,11 +151,28 @@ impl Features {
         grids.any(|(grid, tree)| !tree.is_empty() && tree.any(area.squares(side(grid)), wanted))
     }
 
-    /// The paths that may reach into `area`, some of them more than once.
-    pub(super) fn paths_near(&self, area: Area) -> impl Iterator<Item = &Path> {
+    /// The parts in the buckets that reach into `area`.
+    pub(super) fn parts_near(&self, area: Area) -> impl Iterator<Item = &Part> {
         let grids = self.grids.iter().enumerate();
         let buckets = grids.flat_map(move |(grid, tree)| tree.within(area.squares(side(grid))));
-        buckets.flat_map(|(_, parts)| parts.iter().filter_map(|part| part.feature.path()))
+        buckets.flat_map(|(_, parts)| parts)
+    }
+
+    /// The paths that may reach into `area`, some of them more than once.
+    pub(super) fn paths_near(&self, area: Area) -> impl Iterator<Item = &Path> {
+        self.parts_near(area).filter_map(|part| part.feature.path())
+    }
+
+    /// The pads alone.
+    pub fn pads(&self) -> Self {
+        let (mut pads, mut seen) = (Self::default(), FxHashSet::default());
+        let buckets = self.grids.iter().flat_map(|it| it.select(|_, it| it.pads));
+        for Part { feature, .. } in buckets.flat_map(|(_, parts)| parts) {
+            if feature.summary().pads && seen.insert(Arc::as_ptr(feature)) {
+                pads.insert(feature);
+            }
+        }
+        pads
     }
 
     /// Like [`Self::visit`], with each path and its pieces.
@@ -154,7 +180,7 @@ impl Features {
         &'a self,
         xs: &[f64],
         zs: &[f64],
-        mut found: impl FnMut(usize, DVec2, &'a Path, &[u32]),
+        mut found: impl FnMut(usize, DVec2, &'a Path, &'a [u32]),
     ) {
         self.visit(xs, zs, |index, point, part| {
             if let Some(path) = part.feature.path() {

@@ -1,12 +1,14 @@
-//! A road or a river bed along a curve.
+//! A road or a river bed along a curve, or a level pad. Each covers the brush edits before it.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::course::{Course, MAX_BANK, PIECE, fade};
+use super::junction::Junction;
 use super::tile_tree::Summary;
-use super::{Blend, MAX_HEIGHT};
-use crate::math::{Area, Bounds, ease, in_reach, mix_bits};
+use super::{Blend, MAX_HEIGHT, Ribbon, Stamp};
+use crate::math::{Area, Bounds, in_reach, mix_bits};
 use crate::water::{Kind, Reach, Station};
 
 /// Metres along a path's control points and handles.
@@ -15,9 +17,6 @@ pub const MAX_PATH_LENGTH: f64 = 200_000.0;
 /// What format 1 has in place of the name of the path that an edit was made on. The paths that may
 /// be as old as such an edit answer to it.
 pub const UNNAMED: u64 = 0;
-
-/// Straight segments in a piece, which is what the spatial index holds.
-const PIECE: usize = 8;
 
 /// What a path does to the ground on either side.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +35,16 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// Metres from the middle to the end of a shoulder.
+    pub(super) fn reach(self) -> f64 {
+        self.width / 2.0 + self.shoulder
+    }
+
+    /// Whether it is a river's bed, and no road.
+    pub(super) fn is_bed(self) -> bool {
+        self.depth > 0.0
+    }
+
     /// With a river, and the bed and the banks that hold it.
     pub fn with_water(self) -> Self {
         Self {
@@ -57,7 +66,7 @@ pub enum PathError {
     TooShort,
     #[error("is over the limit of {MAX_PATH_LENGTH} m. Split it into several paths")]
     TooLong,
-    #[error("has a point that is NaN or beyond the field")]
+    #[error("has a point or a tilt that is NaN, or a point beyond the field")]
     OutOfReach,
 }
 
@@ -69,58 +78,91 @@ pub struct Path {
     pub names: [u64; 2],
     /// Earlier names, which edits still use, and those that rounding could have given it.
     pub other_names: Vec<u64>,
-    profile: Profile,
-    points: Vec<DVec3>,
-    /// All that each piece can change.
-    pieces: Vec<Area>,
-    heights: Bounds,
+    /// Whether it is drawn with a material of its own, and so gets a [`Ribbon`] when it is fitted.
+    pub has_surface: bool,
+    body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Body {
+    Way(Way),
+    Pad(Box<Stamp>),
+}
+
+/// What follows a curve.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Way {
+    pub drawn: Arc<Course>,
+    pub length: f64,
     /// One for each piece, if it has water.
     water: Vec<Arc<Reach>>,
+    /// As it is fitted to other paths, which the rest is too.
+    pub built: Arc<Course>,
+    heights: Bounds,
+    junctions: Vec<Junction>,
+    ribbon: Option<Ribbon>,
 }
 
 impl Path {
     /// `spans` are cubic Bézier curves, each starting where the last one ended.
     pub fn new(spans: &[[DVec3; 4]], profile: Profile) -> Result<Self, PathError> {
+        Self::tilted(spans, &vec![0.0; spans.len() + 1], profile)
+    }
+
+    /// `tilts` has the radians by which its right side is lowered at each end of a span.
+    pub fn tilted(spans: &[[DVec3; 4]], tilts: &[f64], profile: Profile) -> Result<Self, PathError> {
         let usable = |point: &DVec3| in_reach(point.xz()) && point.y.abs() <= MAX_HEIGHT.into();
         let length = |[a, b, c, d]: &[DVec3; 4]| a.distance(*b) + b.distance(*c) + c.distance(*d);
-        if !spans.as_flattened().iter().all(usable) {
+        if !spans.as_flattened().iter().all(usable) || !tilts.iter().all(|it| it.is_finite()) {
             return Err(PathError::OutOfReach);
         } else if spans.iter().map(length).sum::<f64>() > MAX_PATH_LENGTH {
             return Err(PathError::TooLong);
         }
-        let reach = profile.width / 2.0 + profile.shoulder;
-        let step = (reach / 4.0).max(1.5);
+        let step = (profile.reach() / 4.0).max(1.5);
+        let bank = |tilt: f64| match profile.has_water {
+            true => 0.0,
+            false => (-libm::tan(tilt)).clamp(-MAX_BANK, MAX_BANK),
+        };
         let mut points = vec![spans.first().ok_or(PathError::TooShort)?[0]];
-        for span @ &[a, b, c, d] in spans {
+        let mut banks = vec![bank(tilts[0])];
+        for (span @ &[a, b, c, d], tilts) in spans.iter().zip(tilts.windows(2)) {
             let count = (length(span) / step).ceil().max(1.0);
-            points.extend((1..=count as usize).map(|index| {
-                let t = index as f64 / count;
+            for t in (1..=count as usize).map(|index| index as f64 / count) {
                 let mix = |from: DVec3, to: DVec3| from + (to - from) * t;
                 let middle = mix(b, c);
-                mix(mix(mix(a, b), middle), mix(middle, mix(c, d)))
-            }));
+                points.push(mix(mix(mix(a, b), middle), mix(middle, mix(c, d))));
+                banks.push(bank(tilts[0] + (tilts[1] - tilts[0]) * t));
+            }
         }
-        let mut names = course_names(spans.as_flattened());
-        let mut path = Self {
+        let course = Arc::new(Course::new(profile, points, banks));
+        let way = Way {
+            length: (course.points.windows(2).map(|it| it[0].distance(it[1]))).sum(),
+            water: match profile.has_water {
+                true => river(&course.points, profile),
+                false => Vec::new(),
+            },
+            heights: course.bounds(),
+            drawn: course.clone(),
+            built: course,
+            junctions: Vec::new(),
+            ribbon: None,
+        };
+        Ok(Self::on(spans.as_flattened(), Body::Way(way)))
+    }
+
+    /// A stamp that takes its turn as a path does, and whose course is its corners.
+    pub fn of_pad(stamp: Stamp) -> Self {
+        Self::on(&stamp.corners(), Body::Pad(stamp.into()))
+    }
+
+    fn on(course: &[DVec3], body: Body) -> Self {
+        let mut names = course_names(course);
+        Self {
             names: [names.remove(0); 2],
             other_names: names,
-            profile,
-            heights: Bounds::of(points.iter().map(|point| point.y as f32)),
-            pieces: Vec::new(),
-            water: if profile.has_water {
-                river(&points, profile)
-            } else {
-                Vec::new()
-            },
-            points,
-        };
-        let area = |piece| {
-            let around = |point: &DVec3| Area::around(point.xz(), reach);
-            path.piece(piece).iter().map(around).reduce(Area::union)
-        };
-        let count = (path.points.len() - 1).div_ceil(PIECE);
-        path.pieces = (0..count).filter_map(area).collect();
-        Ok(path)
+            has_surface: false,
+            body,
+        }
     }
 
     /// The name that [`Self::new`] would give, without its work.
@@ -139,101 +181,88 @@ impl Path {
         own.any(|name| names.binary_search(name).is_ok())
     }
 
+    pub fn pad(&self) -> Option<&Stamp> {
+        match &self.body {
+            Body::Pad(stamp) => Some(stamp),
+            Body::Way(_) => None,
+        }
+    }
+
+    pub(super) fn way(&self) -> Option<&Way> {
+        match &self.body {
+            Body::Way(way) => Some(way),
+            Body::Pad(_) => None,
+        }
+    }
+
+    pub(super) fn junctions(&self) -> &[Junction] {
+        self.way().map_or(&[], |it| &it.junctions)
+    }
+
+    pub fn ribbon(&self) -> Option<&Ribbon> {
+        self.way()?.ribbon.as_ref()
+    }
+
+    pub(super) fn fitted(
+        &self,
+        built: Arc<Course>,
+        junctions: Vec<Junction>,
+        ribbon: Option<Ribbon>,
+    ) -> Self {
+        let mut path = self.clone();
+        if let Body::Way(way) = &mut path.body {
+            (way.heights, way.built) = (built.bounds(), built);
+            (way.junctions, way.ribbon) = (junctions, ribbon);
+        }
+        path
+    }
+
+    /// Whether the two differ in nothing but how they are fitted.
+    pub(super) fn is_drawn_as(&self, other: &Self) -> bool {
+        let names = |it: &Self| (it.names, it.has_surface);
+        (names(self), &self.other_names, self.pad()) == (names(other), &other.other_names, other.pad())
+            && self.way().map(|it| &it.drawn) == other.way().map(|it| &it.drawn)
+    }
+
+    /// All that each piece can change.
     pub(super) fn pieces(&self) -> &[Area] {
-        &self.pieces
+        match &self.body {
+            Body::Way(way) => &way.drawn.pieces,
+            Body::Pad(stamp) => std::slice::from_ref(&stamp.area),
+        }
     }
 
     pub(super) fn reaches_of_water(&self) -> &[Arc<Reach>] {
-        &self.water
-    }
-
-    fn piece(&self, piece: usize) -> &[DVec3] {
-        &self.points[piece * PIECE..self.points.len().min((piece + 1) * PIECE + 1)]
-    }
-
-    /// The squared distance to each segment that may reach `point`, and the height at that place.
-    fn segments(&self, pieces: &[u32], point: DVec2, mut found: impl FnMut(f64, f64)) {
-        for &piece in pieces {
-            if !self.pieces[piece as usize].overlaps(Area::around(point, 0.0)) {
-                continue;
-            }
-            for ends in self.piece(piece as usize).windows(2) {
-                let (run, offset) = (ends[1] - ends[0], point - ends[0].xz());
-                let along = offset.dot(run.xz()) / run.xz().length_squared().max(1e-12);
-                let nearest = run * along.clamp(0.0, 1.0);
-                found(offset.distance_squared(nearest.xz()), ends[0].y + nearest.y);
-            }
-        }
-    }
-
-    /// Metres beyond the edge, negative on the path, and the curve's height. `None` past the shoulder.
-    fn nearest(&self, pieces: &[u32], point: DVec2) -> Option<(f64, f64)> {
-        let mut best = (f64::INFINITY, 0.0);
-        self.segments(pieces, point, |squared, height| {
-            if squared < best.0 {
-                best = (squared, height);
-            }
-        });
-        let beyond = best.0.sqrt() - self.profile.width / 2.0;
-        (beyond <= self.profile.shoulder).then_some((beyond, best.1))
+        self.way().map_or(&[], |it| &it.water)
     }
 
     pub(super) fn reaches(&self, pieces: &[u32], point: DVec2) -> bool {
-        self.nearest(pieces, point).is_some()
-    }
-
-    pub(super) fn over(&self, pieces: &[u32], point: DVec2, below: f32) -> f32 {
-        let Profile {
-            width,
-            shoulder,
-            depth,
-            blend,
-            ..
-        } = self.profile;
-        let Some((blend, (beyond, mut height))) =
-            blend.and_then(|blend| Some((blend, self.nearest(pieces, point)?)))
-        else {
-            return below;
-        };
-        // Inside a bend the nearest place on the curve jumps, and alone would leave a step.
-        let spread = beyond.min(shoulder - beyond) / 2.0;
-        if spread > 1e-6 {
-            let (mut sum, mut total) = (0.0, 0.0);
-            self.segments(pieces, point, |squared, other| {
-                let share = (1.0 - (squared.sqrt() - width / 2.0 - beyond) / spread).max(0.0);
-                sum += (other - height) * share * share;
-                total += share * share;
-            });
-            height += sum / total;
-        } else if beyond < 0.0 {
-            let outward = 1.0 + beyond / (width / 2.0);
-            height -= depth * (1.0 - outward * outward);
+        match &self.body {
+            Body::Way(way) => way.drawn.foot(pieces, point, 0.0).is_some(),
+            Body::Pad(stamp) => stamp.reaches(point),
         }
-        let weight = fade(beyond, shoulder);
-        super::toward(below, blend.of(below, height as f32), weight)
-    }
-
-    /// The ground layer that it paints at `point`, and how much.
-    pub(super) fn paint(&self, pieces: &[u32], point: DVec2) -> Option<(u8, f32)> {
-        let (layer, (beyond, _)) = (self.profile.ground_layer?, self.nearest(pieces, point)?);
-        let verge = self.profile.shoulder.min(self.profile.width / 4.0);
-        Some((layer, fade(beyond, verge)))
     }
 
     pub(super) fn clearing(&self, pieces: &[u32], point: DVec2) -> f32 {
-        let nearest = (self.profile.clears_plants).then(|| self.nearest(pieces, point));
-        (nearest.flatten()).map_or(0.0, |(beyond, _)| fade(beyond, self.profile.shoulder))
+        let course = self.way().map(|it| &it.drawn);
+        let course = course.filter(|it| it.profile.clears_plants);
+        let share = |it: &Course| Some(fade(it.foot(pieces, point, 0.0)?.beyond, it.profile.shoulder));
+        course.and_then(|it| share(it)).unwrap_or(0.0)
     }
 
     pub(super) fn summary(&self) -> Summary {
-        let Bounds { low, high } = self.heights;
-        let depth = self.profile.depth as f32;
-        Summary {
-            level: Bounds::of([low, high, low - depth, high - depth]),
-            painted: self.profile.ground_layer.map_or(0, |layer| 1 << layer),
-            clears: self.profile.clears_plants,
-            water: self.profile.has_water,
-            ..Summary::NOTHING
+        match &self.body {
+            Body::Way(Way { drawn, heights, .. }) => Summary {
+                level: *heights,
+                painted: drawn.profile.ground_layer.map_or(0, |layer| 1 << layer),
+                clears: drawn.profile.clears_plants,
+                water: drawn.profile.has_water,
+                ..Summary::NOTHING
+            },
+            Body::Pad(stamp) => Summary {
+                pads: true,
+                ..stamp.summary()
+            },
         }
     }
 }
@@ -307,12 +336,4 @@ fn course_names(points: &[DVec3]) -> Vec<u64> {
             };
             names.into_iter().flat_map(with).collect()
         })
-}
-
-/// 1 up to the edge, and 0 from `width` beyond it.
-fn fade(beyond: f64, width: f64) -> f32 {
-    match beyond > 0.0 {
-        true => ease((1.0 - beyond / width) as f32),
-        false => 1.0,
-    }
 }

@@ -1,8 +1,8 @@
-//! A height map placed, turned and scaled on the ground.
+//! A height map or a level, placed, turned and scaled on the ground.
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 
 use super::tile_tree::Summary;
 use super::{Blend, Edge, Interpolation, PlacedMap};
@@ -11,12 +11,20 @@ use crate::raster::Raster;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
-    /// Laid out from -1 to 1 along both axes.
-    map: PlacedMap,
+    relief: Relief,
     from_field: DAffine2,
-    area: Area,
+    pub(super) area: Area,
     blend: Blend,
     softness: f64,
+    /// Whether it fills the circle in its square, and not all of that.
+    pub is_round: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Relief {
+    /// Laid out from -1 to 1 along both axes.
+    Map(PlacedMap),
+    Level(f32),
 }
 
 impl Stamp {
@@ -31,19 +39,28 @@ impl Stamp {
         softness: f64,
     ) -> Option<Self> {
         let pixels = DVec2::new(raster.width() as f64, raster.height() as f64);
+        let map = PlacedMap {
+            raster,
+            scale,
+            offset,
+            pixel_size: 2.0 / (pixels - 1.0).max(DVec2::ONE),
+            position: DVec2::NEG_ONE,
+            place: None,
+            voids: Default::default(),
+            edge: Edge::Clamp,
+            interpolation: Interpolation::Cubic,
+        };
+        Some(Self {
+            relief: Relief::Map(map),
+            ..Self::level(place, 0.0, blend, softness)?
+        })
+    }
+
+    /// Like [`Self::new`], with one height all over.
+    pub fn level(place: DAffine2, height: f32, blend: Blend, softness: f64) -> Option<Self> {
         let reach = place.matrix2.x_axis.abs() + place.matrix2.y_axis.abs();
         (place.is_finite() && place.matrix2.determinant().abs() > 1e-9).then(|| Self {
-            map: PlacedMap {
-                raster,
-                scale,
-                offset,
-                pixel_size: 2.0 / (pixels - 1.0).max(DVec2::ONE),
-                position: DVec2::NEG_ONE,
-                place: None,
-                voids: Default::default(),
-                edge: Edge::Clamp,
-                interpolation: Interpolation::Cubic,
-            },
+            relief: Relief::Level(height),
             from_field: place.inverse(),
             area: Area {
                 min: place.translation - reach,
@@ -51,6 +68,7 @@ impl Stamp {
             },
             blend,
             softness,
+            is_round: false,
         })
     }
 
@@ -58,24 +76,50 @@ impl Stamp {
         self.area
     }
 
-    pub(super) fn over(&self, point: DVec2, below: f32) -> f32 {
+    /// Those of its square, at height 0.
+    pub fn corners(&self) -> [DVec3; 4] {
+        let place = self.from_field.inverse();
+        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+            .map(|it| place.transform_point2(it.into()))
+            .map(|it| DVec3::new(it.x, 0.0, it.y))
+    }
+
+    /// A point's place in its square, and how much it counts there. `None` beyond its edge.
+    fn find(&self, point: DVec2) -> Option<(DVec2, f32)> {
         let local = self.from_field.transform_point2(point);
-        let inward = 1.0 - local.abs();
-        if inward.min_element() < 0.0 {
-            return below;
-        }
+        let inward = match self.is_round {
+            true => DVec2::new(1.0 - local.length(), 1.0),
+            false => 1.0 - local.abs(),
+        };
         let fade = |inward: f64| match inward < self.softness {
             true => ease((inward / self.softness) as f32),
             false => 1.0,
         };
-        let weight = fade(inward.x) * fade(inward.y);
+        (inward.min_element() >= 0.0).then(|| (local, fade(inward.x) * fade(inward.y)))
+    }
+
+    pub(super) fn reaches(&self, point: DVec2) -> bool {
+        self.find(point).is_some()
+    }
+
+    pub(super) fn over(&self, point: DVec2, below: f32) -> f32 {
+        let Some((local, weight)) = self.find(point) else {
+            return below;
+        };
         let mut value = [0.0];
-        self.map.sample(&[local.x], &[local.y], &mut value);
+        match &self.relief {
+            Relief::Map(map) => map.sample(&[local.x], &[local.y], &mut value),
+            Relief::Level(height) => value = [*height],
+        }
         super::toward(below, self.blend.of(below, value[0]), weight)
     }
 
     pub(super) fn summary(&self) -> Summary {
-        Summary::of_blend(self.blend, self.map.bounds())
+        let values = match &self.relief {
+            Relief::Map(map) => map.bounds(),
+            Relief::Level(height) => Bounds::of([*height]),
+        };
+        Summary::of_blend(self.blend, values)
     }
 }
 

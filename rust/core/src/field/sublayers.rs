@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::paint::{self, Paint, UNPAINTED};
-use super::{BATCH, Below, Edits, Path, toward};
+use super::{BATCH, Below, Edits, toward};
 use crate::math::Area;
 
 impl Edits {
@@ -43,29 +43,22 @@ impl Edits {
         &self,
         point: DVec2,
         names: &[u64],
-        [mut height, added]: [f32; 2],
+        [height, added]: [f32; 2],
         edit: impl Fn(f32) -> f32,
     ) -> Option<f32> {
-        let each = |own: bool, found: &mut dyn FnMut(&Path, &[u32])| {
-            (self.paths).each_path(&[point.x], &[point.y], |_, _, path, pieces| {
-                if path.is_among(names) == own {
-                    found(path, pieces);
-                }
-            });
-        };
+        let (xs, zs) = (&[point.x], &[point.y]);
         let mut reached = false;
-        each(false, &mut |path, pieces| {
-            reached |= path.reaches(pieces, point)
+        self.paths.each_path(xs, zs, |_, _, path, pieces| {
+            reached |= !path.is_among(names) && path.reaches(pieces, point);
         });
+        let over = |own: bool, below: f32| {
+            let mut height = [below];
+            (self.paths).lay(xs, zs, &mut height, |it| it.is_among(names) == own);
+            height[0]
+        };
         reached.then(|| {
-            each(true, &mut |path, pieces| {
-                height = path.over(pieces, point, height)
-            });
-            let mut heights = [height + added, edit(height + added)];
-            each(false, &mut |path, pieces| {
-                heights = heights.map(|it| path.over(pieces, point, it));
-            });
-            heights[1] - heights[0]
+            let height = over(true, height) + added;
+            over(false, edit(height)) - over(false, height)
         })
     }
 
@@ -80,11 +73,7 @@ impl Edits {
                 }
             });
         }
-        self.paths.each_path(xs, zs, |index, point, path, pieces| {
-            if let Some((layer, amount)) = path.paint(pieces, point) {
-                paint::mix(&mut out[index], Some(layer), amount);
-            }
-        });
+        self.paths.paint(xs, zs, out);
         for sculpt in painted().filter(|it| it.tiles.summary().over_paths > 0) {
             sculpt.visit(xs, zs, |point, tile, index| {
                 for sublayer in tile
@@ -95,7 +84,7 @@ impl Edits {
                     let mut top = sculpt.palette.by_layer(sublayer.paint.get(index));
                     (self.paths).each_path(&[xs[point]], &[zs[point]], |_, at, path, pieces| {
                         if !path.is_among(&sublayer.paths)
-                            && let Some((_, amount)) = path.paint(pieces, at)
+                            && let Some(amount) = path.coat(pieces, at)
                         {
                             paint::mix(&mut top, None, amount);
                         }

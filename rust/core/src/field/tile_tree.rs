@@ -29,6 +29,7 @@ pub(super) struct Summary {
     pub wet: bool,
     pub clears: bool,
     pub water: bool,
+    pub pads: bool,
     /// The most sublayers of edits on paths that one of them holds.
     pub over_paths: u32,
     /// Whether they hold edits that do not say which path they were made on.
@@ -49,6 +50,7 @@ impl Summary {
         wet: false,
         clears: false,
         water: false,
+        pads: false,
         over_paths: 0,
         unnamed_paths: false,
     };
@@ -65,6 +67,7 @@ impl Summary {
             wet: self.wet || other.wet,
             clears: self.clears || other.clears,
             water: self.water || other.water,
+            pads: self.pads || other.pads,
             over_paths: self.over_paths.max(other.over_paths),
             unnamed_paths: self.unnamed_paths || other.unnamed_paths,
         }

@@ -4,6 +4,7 @@ mod occluder;
 mod packed;
 mod patch;
 mod repair;
+mod road;
 mod simplify;
 mod water;
 
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 
 pub use occluder::occluder;
 pub use patch::{Patch, PatchMesh};
+pub use road::RoadMesh;
 pub use water::WaterMesh;
 
 use crate::field::{Field, Grid};
