@@ -1,4 +1,4 @@
-// What TerrainBlend and TerrainScatter draw in place of a StandardMaterial3D or ORMMaterial3D. It defines a _USE_
+// What TerrainBlend, TerrainScatter and TerrainPath draw in place of a StandardMaterial3D or ORMMaterial3D. It defines a _USE_
 // macro for each feature that is on, and copies each property into the uniform of its name.
 // It defines a map's _TEXEL macro when that map needs no sampler of its own: when it is absent, is
 // the same texture as another, or is a layer of `_packed_maps`.
@@ -20,6 +20,13 @@ uniform bool _is_packed;
 #define SCATTER_VERTEX
 #define _COPY_TINT
 #define _COPY_DITHER
+#endif
+#ifdef _DRAPED
+#include "road.gdshaderinc"
+#define _IS_GROUND true
+#else
+#define _ROAD_VERTEX
+#define _IS_GROUND false
 #endif
 #if !defined(_WITHOUT_FAR_LIGHT) && !defined(_USE_NO_PIXEL_LIGHT)
 #include "light.gdshaderinc"
@@ -121,6 +128,7 @@ float _channel(vec4 texel, int channel) {
 }
 
 void vertex() {
+	_ROAD_VERTEX
 #if defined(_USE_VERTEX_SRGB) && CURRENT_RENDERER != RENDERER_COMPATIBILITY
 	COLOR.rgb = mix(COLOR.rgb / 12.92, pow((COLOR.rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, COLOR.rgb));
 #endif
@@ -209,7 +217,7 @@ void fragment() {
 	BACKLIGHT = (backlight + _BACKLIGHT_TEXEL.rgb) * object_share;
 #endif
 #ifdef WANDERING_LIGHT
-	APPLY_FAR_LIGHT(far_light((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, false))
+	APPLY_FAR_LIGHT(far_light((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, _IS_GROUND))
 #ifdef _USE_RIM
 	_light_rim = vec2(RIM, RIM_TINT);
 #endif

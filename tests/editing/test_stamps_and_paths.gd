@@ -151,8 +151,8 @@ func test_bad_settings_are_named():
 	await frames(2)
 	terrain = Stage.terrain(self, Fields.flat())
 	check_eq(height(0, 0), 30.0, "once there is one")
-	expect_warning("height_map is empty")
-	stamp.height_map = null
+	expect_warning("height_map has no samples")
+	stamp.height_map = HeightMap.new()
 	expect_warning("curve is over the limit")
 	var road = Shapers.path(terrain, [Vector3(0, 5, 0), Vector3(1e9, 5, 0)])
 	check_eq(height(0, 0), 0.0, "neither counts")

@@ -74,6 +74,7 @@ static func _give_work(node):
 			node.curve.add_point(Vector3(-60, 0, 40))
 			node.curve.add_point(Vector3(-20, 2, 80))
 			node.water = true
+			node.surface_material = load("res://addons/wandering_terrain/materials/asphalt.tres")
 		"TerrainWater":
 			node.buoyancy = true
 			node.get_parent().height_field.sea_level = -15.0

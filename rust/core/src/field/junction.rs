@@ -87,7 +87,7 @@ impl<'a> Party<'a> {
     }
 
     /// Whether the road stops there, and is not carried straight on by another path.
-    fn stops_at(self, end: usize, paths: &Features) -> bool {
+    fn stops_at(self, end: usize, paths: &'a Features) -> bool {
         let (_, place, out) = self.course.end(end);
         let carries_on = |(other, _): &(Self, Vec<u32>)| {
             let is_next = |(_, at, way): (usize, DVec2, DVec2)| {
@@ -100,7 +100,7 @@ impl<'a> Party<'a> {
     }
 
     /// The greater is the main road.
-    fn rank(self, stops: bool) -> impl PartialOrd + use<> {
+    fn rank(self, stops: bool) -> impl PartialOrd + use<'a> {
         let profile = self.course.profile;
         let kind = match profile.blend {
             None => 0,
@@ -156,8 +156,9 @@ impl<'a> Party<'a> {
                     })
                 };
                 for segment in (first..course.last().min(first + PIECE)).filter(overlaps) {
-                    let is_open =
-                        |it: &&mut Meeting| it.junction.stations[1] == segment && it.other.is(other);
+                    let is_open = |it: &&mut Meeting| {
+                        it.junction.stations[1] == segment && it.other.is(other)
+                    };
                     match found.iter_mut().rfind(is_open) {
                         Some(open) => {
                             open.junction.stations[1] += 1;
@@ -247,7 +248,10 @@ enum Hold {
     /// It is the main road here, so ramps should end before it.
     Main,
     /// The change to its height, its bank and its share of camber, for a main road `beyond` away.
-    Side { change: DVec3, beyond: f64 },
+    Side {
+        change: DVec3,
+        beyond: f64,
+    },
 }
 
 impl Hold {
@@ -276,7 +280,8 @@ impl Meeting<'_> {
             let foot = main.foot(&self.pieces, at, f64::MAX)?;
             Some((main.plane(foot, at, f64::MAX), foot.beyond))
         };
-        let [Some((left, _)), Some((middle, beyond)), Some((right, _))] = [-1.0, 0.0, 1.0].map(plane)
+        let [Some((left, _)), Some((middle, beyond)), Some((right, _))] =
+            [-1.0, 0.0, 1.0].map(plane)
         else {
             return Hold::Free;
         };
@@ -302,7 +307,7 @@ fn ramps(course: &Course, holds: &[Hold]) -> Vec<DVec3> {
             let slope = (edge.x - before.x) / apart(order[at - 1], order[at]).max(1e-6);
             let slope = slope.clamp(-1.0, 1.0);
             // Long enough to add only a few per cent to the grade.
-            let needs = [20.0 * edge.x, 100.0 * slope, 150.0 * edge.y];
+            let needs = [25.0 * edge.x, 100.0 * slope, 150.0 * edge.y];
             let wanted = (needs.iter().fold(10.0, |most, it| it.abs().max(most))).min(300.0);
             let ahead = order[at..].windows(2).scan(0.0, |way, pair| {
                 *way += apart(pair[0], pair[1]);

@@ -39,8 +39,8 @@ impl<K: Copy + Eq + Hash> Network<K> {
         self.owned.get(&owner)
     }
 
-    /// Without the fitting that the latest changes need.
-    pub fn unfitted(&self) -> &Features {
+    /// All of them, with no more fitting than has been done so far.
+    pub fn placed(&self) -> &Features {
         &self.index
     }
 
@@ -52,7 +52,13 @@ impl<K: Copy + Eq + Hash> Network<K> {
             return;
         }
         let new = feature.map(Arc::new);
-        for party in self.owned.get(&owner).into_iter().chain(&new).filter_map(Party::of) {
+        for party in self
+            .owned
+            .get(&owner)
+            .into_iter()
+            .chain(&new)
+            .filter_map(Party::of)
+        {
             self.touched.extend(&party.course.pieces);
         }
         self.replace(owner, new);
@@ -76,7 +82,10 @@ impl<K: Copy + Eq + Hash> Network<K> {
         let (index, mut seen) = (self.index.clone(), FxHashSet::default());
         let mut around = |areas: &[Area]| {
             let near = (areas.iter()).flat_map(|it| Party::near(&index, it.grown(2.0 * JOINT)));
-            Vec::from_iter(near.map(|it| it.0).filter(|it| seen.insert(address(it.feature))))
+            Vec::from_iter(
+                near.map(|it| it.0)
+                    .filter(|it| seen.insert(address(it.feature))),
+            )
         };
         let (mut surfaces, mut further) = (Surfaces::default(), Vec::new());
         for party in around(&std::mem::take(&mut self.touched)) {

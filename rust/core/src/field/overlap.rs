@@ -111,7 +111,9 @@ impl Features {
         let paints = |_: &Path, course: &Course| course.profile.ground_layer.is_some();
         self.each_contact(xs, zs, paints, |index, contacts| {
             for own in contacts {
-                let left = contacts.iter().map(|it| 1.0 - own.meets(it, true) * it.coat());
+                let left = contacts
+                    .iter()
+                    .map(|it| 1.0 - own.meets(it, true) * it.coat());
                 let amount = own.coat() * left.product::<f32>();
                 paint::mix(&mut out[index], own.course.profile.ground_layer, amount);
             }
@@ -136,7 +138,10 @@ impl Path {
 
 fn joined(contacts: &[Contact], point: DVec2, below: f32) -> f32 {
     let beds = || contacts.iter().filter(|it| it.is_bed());
-    let ground = shared(below, beds().map(|it| (it.target(point, below), it.weight())));
+    let ground = shared(
+        below,
+        beds().map(|it| (it.target(point, below), it.weight())),
+    );
     let own = |it: &Contact| match it.is_bed() {
         true => ground,
         false => it.target(point, ground),

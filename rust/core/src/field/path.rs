@@ -110,7 +110,11 @@ impl Path {
     }
 
     /// `tilts` has the radians by which its right side is lowered at each end of a span.
-    pub fn tilted(spans: &[[DVec3; 4]], tilts: &[f64], profile: Profile) -> Result<Self, PathError> {
+    pub fn tilted(
+        spans: &[[DVec3; 4]],
+        tilts: &[f64],
+        profile: Profile,
+    ) -> Result<Self, PathError> {
         let usable = |point: &DVec3| in_reach(point.xz()) && point.y.abs() <= MAX_HEIGHT.into();
         let length = |[a, b, c, d]: &[DVec3; 4]| a.distance(*b) + b.distance(*c) + c.distance(*d);
         if !spans.as_flattened().iter().all(usable) || !tilts.iter().all(|it| it.is_finite()) {
@@ -220,7 +224,8 @@ impl Path {
     /// Whether the two differ in nothing but how they are fitted.
     pub(super) fn is_drawn_as(&self, other: &Self) -> bool {
         let names = |it: &Self| (it.names, it.has_surface);
-        (names(self), &self.other_names, self.pad()) == (names(other), &other.other_names, other.pad())
+        (names(self), &self.other_names, self.pad())
+            == (names(other), &other.other_names, other.pad())
             && self.way().map(|it| &it.drawn) == other.way().map(|it| &it.drawn)
     }
 
@@ -246,7 +251,12 @@ impl Path {
     pub(super) fn clearing(&self, pieces: &[u32], point: DVec2) -> f32 {
         let course = self.way().map(|it| &it.drawn);
         let course = course.filter(|it| it.profile.clears_plants);
-        let share = |it: &Course| Some(fade(it.foot(pieces, point, 0.0)?.beyond, it.profile.shoulder));
+        let share = |it: &Course| {
+            Some(fade(
+                it.foot(pieces, point, 0.0)?.beyond,
+                it.profile.shoulder,
+            ))
+        };
         course.and_then(|it| share(it)).unwrap_or(0.0)
     }
 

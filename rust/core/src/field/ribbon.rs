@@ -126,7 +126,9 @@ impl Ribbon {
         let heading = |it: usize| (self.knots[it + 1].place - self.knots[it].place).normalize();
         let (own, knots) = (heading(index), [self.knots[index], self.knots[index + 1]]);
         let before = index.checked_sub(1).or(self.is_closed.then_some(count - 1));
-        let after = (index + 1 < count).then_some(index + 1).or(self.is_closed.then_some(0));
+        let after = (index + 1 < count)
+            .then_some(index + 1)
+            .or(self.is_closed.then_some(0));
         let mitres = [before, after].map(|it| (own + it.map_or(own, heading)).normalize_or(own));
         // The point of a mitre is cut off at twice the half width.
         let (side, extra) = (own.perp() * self.half_width, own * 2.0 * self.half_width);

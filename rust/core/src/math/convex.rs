@@ -28,7 +28,9 @@ impl Convex {
 
     /// Whether it covers less than a square millimetre.
     pub fn is_empty(&self) -> bool {
-        let fan = self.edges().map(|(a, b)| (a - self.0[0]).perp_dot(b - self.0[0]));
+        let fan = self
+            .edges()
+            .map(|(a, b)| (a - self.0[0]).perp_dot(b - self.0[0]));
         fan.sum::<f64>() < 2e-6
     }
 
@@ -38,7 +40,8 @@ impl Convex {
         for (from, to) in self.edges() {
             let [a, b] = [from, to].map(|it| (it - point).dot(inward));
             kept.0.extend((a >= 0.0).then_some(from));
-            kept.0.extend((a * b < 0.0).then(|| from + (to - from) * (a / (a - b))));
+            kept.0
+                .extend((a * b < 0.0).then(|| from + (to - from) * (a / (a - b))));
         }
         kept
     }

@@ -70,11 +70,16 @@ impl RoadMesh {
                     })
                 };
                 let corners = Vec::from_iter(facet.corners().iter().map(index));
-                let fan = corners[1..].windows(2).flat_map(|it| [corners[0], it[0], it[1]]);
+                let fan = corners[1..]
+                    .windows(2)
+                    .flat_map(|it| [corners[0], it[0], it[1]]);
                 mesh.triangles.indices.extend(fan);
             }
         }
-        let (mut ground, mut heights) = (field.for_stride(stride).into_owned(), vec![0.0; places.len()]);
+        let (mut ground, mut heights) = (
+            field.for_stride(stride).into_owned(),
+            vec![0.0; places.len()],
+        );
         ground.edits.holes_closed = true;
         ground.heights(|it| places[it], &mut heights);
         let vertex = |(place, height): (&DVec2, f32)| {
@@ -97,7 +102,10 @@ fn facets(shape: &Convex, side: f64) -> Vec<Convex> {
         let row = between(shape, DVec2::Y, z);
         let columns = row.area().squares(side);
         for x in columns.min.x..=columns.max.x {
-            let (cell, corner) = (between(&row, DVec2::X, x), DVec2::new((x + 1) as f64, z as f64));
+            let (cell, corner) = (
+                between(&row, DVec2::X, x),
+                DVec2::new((x + 1) as f64, z as f64),
+            );
             let halves = [DVec2::NEG_ONE, DVec2::ONE].map(|it| cell.clipped(corner * side, it));
             found.extend(halves.into_iter().filter(|it| !it.is_empty()));
         }

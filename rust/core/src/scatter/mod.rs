@@ -41,7 +41,7 @@ pub use pace::Pace;
 pub use pattern::RANKS;
 pub use planting::{PlantBrush, PlantingError};
 pub use search::{Hit, Model, Triangle};
-pub use splice::splice_shader;
+pub use splice::{drape_shader, splice_shader};
 
 use crate::field::{Field, Mask, SourceName};
 use crate::ground::{Cover, Filter};

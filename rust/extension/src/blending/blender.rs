@@ -4,8 +4,9 @@ use godot::classes::{ArrayMesh, Material, Mesh, RenderingServer, ShaderMaterial,
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::listing::{SPLICED, Shaders};
 use super::samplers::{Extras, PackedMaps};
-use super::twin::{Copies, SPLICED, Shaders, Twin};
+use super::twin::{Copies, Twin};
 use crate::binding::problems::Problems;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
@@ -55,9 +56,18 @@ pub struct Blender {
     turn: usize,
     /// How many materials the twins were of in the last frame.
     originals: usize,
+    /// Whether its twins lie on the ground as roads, in place of melting into it.
+    drapes: bool,
 }
 
 impl Blender {
+    pub fn for_roads() -> Self {
+        Self {
+            drapes: true,
+            ..Self::default()
+        }
+    }
+
     /// What to draw in place of `original`. It follows the original for as long as it is held.
     pub fn material(&mut self, original: Option<Gd<Material>>) -> Gd<Material> {
         let twin = self.twin(original.clone(), None).map(|it| it.0.upcast());
@@ -85,7 +95,7 @@ impl Blender {
              }| { [blends.into(), x, y, z, begin, end].map(f32::to_bits) };
         let key = (original.as_ref().map(Gd::instance_id), copies.map(bits));
         let twin = self.twins.entry(key).or_insert_with(|| {
-            let mut twin = Twin::new(original, copies);
+            let mut twin = Twin::new(original, copies, self.drapes);
             twin.copy(&mut self.shaders, &self.extras);
             twin
         });
@@ -138,6 +148,9 @@ impl Blender {
             }
         }
         self.originals = changes.len();
+        if self.drapes {
+            self.chain_passes();
+        }
         self.pack();
 
         let old = std::mem::replace(&mut self.terrain, terrain.as_ref().map(|it| it.id()));
@@ -162,12 +175,26 @@ impl Blender {
         );
         for twin in self.twins.values() {
             self.uniforms.supply(&twin.blended);
-            match (&terrain, twin.blends) {
+            match (&terrain, twin.blends || self.drapes) {
                 (Some(terrain), true) => terrain.supply(&twin.blended),
                 (Some(terrain), false) => terrain.supply_light(&twin.blended),
                 (None, _) => {}
             }
             twin.report(problems);
+        }
+    }
+
+    /// A further pass must lie on the ground too.
+    fn chain_passes(&mut self) {
+        let passes = self
+            .twins
+            .values()
+            .map(|it| (it.blended.clone(), it.next_pass()));
+        for (mut twin, next) in Vec::from_iter(passes) {
+            let next = next.map(|it| self.material(Some(it)));
+            if twin.get_next_pass() != next {
+                twin.set_next_pass(next.as_ref());
+            }
         }
     }
 

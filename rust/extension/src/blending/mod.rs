@@ -1,6 +1,7 @@
-//! Twins of the user's materials that melt into the ground, or that fade as a scatter's copies.
+//! Twins of the user's materials that melt into the ground, that lie on it as roads, or that fade as a scatter's copies.
 
 mod blender;
+mod listing;
 mod samplers;
 mod standard;
 mod twin;

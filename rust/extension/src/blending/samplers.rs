@@ -17,6 +17,8 @@ use crate::servers::texture_array::{Layer, Texel, TextureArray};
 const BUDGET: usize = 7;
 /// Heights, normals with paint, the ground's textures, and noise.
 const GROUND: usize = 4;
+/// The first two of those, which a road reads.
+const CLIPMAP: usize = 2;
 
 const WHITE: &str = "vec4(1.0)";
 const BLACK: &str = "vec4(0.0)";
@@ -58,6 +60,7 @@ pub fn assign(
     material: &Gd<BaseMaterial3D>,
     extras: &Extras,
     blends: bool,
+    drapes: bool,
 ) -> (String, Vec<Gd<Texture2D>>) {
     let is_orm = material.is_class("ORMMaterial3D");
     let texture_of = |map: &str, switch: Option<&str>| {
@@ -101,17 +104,18 @@ pub fn assign(
     sources.sort_by_key(|it| !is_live(&it.texture));
     let is_tight = Renderer::current() == Renderer::Compatibility;
     let maps = usize::from(extras.has_splat_map) + usize::from(extras.has_color_map);
-    let room = BUDGET - usize::from(blends) * (GROUND + maps);
+    let room = BUDGET - usize::from(blends) * (GROUND + maps) - usize::from(drapes) * CLIPMAP;
+    let packs = blends || drapes;
     // Far light goes without, if the material's own textures would have no sampler left.
     let live = sources.iter().filter(|it| is_live(&it.texture)).count();
-    let needed = if blends {
+    let needed = if packs {
         sources.len().min(live + 1)
     } else {
         sources.len()
     };
     let has_light = !is_tight || needed < room;
     let room = room - usize::from(has_light);
-    let fits = !blends || sources.len() <= room || !is_tight;
+    let fits = !packs || sources.len() <= room || !is_tight;
     let direct = if fits { sources.len() } else { room - 1 };
 
     let mut code = String::new();

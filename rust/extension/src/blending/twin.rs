@@ -1,4 +1,4 @@
-//! The blended or scattered form of one of the user's materials. The original is only ever read.
+//! The blended, scattered or draped form of one of the user's materials. The original is only ever read.
 
 use godot::classes::base_material_3d::DiffuseMode;
 use godot::classes::{
@@ -6,21 +6,14 @@ use godot::classes::{
     Texture2D,
 };
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
-use terrain_core::scatter::splice_shader;
 
+use super::listing::{Listing, Shaders, Splice, shader_of};
 use super::samplers::{self, Extras};
 use super::standard;
 use crate::binding::connection::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::renderer::Renderer;
-use crate::servers::uniforms::{SHADERS, Uniforms, uniform_names};
-
-/// Generated shaders, by their code.
-pub type Shaders = FxHashMap<String, Gd<Shader>>;
-
-/// Begins the code of a copy of a user's shader, with that one's identity.
-pub const SPLICED: &str = "// A scatter's copy of shader ";
+use crate::servers::uniforms::Uniforms;
 
 /// How a scatter draws a mesh with a twin.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,72 +35,6 @@ impl Copies {
     }
 }
 
-/// The names of a shader's uniforms. Asking for them waits for the render thread.
-struct Listing {
-    shader: Option<Gd<Shader>>,
-    freshness: Freshness,
-    names: Vec<StringName>,
-    /// With the macros of `copy.gdshaderinc`, if it can take them.
-    spliced: Option<Gd<Shader>>,
-    /// Whether the add-on's own nodes set its uniforms, which then tell of their changes.
-    is_generated: bool,
-}
-
-fn shader_of(shaders: &mut Shaders, code: String) -> Gd<Shader> {
-    let shader = shaders.entry(code).or_insert_with_key(|code| {
-        let mut shader = Shader::new_gd();
-        shader.set_code(code);
-        shader
-    });
-    shader.clone()
-}
-
-fn splice(
-    original: &Gd<Shader>,
-    names: &[StringName],
-    shaders: &mut Shaders,
-) -> Option<Gd<Shader>> {
-    let code = original.get_code().to_string();
-    let spliced = splice_shader(&code, SHADERS)?;
-    if spliced == code {
-        return Some(original.clone());
-    }
-    let mut shader = shader_of(
-        shaders,
-        format!("{SPLICED}{}\n{spliced}", original.instance_id()),
-    );
-    // A visual shader keeps its textures there.
-    for name in names {
-        if let Some(texture) = original.get_default_texture_parameter(name) {
-            shader.set_default_texture_parameter(name, &texture);
-        }
-    }
-    Some(shader)
-}
-
-impl Listing {
-    fn of(shader: Option<Gd<Shader>>, splices: bool, shaders: &mut Shaders) -> Self {
-        let mut freshness = Freshness::default();
-        shader.iter().for_each(|it| freshness.watch(it));
-        let names = shader.as_ref().map(uniform_names).unwrap_or_default();
-        let is_generated = |it: &Gd<Shader>| {
-            ["tree", "rock"]
-                .iter()
-                .any(|name| it.get_path() == format!("{SHADERS}/{name}.gdshader").as_str())
-        };
-        Self {
-            spliced: shader
-                .as_ref()
-                .filter(|_| splices)
-                .and_then(|it| splice(it, &names, shaders)),
-            is_generated: shader.as_ref().is_some_and(is_generated),
-            names,
-            shader,
-            freshness,
-        }
-    }
-}
-
 type Reading = (Option<Gd<Shader>>, Vec<(StringName, Variant)>);
 
 pub struct Twin {
@@ -122,6 +49,8 @@ pub struct Twin {
     lost: Vec<&'static str>,
     /// `None` outside a scatter.
     copies: Option<Copies>,
+    /// Whether it lies on the ground as a road's surface.
+    drapes: bool,
     /// Whether it fades a scatter's copies, and looks as it should.
     pub fades: bool,
     /// Every property of a standard material, as it was last seen.
@@ -132,7 +61,7 @@ pub struct Twin {
 
 impl Twin {
     /// `None` stands for a surface with no material.
-    pub fn new(original: Option<Gd<Material>>, copies: Option<Copies>) -> Self {
+    pub fn new(original: Option<Gd<Material>>, copies: Option<Copies>, drapes: bool) -> Self {
         let standard = original.as_ref().filter(|it| it.is_class("BaseMaterial3D"));
         let properties = standard
             .map(|it| it.get_property_list())
@@ -156,6 +85,7 @@ impl Twin {
             blends: false,
             lost: Vec::new(),
             copies,
+            drapes,
             fades: false,
             freshness: Freshness::default(),
         };
@@ -164,7 +94,16 @@ impl Twin {
     }
 
     fn should_blend(&self) -> bool {
-        self.copies.is_none_or(|it| it.blends)
+        !self.drapes && self.copies.is_none_or(|it| it.blends)
+    }
+
+    fn splice(&self) -> Option<Splice> {
+        (self.drapes.then_some(Splice::Road)).or(self.copies.map(|_| Splice::Scatter))
+    }
+
+    /// That of the original.
+    pub fn next_pass(&self) -> Option<Gd<Material>> {
+        self.original.get_next_pass()
     }
 
     /// Whether it must not wait for its turn. Scripts animate the uniforms of their own shaders.
@@ -176,7 +115,7 @@ impl Twin {
         };
         let custom = self.listing.as_ref().filter(|it| !it.is_generated);
         self.freshness.is_stale()
-            || custom.is_some_and(|it| self.copies.is_some() || has_new_code(it))
+            || custom.is_some_and(|it| self.splice().is_some() || has_new_code(it))
     }
 
     /// Whether the original may have changed without a signal. This is far quicker than a copy.
@@ -205,7 +144,7 @@ impl Twin {
     ) -> Reading {
         (self.blends, self.lost) = (self.should_blend(), standard::lost_features(standard));
         self.fades = self.blends || self.lost.is_empty();
-        let (mut macros, packed) = samplers::assign(standard, extras, self.blends);
+        let (mut macros, packed) = samplers::assign(standard, extras, self.blends, self.drapes);
         self.packed = packed;
         let is_whole = self
             .copies
@@ -213,6 +152,7 @@ impl Twin {
         let switches = [
             (self.blends, "_BLENDS"),
             (self.copies.is_some(), "_SCATTERED"),
+            (self.drapes, "_DRAPED"),
             (is_whole, "_WITHOUT_DITHER"),
         ];
         macros.extend(
@@ -229,13 +169,16 @@ impl Twin {
     fn read_custom(&mut self, custom: &Gd<ShaderMaterial>, shaders: &mut Shaders) -> Reading {
         let shader = custom.get_shader();
         (self.listing).take_if(|it| it.shader != shader || it.freshness.is_stale());
-        let list = || Listing::of(shader.clone(), self.copies.is_some(), shaders);
+        let splice = self.splice();
+        let list = || Listing::of(shader.clone(), splice, shaders);
         let listing = self.listing.get_or_insert_with(list);
         self.blends = listing.names.iter().any(|name| *name == "_blend_fade");
         self.fades = listing.spliced.is_some();
         // Uniforms that the terrain or a scatter sets are left to it.
+        let reads_ground =
+            self.blends || self.drapes && listing.names.iter().any(|it| *it == "_heights");
         let is_supplied = |name: &StringName| {
-            self.blends && name.begins_with("_")
+            reads_ground && name.begins_with("_")
                 || name.begins_with("_copy_")
                 || name.begins_with("_light_")
                 || *name == "_scatter"
@@ -273,15 +216,11 @@ impl Twin {
                 .filter_map(|it| it.1.try_to::<Gd<Texture2D>>().ok());
             textures.for_each(|it| self.freshness.watch(&it));
         }
-        if (
-            self.blended.get_next_pass(),
-            self.blended.get_render_priority(),
-        ) != (
-            self.original.get_next_pass(),
-            self.original.get_render_priority(),
-        ) {
+        if !self.drapes && self.blended.get_next_pass() != self.next_pass() {
             self.blended
                 .set_next_pass(self.original.get_next_pass().as_ref());
+        }
+        if self.blended.get_render_priority() != self.original.get_render_priority() {
             self.blended
                 .set_render_priority(self.original.get_render_priority());
         }
@@ -300,6 +239,13 @@ impl Twin {
                 .find(|name| !name.is_empty())
                 .unwrap_or_default()
         };
+        if self.drapes && !self.lost.is_empty() {
+            problems.add(format!(
+                "The surface_material {} is drawn without {}. Turn that off, or choose Convert to ShaderMaterial in its menu.",
+                name(),
+                self.lost.join(", ")
+            ));
+        }
         if !self.should_blend() {
             return;
         }

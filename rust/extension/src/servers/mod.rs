@@ -3,6 +3,7 @@
 pub mod bare_mesh;
 pub mod claim;
 pub mod generated;
+pub mod instance;
 pub mod navigation;
 pub mod physics;
 pub mod pixels;

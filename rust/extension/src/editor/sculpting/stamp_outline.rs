@@ -52,9 +52,15 @@ impl IEditorPlugin for TerrainStampEditorPlugin {
             stamp.get_global_transform(),
             crate::editor::view::closed_ground(&terrain),
         );
+        let is_round = stamp.bind().is_round();
         outline::draw(&mut overlay, &ground, Color::ORANGE, |turn| {
             let way = Vector2::from_angle(turn * std::f32::consts::TAU);
-            let edge = way / way.x.abs().max(way.y.abs()) * size / 2.0;
+            let reach = if is_round {
+                1.0
+            } else {
+                way.x.abs().max(way.y.abs())
+            };
+            let edge = way / reach * size / 2.0;
             place * Vector3::new(edge.x, 0.0, edge.y)
         });
     }

@@ -1,12 +1,15 @@
 //! The `TerrainPath` node.
 
 mod routing;
+mod surface;
 
 use std::sync::Arc;
 
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{IPath3D, MeshInstance3D, Path3D};
+use godot::classes::{IPath3D, Material, MeshInstance3D, Path3D};
+use godot::init::is_main_thread;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use parking_lot::Mutex;
 use terrain_core::field::{Blend, PAINT_LAYERS, Profile};
 
@@ -14,10 +17,13 @@ use crate::binding::settings::{pack_words, unpack_words};
 use crate::state::layer_choice::LayerChoice;
 use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};
 use crate::state::terrain_link::TerrainRef;
+use crate::state::tick::{self, Phase};
+use surface::Surface;
 
 /// Levels a road or cuts a river bed along its [member Path3D.curve], paints it and clears it of plants.
 ///
-/// The ground is brought to the height of the curve. The path is never written into the
+/// The ground is brought to the height of the curve, and the tilt of its points banks it. Where
+/// paths meet, the side road is brought to the main road. The path is never written into the
 /// [HeightField], so moving or deleting it restores the ground.
 ///
 /// ```gdscript
@@ -25,7 +31,7 @@ use crate::state::terrain_link::TerrainRef;
 /// road.curve = Curve3D.new()
 /// road.curve.add_point(Vector3(0, 0, 0))
 /// road.curve.add_point(Vector3(80, 0, 30))
-/// road.ground_layer = 2
+/// road.surface_material = load("res://addons/wandering_terrain/materials/asphalt.tres")
 /// terrain.add_child(road)
 /// road.snap_to_ground()
 /// ```
@@ -60,6 +66,12 @@ pub struct TerrainPath {
     #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
+    /// Drawn on the ground from one edge to the other. `UV.x` runs from 0 on the left to 1 on the
+    /// right, and `UV.y` counts widths from the start. `UV2` is in metres from the middle and from
+    /// the start. The add-on's `materials/asphalt.tres` has lane markings.
+    #[export]
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial")]
+    surface_material: Option<Gd<Material>>,
     /// Keeps scattered plants off it, and thins them on its shoulders.
     #[export]
     #[var(set)]
@@ -84,7 +96,8 @@ pub struct TerrainPath {
     #[var(set)]
     #[init(val = true)]
     enabled: bool,
-    /// Where paths cross, one with a higher priority is applied later.
+    /// Where paths meet, one with a higher priority is the main road, and keeps to its curve. Among
+    /// equals that is the one that runs through, then the wider, then the longer.
     #[export]
     #[var(set)]
     priority: i64,
@@ -97,6 +110,7 @@ pub struct TerrainPath {
     _names: PhantomVar<PackedInt64Array>,
 
     record: Arc<Mutex<PathRecord>>,
+    surface: Option<Surface>,
     #[init(val = Shaper::new(base.to_init_gd().instance_id()))]
     shaper: Shaper,
     base: Base<Path3D>,
@@ -109,12 +123,27 @@ impl IPath3D for TerrainPath {
             Node3DNotification::ENTER_TREE => self.record.lock().naming.enter(&self.base()),
             Node3DNotification::POST_ENTER_TREE => self.find_layer(),
             Node3DNotification::EXIT_TREE => {
+                self.surface = None;
                 self.record.lock().naming.release(self.base().instance_id())
+            }
+            Node3DNotification::VISIBILITY_CHANGED => self.follow_surface(),
+            Node3DNotification::INTERNAL_PROCESS
+                if self.surface.as_ref().is_some_and(Surface::claim_turn) =>
+            {
+                tick::schedule(Phase::Dependants, &self.to_gd(), |this| {
+                    this.bind().is_settled();
+                });
             }
             _ => {}
         }
         if self.shaper.notice(what) {
             self.publish();
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "ground_layer" {
+            LayerChoice::name_layers(property, &self.base(), &self.terrain);
         }
     }
 
@@ -137,6 +166,18 @@ impl TerrainPath {
     /// Only paints and clears, as for a footpath.
     #[constant]
     const MODE_SURFACE: i32 = 3;
+
+    /// Whether every [member surface_material] on its terrain is drawn, from the current settings.
+    #[func]
+    fn is_settled(&self) -> bool {
+        self.surface.as_ref().is_none_or(Surface::advance)
+    }
+
+    #[func]
+    fn set_surface_material(&mut self, surface_material: Option<Gd<Material>>) {
+        self.surface_material = surface_material;
+        self.publish();
+    }
 
     #[func]
     fn set_terrain(&mut self, terrain: Option<Gd<MeshInstance3D>>) {
@@ -233,6 +274,15 @@ impl TerrainPath {
 }
 
 impl TerrainPath {
+    fn follow_surface(&mut self) {
+        if is_main_thread() && (self.surface.is_some() || self.surface_material.is_some()) {
+            let mut node = self.base().clone();
+            let material = self.surface_material.clone().filter(|_| self.enabled);
+            Surface::follow(&mut self.surface, &node, self.shaper.terrain(), material);
+            node.set_process_internal(self.surface.is_some());
+        }
+    }
+
     fn find_layer(&self) {
         let is_made = self.record.lock().layer.is_made();
         if is_made && let Some(terrain) = LayerChoice::current_terrain(&self.base(), &self.terrain)
@@ -280,8 +330,11 @@ impl Shaping for TerrainPath {
             } else {
                 profile
             };
-            let draft = PathDraft::new(self.record.clone(), placement, profile, &node.get_curve()?);
+            let (record, curve) = (self.record.clone(), node.get_curve()?);
+            let has_surface = self.surface_material.is_some();
+            let draft = PathDraft::of_curve(record, placement, profile, &curve, has_surface);
             Some(Draft::Path(Arc::new(draft)))
         });
+        self.follow_surface();
     }
 }

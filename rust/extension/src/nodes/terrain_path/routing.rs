@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use godot::classes::{EditorInterface, Path3D};
 use godot::prelude::*;
-use terrain_core::field::Features;
 
 use super::TerrainPath;
 use crate::binding::convert::precise;
@@ -30,7 +29,7 @@ impl TerrainPath {
         };
         let mut ground = terrain.ground();
         let edits = &mut Arc::make_mut(&mut ground.field).edits;
-        (edits.paths, edits.holes_closed) = (Features::default(), true);
+        (edits.paths, edits.holes_closed) = (edits.paths.pads(), true);
         let (place, count) = (node.get_global_transform(), curve.get_point_count());
         let on_ground = |index| {
             let at = place * curve.get_point_position(index);

@@ -1,22 +1,32 @@
 //! The `TerrainStamp` node.
 
+mod normalizing;
+
+use std::sync::Arc;
+
 use glam::{DAffine2, DVec2, Vec3Swizzles};
 use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use parking_lot::Mutex;
 use terrain_core::field::{Blend, Form, Stamp};
 use terrain_core::math::in_reach;
 
+use crate::binding::settings::{pack_words, unpack_words};
 use crate::resources::height_map::{HeightMap, take_texture};
 use crate::resources::layers;
-use crate::state::shapers::{Common, Draft, Shaper, Shaping};
+use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};
 use crate::state::terrain::Terrain;
 use crate::state::terrain_link::TerrainRef;
 
-/// Presses a [HeightMap] into a terrain. Move, turn and scale it like any node.
+const DEFAULT_HEIGHT_SCALE: f64 = 30.0;
+
+/// Presses a [HeightMap] into a terrain, or with no map makes a level pad at its own height. Move,
+/// turn and scale it like any node.
 ///
-/// It is never written into the [HeightField], so moving or deleting it restores the ground. It lies
-/// on top of the field's maps and noise, and under brush edits and paths.
+/// It is never written into the [HeightField], so moving or deleting it restores the ground. A map
+/// lies on top of the field's maps and noise, and under brush edits, pads and paths. A pad levels
+/// the brush edits that were there before it, and shows those that are made on it.
 ///
 /// ```gdscript
 /// var volcano := TerrainStamp.new()
@@ -32,12 +42,16 @@ pub struct TerrainStamp {
     #[export]
     #[var(set)]
     terrain: TerrainRef,
-    /// The shape. Its columns run along this node's X and its rows along Z. A texture may be given
-    /// too, as for [member HeightMapLayer.height_map].
+    /// The relief. Its columns run along this node's X and its rows along Z. A texture may be given
+    /// too, as for [member HeightMapLayer.height_map]. Without one the stamp is a level pad.
     #[export]
     #[var(set, hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
     height_map: Option<Gd<HeightMap>>,
-    /// The map's extent in X and Z, centred on this node, before the node's scale.
+    /// Its outline, seen from above.
+    #[export(enum = (Square, Round))]
+    #[var(set)]
+    shape: i32,
+    /// Its extent in X and Z with the soft edge, centred on this node, before the node's scale.
     #[export]
     #[var(set, hint = LINK, hint_string = "suffix:m")]
     #[init(val = Vector2::splat(100.0))]
@@ -45,12 +59,17 @@ pub struct TerrainStamp {
     /// Metres for a map value of 1, before the node's scale in Y. Below zero it digs.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less))]
     #[var(set)]
-    #[init(val = 30.0)]
+    #[init(val = DEFAULT_HEIGHT_SCALE)]
     height_scale: f64,
-    /// Added to every height of the map.
+    /// Added to every height of the map, or to that of the pad.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     height_offset: f64,
+    /// Takes the map's lowest value as 0 and its highest as 1, so that it stands on the ground and is
+    /// [member height_scale] tall. It turns on for a map in metres, unless a script sets that scale.
+    #[export]
+    #[var(get, set)]
+    normalize_map: PhantomVar<bool>,
 
     #[export_group(name = "Blending")]
     /// A disabled stamp leaves the ground alone.
@@ -59,7 +78,8 @@ pub struct TerrainStamp {
     #[init(val = true)]
     enabled: bool,
     /// How the map meets the ground. For Min, Max and Replace its heights count from this node's
-    /// own. Add and Multiply ignore the node's height.
+    /// own. Add and Multiply ignore the node's height. A pad only cuts with Min, only fills with
+    /// Max, and otherwise replaces.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     #[var(set)]
     blend_mode: i32,
@@ -69,11 +89,19 @@ pub struct TerrainStamp {
     #[init(val = 0.3)]
     edge_softness: f64,
     /// Where stamps overlap, one with a higher priority is applied later. Among equals, the higher
-    /// node is.
+    /// node is. Pads come after all stamps that have a map.
     #[export]
     #[var(set)]
     priority: i64,
 
+    /// What the edits on a pad know it by. Not for scripts.
+    #[var(get = stored_names, set = restore_names, usage_flags = [STORAGE, INTERNAL])]
+    _names: PhantomVar<PackedInt64Array>,
+
+    /// `None` leaves `normalize_map` to the map.
+    normalizing: Option<bool>,
+    has_entered: bool,
+    record: Arc<Mutex<PathRecord>>,
     #[init(val = Shaper::new(base.to_init_gd().instance_id()))]
     shaper: Shaper,
     base: Base<Node3D>,
@@ -82,6 +110,14 @@ pub struct TerrainStamp {
 #[godot_api]
 impl INode3D for TerrainStamp {
     fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => self.keep_stored_relief(),
+            Node3DNotification::EXTENSION_RELOADED => self.has_entered = true,
+            Node3DNotification::EXIT_TREE => {
+                self.record.lock().naming.release(self.base().instance_id())
+            }
+            _ => {}
+        }
         if self.shaper.notice(what) {
             self.publish();
         }
@@ -98,6 +134,13 @@ impl INode3D for TerrainStamp {
 
 #[godot_api]
 impl TerrainStamp {
+    /// It fills its [member size].
+    #[constant]
+    const SHAPE_SQUARE: i32 = 0;
+    /// It fills the circle or the ellipse within its [member size].
+    #[constant]
+    const SHAPE_ROUND: i32 = 1;
+
     #[func]
     fn set_terrain(&mut self, terrain: Option<Gd<MeshInstance3D>>) {
         self.terrain.set(terrain);
@@ -106,7 +149,24 @@ impl TerrainStamp {
 
     #[func]
     fn set_height_map(&mut self, height_map: Option<Gd<HeightMap>>) {
-        self.height_map = height_map;
+        self.take_map(height_map);
+        self.publish();
+    }
+
+    #[func]
+    fn set_shape(&mut self, shape: i32) {
+        self.shape = shape;
+        self.publish();
+    }
+
+    #[func]
+    fn get_normalize_map(&self) -> bool {
+        self.normalizes()
+    }
+
+    #[func]
+    fn set_normalize_map(&mut self, normalize_map: bool) {
+        self.normalizing = Some(normalize_map);
         self.publish();
     }
 
@@ -151,6 +211,21 @@ impl TerrainStamp {
         self.priority = priority;
         self.publish();
     }
+
+    #[func(rename = _get_names)]
+    fn stored_names(&self) -> PackedInt64Array {
+        pack_words(self.record.lock().naming.words())
+    }
+
+    #[func(rename = _set_names)]
+    fn restore_names(&mut self, stored: PackedInt64Array) {
+        let node = self.base().instance_id();
+        self.record
+            .lock()
+            .naming
+            .set_words(unpack_words(&stored), node);
+        self.publish();
+    }
 }
 
 layers::blend_constants!(TerrainStamp);
@@ -161,12 +236,16 @@ impl TerrainStamp {
         let node = self.base().clone();
         Some((self.shaper.link.resolve(&node, &self.terrain)?, self.size))
     }
+
+    pub fn is_round(&self) -> bool {
+        self.shape == Self::SHAPE_ROUND
+    }
 }
 
 #[godot_dyn]
 impl Shaping for TerrainStamp {
     fn publish(&mut self) {
-        let map = self.height_map.clone();
+        let (map, normalizes) = (self.height_map.clone(), self.normalizes());
         self.shaper.watch(map.as_ref(), "changed");
         let common = Common {
             terrain: &self.terrain,
@@ -175,10 +254,11 @@ impl Shaping for TerrainStamp {
         };
         self.shaper.publish(common, |placement, problems| {
             let place = placement.transform;
-            let Some(raster) = map.as_ref().and_then(HeightMap::read).map(|it| it.raster) else {
-                problems.add("height_map is empty. Give it a HeightMap.");
+            let raster = map.as_ref().and_then(HeightMap::read).map(|it| it.raster);
+            if raster.is_none() && map.is_some() {
+                problems.add("height_map has no samples. Give it some, or clear it to make a pad.");
                 return None;
-            };
+            }
             let size = (self.size.to_array())
                 .map(|side| problems.number("size", side.into(), 0.001..=1e7, 100.0));
             let half = DVec2::from(size) / 2.0;
@@ -187,27 +267,39 @@ impl Shaping for TerrainStamp {
                 place.z_axis.xz() * half.y,
                 place.translation.xz(),
             );
-            let blend = layers::blend(self.blend_mode, problems);
+            let blend = match layers::blend(self.blend_mode, problems) {
+                Blend::Add | Blend::Multiply if raster.is_none() => Blend::Replace,
+                blend => blend,
+            };
             let floor = match blend {
                 Blend::Add | Blend::Multiply => 0.0,
                 Blend::Min | Blend::Max | Blend::Replace => place.translation.y,
             };
             let stretch = place.y_axis.length().copysign(place.y_axis.y);
-            let heights = [
-                layers::height("height_scale", self.height_scale * stretch, problems),
-                layers::height(
-                    "height_offset",
-                    self.height_offset * stretch + floor,
-                    problems,
-                ),
-            ];
+            let normal = raster.as_deref().filter(|_| normalizes);
+            let [gain, lift] = normal.map_or([1.0, 0.0], normalizing::stretch_of);
+            let scale = layers::height("height_scale", self.height_scale * stretch, problems);
+            let offset = self.height_offset * stretch + floor;
+            let offset = layers::height("height_offset", offset, problems);
+            let heights = [scale * gain as f32, offset + scale * lift as f32];
             let softness = problems.number("edge_softness", self.edge_softness, 0.0..=1.0, 0.3);
-            let stamp = Stamp::new(raster, square, heights, blend, softness)
-                .filter(|stamp| in_reach(stamp.area().min) && in_reach(stamp.area().max));
+            let is_round = problems.choice("shape", self.shape, &[false, true]);
+            let stamp = match raster {
+                Some(raster) => Stamp::new(raster, square, heights, blend, softness),
+                None => Stamp::level(square, offset, blend, softness),
+            };
+            let stamp = stamp.filter(|it| in_reach(it.area().min) && in_reach(it.area().max));
             if stamp.is_none() {
                 problems.add("transform leaves it no area, or puts it beyond the field. Reset it.");
             }
-            stamp.map(|it| Draft::Stamp(placement.feature(Form::Stamp(it)).into()))
+            let mut stamp = stamp?;
+            stamp.is_round = is_round;
+            Some(match map {
+                Some(_) => Draft::Stamp(placement.feature(Form::Stamp(stamp)).into()),
+                None => {
+                    Draft::Path(PathDraft::of_pad(self.record.clone(), placement, stamp).into())
+                }
+            })
         });
     }
 }

@@ -9,8 +9,9 @@ use terrain_core::math::{Area, Span};
 use terrain_core::meshes::WaterMesh;
 use terrain_core::stream::{Class, Client};
 
-use super::instance::{Instance, Setting};
+use super::instance::instance_of;
 use crate::platform::workers;
+use crate::servers::instance::{Instance, Setting};
 use crate::state::ground::Ground;
 
 /// Rivers and lakes are drawn no farther, in metres. One pixel is wider than a river there.
@@ -94,7 +95,7 @@ impl Chunks {
                 true => self.shown.remove(&chunk.key),
                 false => self
                     .shown
-                    .insert(chunk.key, Instance::new(&chunk.value, 100.0)),
+                    .insert(chunk.key, instance_of(&chunk.value, 100.0)),
             };
         });
         self.client.dispatch(|key| {

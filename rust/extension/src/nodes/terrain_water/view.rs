@@ -12,8 +12,9 @@ use terrain_core::stream::{Class, Client};
 use terrain_core::water::{RIPPLE_SIDE, ripples};
 
 use super::chunks::Chunks;
-use super::instance::{Instance, Setting};
+use super::instance::instance_of;
 use crate::platform::workers;
+use crate::servers::instance::{Instance, Setting};
 use crate::servers::uniforms::{Uniforms, shader_material};
 use crate::state::ground::Ground;
 use crate::state::terrain::{Terrain, TerrainState};
@@ -158,7 +159,7 @@ impl View {
             let (_, sea) = (self.sea).get_or_insert_with(|| {
                 (
                     reach,
-                    Instance::new(&WaterMesh::sea(reach), 1.0).drawn_first(),
+                    instance_of(&WaterMesh::sea(reach), 1.0).drawn_first(),
                 )
             });
             let middle = (viewer / SEA_STEP).round() * SEA_STEP;
@@ -194,7 +195,7 @@ impl View {
         let eyes = cameras.map(|it| it.get_camera_transform().origin);
         let surfaces = Vec::from_iter(eyes.filter_map(surface_above));
         // Its box must hold the camera, however deep that is.
-        (self.murks).resize_with(surfaces.len(), || Instance::new(&WaterMesh::screen(), 1e4));
+        (self.murks).resize_with(surfaces.len(), || instance_of(&WaterMesh::screen(), 1e4));
         let material = self.murk.get_rid();
         for (murk, surface) in self.murks.iter_mut().zip(surfaces) {
             murk.show(

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use terrain_core::field::{Feature, Features, Field, Form};
+use terrain_core::field::{Feature, Features, Field, Form, Network};
 use terrain_core::memo::Notifier;
 
 use super::terrain::TerrainState;
@@ -25,6 +25,7 @@ pub use shaper::{Common, OUTSIDERS, Placement, Shaper, Shaping, publish_outsider
 
 pub enum Draft {
     Stamp(Box<Feature>),
+    /// Or a pad.
     Path(Arc<PathDraft>),
 }
 
@@ -48,9 +49,9 @@ pub struct Shapers {
 
 #[derive(Default)]
 struct Placed {
-    features: FxHashMap<InstanceId, Arc<Feature>>,
-    stamps: Features,
-    paths: Features,
+    stamps: Network<InstanceId>,
+    /// With the pads.
+    paths: Network<InstanceId>,
     /// To place them again when their ground layers move, and the revision of that list.
     path_drafts: FxHashMap<InstanceId, (Arc<PathDraft>, Findings)>,
     revision: u64,
@@ -83,7 +84,12 @@ impl Shapers {
 
     /// As they were last placed.
     pub fn paths(&self) -> Features {
-        self.placed.lock().paths.clone()
+        self.placed.lock().paths.placed().clone()
+    }
+
+    /// That of one node, as it was last placed.
+    pub fn path_of(&self, node: InstanceId) -> Option<Arc<Feature>> {
+        self.placed.lock().paths.get(node).cloned()
     }
 
     /// `own` with the stamps and paths of `terrain`.
@@ -119,7 +125,7 @@ impl Shapers {
                         holders: &self.holders,
                         field: field.as_deref(),
                         edits: &own.edits,
-                        paths: &placed.paths,
+                        paths: placed.paths.placed(),
                     };
                     draft.feature(node, terrain, &surroundings)
                 }
@@ -139,33 +145,19 @@ impl Shapers {
 }
 
 impl Placed {
-    fn onto(&self, own: Arc<Field>) -> Arc<Field> {
-        if self.features.is_empty() {
+    fn onto(&mut self, own: Arc<Field>) -> Arc<Field> {
+        let (stamps, paths) = (self.stamps.fitted(), self.paths.fitted());
+        if stamps.is_empty() && paths.is_empty() {
             return own;
         }
         let mut field = Field::clone(&own);
-        (field.edits.stamps, field.edits.paths) = (self.stamps.clone(), self.paths.clone());
+        (field.edits.stamps, field.edits.paths) = (stamps, paths);
         Arc::new(field)
     }
 
-    fn replace(&mut self, node: InstanceId, new: Option<Feature>) {
-        if self.features.get(&node).map(Arc::as_ref) == new.as_ref() {
-            return;
-        }
-        let old = self.features.remove(&node);
-        if let Some(new) = new.map(Arc::new) {
-            self.index_of(&new).insert(&new);
-            self.features.insert(node, new);
-        }
-        if let Some(old) = old {
-            self.index_of(&old).remove(&old);
-        }
-    }
-
-    fn index_of(&mut self, feature: &Feature) -> &mut Features {
-        match feature.form {
-            Form::Stamp(_) => &mut self.stamps,
-            Form::Path(_) => &mut self.paths,
-        }
+    fn replace(&mut self, node: InstanceId, mut new: Option<Feature>) {
+        let stamp = new.take_if(|it| matches!(it.form, Form::Stamp(_)));
+        self.stamps.set(node, stamp);
+        self.paths.set(node, new);
     }
 }

@@ -110,7 +110,7 @@ impl Naming {
 
         let is_first = self.names.is_empty();
         path.names = self.claim(course, node, holders);
-        if !self.is_old && !self.is_stored {
+        if !self.is_old && !self.is_stored && path.pad().is_none() {
             let is_in_game = !Engine::singleton().is_editor_hint();
             let unnamed = field.filter(|_| edits.has_unnamed_paths());
             self.is_old = match unnamed {

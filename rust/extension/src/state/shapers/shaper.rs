@@ -120,6 +120,11 @@ impl Shaper {
         }
     }
 
+    /// The one that it last published to.
+    pub fn terrain(&self) -> Option<Arc<TerrainState>> {
+        self.shaped.upgrade()
+    }
+
     fn withdraw(&mut self) {
         if let Some(terrain) = std::mem::take(&mut self.shaped).upgrade() {
             self.submit(&terrain, None);
