@@ -267,6 +267,19 @@ func test_stamps_paths_and_brushes_are_unchanged():
 	compare("edits")
 
 
+func test_each_path_alone_is_unchanged():
+	var terrain = Stage.terrain(self, Scene.field())
+	Scene.add_paths(terrain)
+	var paths = terrain.get_children()
+	for path in paths:
+		paths.map(func(it): it.enabled = it == path)
+		note_heights("mode %d" % path.mode, terrain)
+		path.mode = TerrainPath.MODE_LEVEL
+		terrain.raise(path.curve.get_point_position(1), 6.0, -1.0)
+		note_heights("width %d, level and with a crater" % path.width, terrain)
+	compare("lone paths")
+
+
 func test_plants_on_ground_layers_are_unchanged():
 	var terrain = edited_terrain([])
 	terrain.paint(Vector3(-20, 0, -24), 7.0, 4, 0.7)

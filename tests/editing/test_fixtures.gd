@@ -1,6 +1,7 @@
 extends "res://tests/support/test_case.gd"
 ## Each folder of fixtures was written by the add-on that brought its format, the first by commit
-## 0a68b2b. `expected.json` holds what that add-on showed.
+## 0a68b2b. `expected.json` holds what that add-on showed, but with today's junctions where the
+## roads meet.
 
 const RUNS = ["headless"]
 const Land = preload("land.gd")

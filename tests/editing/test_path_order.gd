@@ -69,7 +69,6 @@ func test_each_mode_treats_a_crater_on_a_road_as_it_treats_any_ground():
 			for terrain in terrains:
 				terrain.raise(Vector3.ZERO, 11.0, amount)
 				var crossing = road(terrain, SOUTH)
-				crossing.position.y = -1.0
 				crossing.priority = 1
 				crossing.mode = mode
 			for at in places:
