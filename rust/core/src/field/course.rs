@@ -146,8 +146,9 @@ impl Course {
 
     /// The height at `point` of the plane that the edges lie in at `foot`. It levels out `verge`
     /// beyond them.
-    pub fn plane(&self, Foot { segment, along, .. }: Foot, point: DVec2, verge: f64) -> f64 {
-        let (start, within) = (self.points[segment], along.clamp(0.0, 1.0));
+    pub fn plane(&self, foot: Foot, point: DVec2, verge: f64) -> f64 {
+        let (segment, within) = (foot.segment, foot.along.clamp(0.0, 1.0));
+        let start = self.points[segment];
         let run = self.points[segment + 1] - start;
         let mut height = start.y + run.y * within;
         let [from, to] = [self.sections[segment], self.sections[segment + 1]];
@@ -157,13 +158,21 @@ impl Course {
             let most = self.half_width() + verge;
             height += from.bank.lerp(to.bank, within) * across.clamp(-most, most);
         }
-        if self.runs_on[0] && segment == 0 && along < 0.0
-            || self.runs_on[1] && segment + 1 == self.last() && along > 1.0
-        {
-            let length = run.xz().length();
-            height += run.y.clamp(-length, length) * (along - within);
+        if self.runs_on != [false; 2] {
+            height += (run.y / run.xz().length().max(1e-9)).clamp(-1.0, 1.0) * self.overrun(foot);
         }
         height
+    }
+
+    /// Metres past an end at which it runs on, negative before the start, and else 0.
+    fn overrun(&self, Foot { segment, along, .. }: Foot) -> f64 {
+        let is_past = self.runs_on[0] && segment == 0 && along < 0.0
+            || self.runs_on[1] && segment + 1 == self.last() && along > 1.0;
+        if !is_past {
+            return 0.0;
+        }
+        let run = self.points[segment + 1] - self.points[segment];
+        (along - along.clamp(0.0, 1.0)) * run.xz().length()
     }
 
     /// The height that it brings the ground toward at `point`.
@@ -186,7 +195,8 @@ impl Course {
                     total += share * share;
                 }
             });
-            height += sum / total;
+            // Past an end the others all lie to one side, and would bend the grade.
+            height += sum / total * (1.0 - self.overrun(foot).abs()).max(0.0);
         } else if beyond < 0.0 {
             let [from, to] = [0, 1].map(|it| self.sections[foot.segment + it].depth);
             let outward = 1.0 + beyond / half;

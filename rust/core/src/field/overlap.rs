@@ -137,6 +137,9 @@ impl Path {
 }
 
 fn joined(contacts: &[Contact], point: DVec2, below: f32) -> f32 {
+    // So that it does not count which came first.
+    let mut contacts = Few::from_slice(contacts);
+    contacts.sort_by_key(|it| it.path.names[1]);
     let beds = || contacts.iter().filter(|it| it.is_bed());
     let ground = shared(
         below,

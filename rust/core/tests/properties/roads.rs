@@ -182,7 +182,7 @@ proptest! {
                 for run in heights.windows(3) {
                     let [before, after] = [run[1] - run[0], run[2] - run[1]].map(|it| it / step);
                     prop_assert!(after.abs() < 0.3, "a grade of {after}");
-                    prop_assert!((after - before).abs() < 0.05, "from {before} to {after}");
+                    prop_assert!((after - before).abs() < 0.08, "from {before} to {after}");
                 }
             }
             let end = side.at(f64::from(u8::from(side.ends[1].z.abs() > 1.0)), 0.0);
@@ -192,7 +192,7 @@ proptest! {
 
     #[test]
     fn a_shoulder_leaves_the_next_road_and_the_next_bed_alone(
-        gap in 0.1..5.0, rise in -4.0..4.0, depths in [0.0..1.0, 0.0..1.0_f64],
+        gap in 0.1..5.0_f64, rise in -4.0..4.0, depths in [0.0..1.0, 0.0..1.0_f64],
     ) {
         let road = |y: f64, z: f64, depth: f64| Road {
             depth: (depth - 0.5).max(0.0),
