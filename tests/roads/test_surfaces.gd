@@ -1,52 +1,6 @@
-extends "res://tests/support/test_case.gd"
+extends "surface_case.gd"
 
 const RUNS = ["gl_compatibility", "mobile", "forward_plus"]
-const Fields = preload("res://tests/support/fields.gd")
-const Shapers = preload("res://tests/support/shapers.gd")
-const Stage = preload("res://tests/support/stage.gd")
-const ASPHALT = "res://addons/wandering_terrain/materials/asphalt.tres"
-
-var terrain
-var camera
-var roads = []
-
-
-func set_up(field):
-	terrain = Stage.terrain(self, field, 1500.0)
-	terrain.resolution = 32
-	terrain.far_shadows = false
-	terrain.material_override = Stage.unshaded("ALBEDO = vec3(0.0, 1.0, 0.0);")
-	camera = Stage.camera(self)
-
-
-func plain(color):
-	var material = StandardMaterial3D.new()
-	material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-	material.albedo_color = color
-	return material
-
-
-func road(points, material):
-	roads.append(Shapers.path(terrain, points))
-	roads[-1].surface_material = material
-	return roads[-1]
-
-
-func view(from, to):
-	camera.look_at_from_position(terrain.position + from, terrain.position + to, Vector3.FORWARD)
-	await frames(1)
-	await until_undrawn(func(): return terrain.is_settled() and roads[-1].is_settled(), "the roads")
-	return await picture()
-
-
-func color_at(image, x, z):
-	var at = terrain.position + Vector3(x, 0, z)
-	at.y = terrain.get_height(at)
-	return Stage.color_at(image, camera, at)
-
-
-func shows(image, x, z, color):
-	return Stage.gap(color_at(image, x, z), color) < 0.1
 
 
 func test_a_surface_shows_whole_on_rough_ground_at_every_level_of_detail():
@@ -112,20 +66,3 @@ void fragment() { ALBEDO = vec3(0.0, step(0.5, UV.x) * step(54.0 / 6.0, UV.y), h
 	main.enabled = false
 	var without = await view(Vector3(0, 14, 0), Vector3.ZERO)
 	check(shows(without, 1, 0, Color.BLUE) and shows(without, 6, 0, Color.GREEN), "one road is left")
-
-
-func test_asphalt_has_its_lines_and_stays_unbroken_from_afar():
-	set_up(Fields.flat())
-	Stage.sun(self)
-	road([Vector3(-1200, 0, 0), Vector3(1200, 0, 0)], load(ASPHALT))
-	var image = await view(Vector3(0, 7, 0), Vector3.ZERO)
-	keep_picture(image, "asphalt")
-	var tar = color_at(image, 1.5, 1.4).r
-	check(tar > 0.05 and tar < 0.4, "dark asphalt")
-	for at in [Vector2(1.5, 0), Vector2(5.5, 2.75), Vector2(5.5, -2.75)]:
-		check(color_at(image, at.x, at.y).r > tar + 0.2, "a line at %s" % at)
-	check_near(color_at(image, 5.5, 0).r, tar, 0.1, "a gap between dashes")
-	image = await view(Vector3(100, 500, 900), Vector3(0, 0, 30))
-	var is_road = func(y, x): return image.get_pixel(x, y).g < 0.6
-	var broken = range(40, 280).filter(func(x): return not range(60, 120).any(is_road.bind(x)))
-	check_eq(broken, [], "columns with no road")

@@ -307,8 +307,8 @@ fn ramps(course: &Course, holds: &[Hold]) -> Vec<DVec3> {
             let slope = (edge.x - before.x) / apart(order[at - 1], order[at]).max(1e-6);
             let slope = slope.clamp(-1.0, 1.0);
             // Long enough to add only a few per cent to the grade.
-            let needs = [25.0 * edge.x, 160.0 * slope, 150.0 * edge.y];
-            let wanted = (needs.iter().fold(10.0, |most, it| it.abs().max(most))).min(300.0);
+            let needs = DVec3::new(25.0 * edge.x, 160.0 * slope, 150.0 * edge.y);
+            let wanted = needs.length().clamp(10.0, 300.0);
             let ahead = order[at..].windows(2).scan(0.0, |way, pair| {
                 *way += apart(pair[0], pair[1]);
                 Some((pair[1], *way))

@@ -10,7 +10,6 @@ use godot::classes::{
 };
 use godot::global::{Key, MouseButton};
 use godot::prelude::*;
-use terrain_core::field::Features;
 
 use super::floors;
 use super::path_tools::{self, Tool, point_at, segment_at};
@@ -245,7 +244,7 @@ fn grounds_for(path: &Gd<Path3D>) -> Vec<Ground> {
     let terrains = floors::terrains();
     let mut grounds: Vec<_> = terrains.iter().map(|it| closed_ground(it)).collect();
     for ground in grounds.iter_mut().filter(|_| has_bed(path)) {
-        Arc::make_mut(&mut ground.field).edits.paths = Features::default();
+        Arc::make_mut(&mut ground.field).edits.paths = ground.field.edits.paths.pads();
     }
     grounds
 }
