@@ -97,6 +97,7 @@ func test_added_layers_leave_the_built_in_ground_and_its_paint():
 		await Palette.add(self, "Plants", plant)
 	await until(func(): return Palette.names("Plants") == ["Oak", "Boulder", "Fern"], "plants")
 	check(offered(terrain.get_node("PlantedOak")).begins_with("Any:-1,Grass:0"), "for a scatter")
+	RenderingServer.render_loop_enabled = true
 	for index in 3:
 		var is_drawn = func(): return Palette.list("Plants").get_item_icon(index).get_image()
 		await until(func(): return is_drawn.call().get_used_rect().size.x > 40, "a thumbnail")

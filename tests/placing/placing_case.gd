@@ -9,8 +9,6 @@ var first_place
 
 
 func begin(file):
-	# Most of a frame goes into drawing the editor itself.
-	RenderingServer.render_loop_enabled = false
 	await open(file)
 	level = terrain.owner
 	camera = view.get_camera_3d()
@@ -22,7 +20,6 @@ func end():
 	camera.global_transform = first_place
 	await frames(1)
 	await close()
-	RenderingServer.render_loop_enabled = true
 
 
 func look(from, at):

@@ -36,6 +36,7 @@ func reopen(file):
 	view = EditorInterface.get_editor_viewport_3d()
 	# Software drawing is slow, so only the frames that are looked at are drawn.
 	view.disable_3d = true
+	RenderingServer.render_loop_enabled = false
 	await select(terrain)
 	toolbar = EditorInterface.get_base_control().find_child("TerrainToolbar", true, false)
 
@@ -51,6 +52,7 @@ func close():
 	EditorInterface.close_scene()
 	view.disable_3d = false
 	await frames(2)
+	RenderingServer.render_loop_enabled = true
 
 
 func send(event):

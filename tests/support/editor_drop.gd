@@ -51,6 +51,8 @@ static func move(case, to):
 
 static func release(case, at):
 	await _button(case, at, false)
+	# With no window manager, a dock's tooltip under the real pointer would take it away for good.
+	Input.warp_mouse(case.get_tree().root.size / 2)
 	await case.frames(2)
 
 

@@ -35,6 +35,7 @@ cargo xtask COMMAND
   worlds [FILTER]   Draw the worlds into target/worlds, and compare the renderers
                     These four take --release, and --renderer forward_plus, mobile or
                     gl_compatibility
+  editor-pictures   Remake the manual's pictures of the editor
   package           Write target/dist/wandering_terrain.zip
   install PATH      Put the add-on into the Godot project at PATH
                     These two make a release build, or with --dev a development build
@@ -86,6 +87,10 @@ fn run(mut args: Arguments) -> Result<ExitCode> {
         Some("api") => {
             finish(args)?;
             return test::extend_api();
+        }
+        Some("editor-pictures") => {
+            finish(args)?;
+            return test::editor_pictures();
         }
         Some("demo") => {
             let options = demo_options(&mut args)?;

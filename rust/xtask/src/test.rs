@@ -1,4 +1,4 @@
-//! `cargo xtask test`, and `soak` and `api`, which each run one test with options.
+//! `cargo xtask test`, and `soak`, `api` and `editor-pictures`, which each run one script with options.
 
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
@@ -42,7 +42,13 @@ pub fn soak(profile: Profile, kind: RunKind, seconds: u64) -> Result<ExitCode> {
         timeout: Duration::from_secs(seconds + GRACE_SECONDS),
     };
     ensure!(kind != RunKind::Editor, "the soak runs in a game");
-    run_with(profile, &selection, kind, json!({ "seconds": seconds }))
+    run_with(
+        profile,
+        &selection,
+        "test_",
+        kind,
+        json!({ "seconds": seconds }),
+    )
 }
 
 /// Adds what is new to the listing of the public API.
@@ -53,16 +59,39 @@ pub fn extend_api() -> Result<ExitCode> {
         timeout: Duration::from_secs(GRACE_SECONDS),
     };
     let options = json!({ "add": true });
-    run_with(Profile::Dev, &selection, RunKind::Headless, options)
+    run_with(
+        Profile::Dev,
+        &selection,
+        "test_",
+        RunKind::Headless,
+        options,
+    )
+}
+
+/// Remakes the manual's pictures of the editor.
+pub fn editor_pictures() -> Result<ExitCode> {
+    let selection = Selection {
+        filter: None,
+        only: None,
+        timeout: Duration::from_secs(5 * GRACE_SECONDS),
+    };
+    run_with(
+        Profile::Dev,
+        &selection,
+        "picture_",
+        RunKind::Editor,
+        json!({}),
+    )
 }
 
 fn run_with(
     profile: Profile,
     selection: &Selection,
+    prefix: &str,
     kind: RunKind,
     options: Value,
 ) -> Result<ExitCode> {
-    let mut cases = selection.discover("test_")?;
+    let mut cases = selection.discover(prefix)?;
     cases.iter_mut().for_each(|case| case.kind = kind);
     addon::build(profile)?;
     let project = Project::with_everything("tests")?;
