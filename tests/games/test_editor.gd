@@ -22,8 +22,11 @@ func test_the_ground_follows_the_editors_camera_and_its_settings():
 	await settle()
 	check(Stage.is_background(await centre()), "ground below the camera")
 	terrain.height_field.layers[0].height_offset = 60.0
+	var camera = view.get_camera_3d()
+	await until(func(): return camera.position.y > spot.y + 60.0, "the camera is lifted")
+	camera.position.y = spot.y + 30.0
 	await settle()
-	check(not Stage.is_background(await centre()), "the ground has risen past the camera")
+	check(not Stage.is_background(await centre()), "the ground has risen past its old place")
 	await close()
 
 

@@ -6,6 +6,7 @@ const ISLAND = "res://scratch/dropped_island.png"
 const PEAKS = "res://scratch/dropped_peaks.r32"
 const ENCODED = "res://scratch/dropped_terrarium.png"
 const BRICKS = "res://scratch/dropped_bricks.png"
+const MATERIAL = "res://scratch/dropped_bricks.tres"
 
 
 func test_files_and_menus_do_for_a_terrain_what_was_meant():
@@ -36,13 +37,14 @@ func make_files():
 	HeightMap.create_from_image(metres).save_to_file(PEAKS)
 	colors.save_png(ENCODED)
 	bricks.save_png(BRICKS)
-	await Drop.announce(self, [ISLAND, PEAKS, ENCODED, BRICKS])
+	ResourceSaver.save(StandardMaterial3D.new(), MATERIAL)
+	await Drop.announce(self, [ISLAND, PEAKS, ENCODED, BRICKS, MATERIAL])
 
 
 func drag_a_picture():
 	var record = FileAccess.get_file_as_string(BRICKS + ".import")
 	var at = aim(on_ground(0, 0))[0]
-	await Drop.pick_up(self, [BRICKS])
+	await Drop.pick_up(self, [BRICKS, MATERIAL])
 	await Drop.move(self, at)
 	check_eq(terrain.material_override, null, "no preview")
 	await picture()

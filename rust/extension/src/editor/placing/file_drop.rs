@@ -41,8 +41,10 @@ impl TerrainFileDropPlugin {
         let files = data.try_to::<VarDictionary>().ok()?.get("files")?;
         let files = files.try_to::<PackedStringArray>().ok()?;
         let paths: Vec<String> = files.as_slice().iter().map(GString::to_string).collect();
-        let kinds: Option<Vec<Kind>> = paths.iter().map(|it| Kind::of(it)).collect();
-        let kinds = kinds.filter(|it| !it.is_empty())?;
+        let kinds: Vec<Kind> = paths.iter().map(|it| Kind::of(it)).collect();
+        if kinds.contains(&Kind::Prop) || kinds.iter().all(|it| *it == Kind::Other) {
+            return None;
+        }
         let are_heights = kinds.iter().all(|it| *it == Kind::Heights);
 
         let surface = |view: Gd<godot::classes::Viewport>| {

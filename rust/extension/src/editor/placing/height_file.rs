@@ -18,22 +18,29 @@ pub enum Kind {
     Heights,
     /// It may hold heights, which only its pixels tell.
     Picture,
+    /// The editor makes a node of it.
+    Prop,
+    Other,
 }
 
 impl Kind {
-    pub fn of(path: &str) -> Option<Self> {
-        let class = imported_class(path)?;
-        if class == "HeightMap" || is_deep_grey(&GodotFiles, path) {
-            return Some(Self::Heights);
+    pub fn of(path: &str) -> Self {
+        if is_imported_as(path, "HeightMap") || is_deep_grey(&GodotFiles, path) {
+            Self::Heights
+        } else if is_imported_as(path, "Texture2D") {
+            Self::Picture
+        } else if is_imported_as(path, "PackedScene") || is_imported_as(path, "Mesh") {
+            Self::Prop
+        } else {
+            Self::Other
         }
-        let is_texture = ClassDb::singleton().is_parent_class(&class, "Texture2D");
-        is_texture.then_some(Self::Picture)
     }
 }
 
-fn imported_class(path: &str) -> Option<StringName> {
-    let files = EditorInterface::singleton().get_resource_filesystem()?;
-    Some(StringName::from(&files.get_file_type(path))).filter(|it| !it.is_empty())
+fn is_imported_as(path: &str, base: &str) -> bool {
+    let files = EditorInterface::singleton().get_resource_filesystem();
+    let class = files.map(|it| StringName::from(&it.get_file_type(path)));
+    class.is_some_and(|it| ClassDb::singleton().is_parent_class(&it, base))
 }
 
 /// As one undo step. If one of the files holds no heights, it says so and changes nothing.
@@ -46,9 +53,9 @@ pub fn add_layers(terrain: &Terrain, paths: &[String]) {
 }
 
 fn read(path: &str) -> Result<Gd<HeightMap>, String> {
-    let map = if imported_class(path).is_some_and(|it| it == "HeightMap") {
+    let map = if is_imported_as(path, "HeightMap") {
         try_load(path).ok()
-    } else if Kind::of(path) == Some(Kind::Heights) || (is_height_file(path) && is_grey(path)) {
+    } else if Kind::of(path) == Kind::Heights || (is_height_file(path) && is_grey(path)) {
         let mut map = HeightMap::new_gd();
         map.set("file", &path.to_variant());
         Some(map)
