@@ -25,6 +25,7 @@ mod recent;
 mod registry;
 mod remap;
 mod ribbon;
+mod roadways;
 mod sculpt;
 mod site;
 mod stack;

@@ -1,1 +1,483 @@
-//! Routes and grades.
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+use terrain_core::field::{Blend, Feature, Field, Form, Network, Path, PathError, Profile, Stack};
+use terrain_core::math::{mix_bits, unit};
+use terrain_core::route::{
+    ControlPoint, Curve, Land, MAX_EARTHWORK, Road, RouteError, graded, route,
+};
+
+use crate::landforms::*;
+
+fn road(max_grade: f64) -> Road {
+    Road {
+        max_grade,
+        width: 6.0,
+        shoulder: 6.0,
+        blend: Blend::Replace,
+        stays_dry: true,
+    }
+}
+
+fn profile(road: Road) -> Profile {
+    Profile {
+        width: road.width,
+        shoulder: road.shoulder,
+        depth: 0.0,
+        blend: Some(road.blend),
+        ground_layer: None,
+        clears_plants: true,
+        has_water: false,
+    }
+}
+
+fn built(field: &Field, paths: &[(&Curve, Profile)]) -> Field {
+    let mut network = Network::default();
+    for (arrival, &(curve, profile)) in (0..).zip(paths) {
+        let form = Form::Path(Path::new(&curve.spans(), profile).unwrap());
+        network.set(
+            arrival,
+            Some(Feature {
+                form,
+                priority: 0,
+                position: DVec3::ZERO,
+                arrival,
+            }),
+        );
+    }
+    let mut field = field.clone();
+    field.edits.paths = network.fitted();
+    field
+}
+
+/// With the handles of a Catmull-Rom spline times `roundness`.
+fn through(places: &[DVec2], roundness: f64, is_closed: bool) -> Curve {
+    let count = places.len() as i64;
+    let place = |at: i64| {
+        let place = places[if is_closed {
+            at.rem_euclid(count)
+        } else {
+            at.clamp(0, count - 1)
+        } as usize];
+        DVec3::new(place.x, 0.0, place.y)
+    };
+    let point = |at: i64| ControlPoint {
+        position: place(at),
+        handles: [-1.0, 1.0].map(|it| (place(at + 1) - place(at - 1)) * it * roundness / 6.0),
+        tilt: 0.0,
+    };
+    Curve {
+        points: (0..count).map(point).collect(),
+        is_closed,
+    }
+}
+
+/// Places that are a metre apart or a little more.
+fn line(curve: &Curve) -> Vec<DVec2> {
+    let mut line = vec![curve.points[0].position.xz()];
+    for [a, b, c, d] in curve.spans().into_iter().map(|it| it.map(DVec3::xz)) {
+        let count = (20.0 * (a.distance(b) + b.distance(c) + c.distance(d))).ceil();
+        for t in (1..=count as usize).map(|at| at as f64 / count) {
+            let middle = b.lerp(c, t);
+            let place = a
+                .lerp(b, t)
+                .lerp(middle, t)
+                .lerp(middle.lerp(c.lerp(d, t), t), t);
+            if place.distance(line[line.len() - 1]) >= 1.0 {
+                line.push(place);
+            }
+        }
+    }
+    line
+}
+
+fn heights(field: &Field, line: &[DVec2]) -> Vec<f64> {
+    let mut heights = vec![0.0; line.len()];
+    field.heights(|at| line[at], &mut heights);
+    heights.into_iter().map(f64::from).collect()
+}
+
+fn grades(field: &Field, line: &[DVec2]) -> Vec<f64> {
+    let heights = heights(field, line);
+    Vec::from_iter(
+        (1..line.len()).map(|at| (heights[at] - heights[at - 1]) / line[at].distance(line[at - 1])),
+    )
+}
+
+/// NaN if any is.
+fn most(values: impl IntoIterator<Item = f64>) -> f64 {
+    values
+        .into_iter()
+        .map(f64::abs)
+        .max_by(f64::total_cmp)
+        .unwrap()
+}
+
+/// How far the road lies above the land.
+fn earthwork(land: &Field, paved: &Field, line: &[DVec2]) -> Vec<f64> {
+    Vec::from_iter(
+        heights(paved, line)
+            .iter()
+            .zip(heights(land, line))
+            .map(|(a, b)| a - b),
+    )
+}
+
+/// Snaps a plan and checks its grade on the ground.
+fn snapped(field: &Field, road: Road, plan: &Curve) -> (Curve, Field, Vec<DVec2>) {
+    let curve = graded(&Land::new(field.clone()), road, plan).unwrap();
+    let (paved, line) = (built(field, &[(&curve, profile(road))]), line(&curve));
+    let steepest = most(grades(&paved, &line));
+    assert!(
+        steepest <= road.max_grade,
+        "{steepest} for {road:?} from {:?}",
+        &plan.points[..2]
+    );
+    (curve, paved, line)
+}
+
+fn wander(seed: u64, count: u64, spacing: f64) -> Vec<DVec2> {
+    let aside = |at: u64| f64::from(unit(mix_bits(seed * 1000 + at), 0));
+    Vec::from_iter(
+        (0..count).map(|at| DVec2::new(at as f64 + 0.3 * aside(at + 500), aside(at)) * spacing),
+    )
+}
+
+#[test]
+fn a_snapped_road_keeps_its_grade_its_course_and_round_crests() {
+    for seed in 0..48_u64 {
+        let field = Field::new(
+            1.0,
+            vec![noise(
+                seed as i32,
+                0.002,
+                [20.0, 150.0][seed as usize % 2],
+                0.0,
+            )],
+        );
+        let road = road([0.03, 0.1, 0.15][seed as usize % 3]);
+        let (spacing, roundness) = (
+            [12.0, 40.0, 300.0][seed as usize / 2 % 3],
+            (seed / 8 % 2) as f64,
+        );
+        let around =
+            |at: u64| DVec2::from_angle(at as f64 * std::f64::consts::TAU / 7.0) * 2.0 * spacing;
+        let plan = match seed < 32 {
+            true => through(&wander(seed, 8, spacing), roundness, false),
+            false => through(&Vec::from_iter((0..7).map(around)), roundness, true),
+        };
+        let (curve, paved, places) = snapped(&field, road, &plan);
+        let grades = grades(&paved, &places);
+        let sharpest = most(grades.windows(9).map(|it| it[8] - it[0])) / 8.0;
+        assert!(
+            sharpest < 1.0 / 70.0,
+            "seed {seed}: a radius of {} m",
+            1.0 / sharpest
+        );
+        let drawn = line(&plan);
+        let off_course = |place: &DVec2| {
+            drawn
+                .iter()
+                .map(|it| it.distance(*place))
+                .fold(f64::MAX, f64::min)
+        };
+        assert!(
+            most(places.iter().step_by(20).map(off_course)) < 1.1,
+            "seed {seed}"
+        );
+        let is_kept = |old: &ControlPoint| {
+            curve
+                .points
+                .iter()
+                .any(|it| it.position.xz() == old.position.xz())
+        };
+        assert!(plan.points.iter().all(is_kept));
+        assert!(spacing > 30.0 || curve.points.len() == plan.points.len());
+    }
+}
+
+#[test]
+fn cuts_balance_fills_and_gentle_land_is_followed() {
+    let straight = through(
+        &[DVec2::new(-200.0, 0.0), DVec2::new(200.0, 0.0)],
+        0.0,
+        false,
+    );
+    let slope = Field::new(1.0, vec![ramp([-225.0, 225.0], 1000.0)]);
+    let (_, paved, line) = snapped(&slope, road(0.1), &straight);
+    let moved = earthwork(&slope, &paved, &line);
+    assert!((moved.iter().sum::<f64>() / moved.len() as f64).abs() < 0.3);
+    // The least that there can be: 0.35 of the 200 m to each end.
+    assert!(most(moved) < 70.0 * 1.02);
+
+    let gentle = Field::new(1.0, vec![noise(3, 0.001, 15.0, 0.0)]);
+    let straight = through(&[DVec2::ZERO, DVec2::new(1500.0, 300.0)], 0.0, false);
+    let (curve, paved, line) = snapped(&gentle, road(0.15), &straight);
+    let moved = earthwork(&gentle, &paved, &line);
+    assert!(moved[0].abs() < 0.1 && most(moved) < 2.0);
+    assert!(curve.points.len() < 25, "{}", curve.points.len());
+}
+
+#[test]
+fn a_snapped_road_keeps_its_grade_in_each_mode_and_where_it_crosses_itself() {
+    let field = Field::new(1.0, vec![noise(4, 0.002, 60.0, 0.0)]);
+    for blend in [Blend::Min, Blend::Max] {
+        snapped(
+            &field,
+            Road { blend, ..road(0.1) },
+            &through(&wander(1, 8, 40.0), 1.0, false),
+        );
+    }
+    let eight = [
+        [0, 0],
+        [200, 170],
+        [300, 80],
+        [200, 0],
+        [0, 170],
+        [-100, 80],
+    ];
+    snapped(
+        &field,
+        road(0.08),
+        &through(
+            &eight.map(|[x, z]| DVec2::new(x.into(), z.into())),
+            1.0,
+            true,
+        ),
+    );
+}
+
+#[test]
+fn odd_curves_are_snapped_or_refused() {
+    let (field, far) = (Field::hills(), DVec2::new(90.0, 0.0));
+    let snap = |places: &[DVec2], grade, is_closed| {
+        graded(
+            &Land::new(field.clone()),
+            road(grade),
+            &through(places, 0.0, is_closed),
+        )
+    };
+    for places in [
+        &[far, far][..],
+        &[DVec2::ZERO, far],
+        &[DVec2::ZERO, DVec2::ZERO, far, far],
+    ] {
+        for (grade, is_closed) in [(1e-300, false), (1e-6, true), (0.1, false), (1.0, true)] {
+            for it in snap(places, grade, is_closed).unwrap().points {
+                let gap = it.position.y - f64::from(field.height(it.position.xz()));
+                assert!(
+                    gap.abs() < 15.0 && it.handles.iter().all(|it| it.is_finite()),
+                    "{gap} at {grade}"
+                );
+            }
+        }
+    }
+    assert_eq!(snap(&[far], 0.1, false), Err(PathError::TooShort));
+    assert_eq!(snap(&[far, far * 1e4], 0.1, false), Err(PathError::TooLong));
+    assert_eq!(
+        snap(&[far, DVec2::NAN], 0.1, false),
+        Err(PathError::OutOfReach)
+    );
+}
+
+#[test]
+fn a_snapped_road_stays_above_the_sea_and_meets_a_main_road() {
+    let layers = vec![noise(2, 0.003, 25.0, 0.0)];
+    let coast = Field::new(1.0, Stack::new(layers.clone(), Some(0.0), None));
+    let plan = through(&wander(2, 20, 40.0), 1.0, false);
+    let (_, paved, places) = snapped(&coast, road(0.06), &plan);
+    assert!(places.iter().any(|&it| coast.water(it).is_some()));
+    assert!(places.iter().all(|&it| paved.water(it).is_none()));
+
+    let (field, road) = (Field::new(1.0, layers), road(0.08));
+    let (main, paved, places) = snapped(
+        &field,
+        Road {
+            max_grade: 0.04,
+            ..road
+        },
+        &plan,
+    );
+    for start in [150, 400, 600].map(|at| places[at]) {
+        let side = through(&[start, start + DVec2::new(0.0, 300.0)], 0.0, false);
+        let side = graded(&Land::new(paved.clone()), road, &side).unwrap();
+        let both = built(&field, &[(&main, profile(road)), (&side, profile(road))]);
+        let steepest = most(grades(&both, &line(&side)));
+        assert!(steepest <= road.max_grade, "{steepest}");
+    }
+}
+
+/// Checks all that a route promises, on the ground that it makes.
+fn check_route(field: &Field, road: Road, ends: [DVec2; 2], curve: &Curve) {
+    let mut paved = field.clone();
+    let form = Form::Path(Path::new(&curve.spans(), profile(road)).unwrap());
+    (paved.edits.paths).insert(&Arc::new(Feature {
+        form,
+        priority: 0,
+        position: DVec3::ZERO,
+        arrival: 9,
+    }));
+    let line = line(curve);
+    let last = curve.points[curve.points.len() - 1];
+    assert_eq!([curve.points[0], last].map(|it| it.position.xz()), ends);
+    let steepest = most(grades(&paved, &line));
+    assert!(
+        steepest <= road.max_grade,
+        "{ends:?}: a grade of {steepest}"
+    );
+    let moved = earthwork(field, &paved, &line);
+    assert!(
+        moved[0].abs() < 0.2 && most(moved) <= MAX_EARTHWORK,
+        "{ends:?}"
+    );
+    assert!(
+        line.iter()
+            .all(|&it| field.water(it).is_none() && paved.water(it).is_none()),
+        "{ends:?}"
+    );
+    let sharpest = most(
+        line.windows(3)
+            .map(|it| (it[1] - it[0]).angle_to(it[2] - it[1]) / it[0].distance(it[2]) * 2.0),
+    );
+    assert!(
+        sharpest < 1.0 / 9.0,
+        "{ends:?}: a radius of {} m",
+        1.0 / sharpest
+    );
+    for (at, place) in line.iter().enumerate().step_by(4) {
+        let mut later = line.iter().skip(at + 60).step_by(4);
+        assert!(
+            later.all(|it| it.distance(*place) > 17.0),
+            "{ends:?}: it overlaps at {place}"
+        );
+    }
+    assert!(
+        curve.points.len() <= 3 + line.len() / 40,
+        "{} points in {} m",
+        curve.points.len(),
+        line.len()
+    );
+}
+
+#[test]
+fn most_pairs_in_eroded_mountains_get_a_dry_road_that_keeps_its_grade() {
+    let worlds = [
+        (eroded(mountains(1), None), DVec2::ZERO),
+        (eroded(mountains(3), Some(-100.0)), FAR),
+    ];
+    for (field, middle) in worlds {
+        let pair = |seed: u64| {
+            let share = |which| f64::from(unit(mix_bits(seed), which));
+            let from = middle + DVec2::new(share(0), share(1)) * 5000.0;
+            [
+                from,
+                from + DVec2::from_angle(share(2) * 6.3) * (200.0 + 2500.0 * share(3)),
+            ]
+        };
+        let is_dry = |ends: &[DVec2; 2]| ends.iter().all(|&it| field.water(it).is_none());
+        let pairs = Vec::from_iter((0..).map(pair).filter(is_dry).take(8));
+        let land = Land::new(field.clone());
+        let is_found = |ends: &&[DVec2; 2]| {
+            let found = route(&land, road(0.1), **ends);
+            found
+                .inspect(|it| check_route(&field, road(0.1), **ends, it))
+                .is_ok()
+        };
+        let found = pairs.par_iter().filter(is_found).count();
+        assert!(found >= 6, "{found} of 8");
+    }
+}
+
+#[test]
+fn a_route_is_straight_on_a_plain_and_winds_up_a_slope() {
+    let ends = [DVec2::new(-150.0, 7.0), DVec2::new(150.0, 60.0)];
+    let plain = Land::new(Field::new(1.0, vec![ramp([3.0, 3.0], 10.0)]));
+    for to in [
+        ends[1],
+        ends[0] + 2.0,
+        ends[0] + 40.0,
+        DVec2::new(3000.0, -1234.0),
+    ] {
+        assert_eq!(
+            route(&plain, road(0.1), [ends[0], to])
+                .unwrap()
+                .points
+                .len(),
+            2
+        );
+    }
+    let slope = Field::new(1.0, vec![ramp([-2000.0, 2000.0], 10_000.0)]);
+    let curve = route(&Land::new(slope.clone()), road(0.08), ends).unwrap();
+    check_route(&slope, road(0.08), ends, &curve);
+    // It climbs 120 m.
+    assert!(line(&curve).len() < 2600, "{}", line(&curve).len());
+}
+
+#[test]
+fn a_route_goes_around_a_drawn_river_unless_that_encloses_an_end() {
+    let (field, ends) = (
+        Field::new(1.0, vec![]),
+        [DVec2::new(-30.0, 0.0), DVec2::new(200.0, 0.0)],
+    );
+    let water = Profile {
+        width: 3.0,
+        ..profile(road(0.1))
+    }
+    .with_water();
+    let river = through(
+        &[DVec2::new(-22.0, -400.0), DVec2::new(-22.0, 300.0)],
+        0.0,
+        false,
+    );
+    let divided = built(&field, &[(&river, water)]);
+    let curve = route(&Land::new(divided.clone()), road(0.1), ends).unwrap();
+    check_route(&divided, road(0.1), ends, &curve);
+    assert!(
+        (660..800).contains(&line(&curve).len()),
+        "{}",
+        line(&curve).len()
+    );
+
+    let moat = through(
+        &[DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|it| it * 100.0),
+        1.0,
+        true,
+    );
+    let island = Land::new(built(&field, &[(&moat, water)]));
+    assert_eq!(route(&island, road(0.1), ends), Err(RouteError::CutOff));
+    assert_eq!(
+        route(&island, road(0.1), [ends[0], DVec2::X * 100.0]),
+        Err(RouteError::EndNotOnLand)
+    );
+}
+
+#[test]
+fn a_route_does_not_depend_on_threads_or_on_what_is_cached() {
+    let (field, ends) = (
+        || eroded(mountains(1), None),
+        [DVec2::ZERO, DVec2::new(700.0, 500.0)],
+    );
+    let land = Land::new(field());
+    let first = route(&land, road(0.1), ends).unwrap();
+    let alone = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
+    assert_eq!(
+        alone
+            .install(|| route(&Land::new(field()), road(0.1), ends))
+            .unwrap(),
+        first
+    );
+    assert_eq!(route(&land, road(0.1), ends).unwrap(), first);
+}
+
+#[test]
+fn a_cliff_is_no_way() {
+    let cliff = Land::new(Field::new(1.0, vec![ramp([0.0, 80.0], 4.0)]));
+    assert!(
+        route(&cliff, road(0.1), [DVec2::X * -100.0, DVec2::X * 100.0])
+            .is_err_and(|it| !it.is_misuse())
+    );
+}

@@ -89,6 +89,9 @@ pub struct TerrainPath {
     /// Calls [method snap_to_ground].
     #[export_tool_button(fn = Self::snap_later, name = "Snap Points to Ground", icon = "Snap")]
     _snap_button: PhantomVar<Callable>,
+    /// Calls [method route] from the curve's first point to its last.
+    #[export_tool_button(fn = Self::route_later, name = "Route Between Ends", icon = "Path3D")]
+    _route_button: PhantomVar<Callable>,
 
     #[export_group(name = "Blending")]
     /// A disabled path leaves the ground alone.

@@ -1,0 +1,25 @@
+//! The roads that a new one must meet at their own height.
+
+use glam::DVec2;
+
+use super::{Blend, Features};
+
+impl Features {
+    /// For each place within `margin` of a road's edge, the height of the nearest road as it was drawn.
+    pub fn road_heights(&self, places: &[DVec2], margin: f64) -> Vec<Option<f64>> {
+        let (xs, zs): (Vec<f64>, Vec<f64>) = places.iter().map(|it| (it.x, it.y)).unzip();
+        let mut nearest = vec![(margin, None); places.len()];
+        self.each_path(&xs, &zs, |index, point, path, pieces| {
+            let course = path.way().map(|it| &it.drawn);
+            let road = course
+                .filter(|it| it.profile.blend == Some(Blend::Replace) && !it.profile.is_bed());
+            if let Some(road) = road
+                && let Some(foot) = road.foot(pieces, point, margin)
+                && foot.beyond < nearest[index].0
+            {
+                nearest[index] = (foot.beyond, Some(road.plane(foot, point, margin)));
+            }
+        });
+        Vec::from_iter(nearest.into_iter().map(|it| it.1))
+    }
+}
