@@ -1,10 +1,42 @@
 //! The roads that a new one must meet at their own height.
 
-use glam::DVec2;
+use std::sync::Arc;
 
-use super::{Blend, Features};
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashSet;
+
+use super::{Blend, Feature, Features, Form, Network, Path};
 
 impl Features {
+    /// `path` and those that are near it, fitted to one another.
+    pub fn around(&self, path: Path) -> Self {
+        let (mut network, mut seen) = (Network::default(), FxHashSet::default());
+        for part in path.pieces().iter().flat_map(|&it| self.parts_near(it)) {
+            if let Some(other) = part.feature.path()
+                && seen.insert(Arc::as_ptr(&part.feature))
+            {
+                network.set(
+                    seen.len(),
+                    Some(Feature {
+                        form: Form::Path(other.clone()),
+                        ..*part.feature
+                    }),
+                );
+            }
+        }
+        let (form, position) = (Form::Path(path), DVec3::ZERO);
+        network.set(
+            0,
+            Some(Feature {
+                form,
+                priority: 0,
+                position,
+                arrival: u64::MAX,
+            }),
+        );
+        network.fitted()
+    }
+
     /// For each place within `margin` of a road's edge, the height of the nearest road as it was drawn.
     pub fn road_heights(&self, places: &[DVec2], margin: f64) -> Vec<Option<f64>> {
         let (xs, zs): (Vec<f64>, Vec<f64>) = places.iter().map(|it| (it.x, it.y)).unzip();

@@ -3,25 +3,28 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::crossings::returns;
+use super::land::heights_of;
 use super::{Curve, Land, MAX_EARTHWORK, Road};
-use crate::field::Blend;
+use crate::field::{Blend, Features, Path, Profile};
 
 /// Metres that an end may lie off the ground, and a junction off the other road.
-const MISFIT: f64 = 0.1;
+const END_GAP: f64 = 0.1;
+const JUNCTION_GAP: f64 = 0.3;
 
 /// The places where it breaks a promise, a step or more apart.
 pub fn faults(land: &Land, road: Road, curve: &Curve) -> Vec<DVec2> {
     let points = Vec::from_iter(curve.samples(1.0).iter().map(|it| it.position));
     let line = Vec::from_iter(points.iter().map(|it| it.xz()));
-    let (last, grounds, levels) = (
-        line.len() - 1,
-        land.grounds(&line, 0.0),
-        land.water_levels(&line),
-    );
+    let (last, levels) = (line.len() - 1, land.water_levels(&line));
+    let mut grounds = land.grounds(&line, 0.0);
+    let ends = land.grounds(&[line[0], line[last]], road.width / 2.0);
+    (grounds[0], grounds[last]) = (ends[0], ends[1]);
     let is_faulty = |&at: &usize| {
-        let must_fit =
-            road.blend == Blend::Replace && (at == 0 || at == last || grounds[at].is_road);
-        let most = if must_fit { MISFIT } else { MAX_EARTHWORK };
+        let most = match road.blend {
+            Blend::Replace if at == 0 || at == last => END_GAP,
+            Blend::Replace if grounds[at].is_road => JUNCTION_GAP,
+            _ => MAX_EARTHWORK,
+        };
         (points[at].y - grounds[at].height).abs() > most || points[at].y < levels[at]
     };
     let mut found = Vec::from_iter((0..=last).filter(is_faulty).map(|at| line[at]));
@@ -38,6 +41,35 @@ pub fn faults(land: &Land, road: Road, curve: &Curve) -> Vec<DVec2> {
         .into_iter()
         .flatten();
     found.extend(overlaps.map(|at| sparse[at]));
+    found.extend(steep_junctions(land, road, curve, &line));
     found.dedup_by(|a, b| a.distance(*b) < road.step());
     found
+}
+
+/// Where other paths make the ground along `line` too steep.
+fn steep_junctions(land: &Land, road: Road, curve: &Curve, line: &[DVec2]) -> Vec<DVec2> {
+    let profile = Profile {
+        width: road.width,
+        shoulder: road.shoulder,
+        depth: 0.0,
+        blend: Some(road.blend),
+        ground_layer: None,
+        clears_plants: false,
+        has_water: false,
+    };
+    let others = &land.field.edits.paths;
+    let path = (!others.is_empty()).then(|| Path::new(&curve.spans(), profile));
+    let Some(Ok(path)) = path else {
+        return Vec::new();
+    };
+    let [alone, among] = [&Features::default(), others].map(|others| {
+        let mut field = land.bare.clone();
+        field.edits.paths = others.around(path.clone());
+        heights_of(&field, line)
+    });
+    let is_steep = |&at: &usize| {
+        let [own, rise] = [&alone, &among].map(|it| (it[at] - it[at - 1]).abs());
+        rise > own.max(road.max_grade * line[at].distance(line[at - 1])) + 1e-4
+    };
+    Vec::from_iter((1..line.len()).filter(is_steep).map(|at| line[at]))
 }

@@ -74,7 +74,7 @@ impl Land {
     }
 }
 
-fn heights_of(field: &Field, places: &[DVec2]) -> Vec<f64> {
+pub(super) fn heights_of(field: &Field, places: &[DVec2]) -> Vec<f64> {
     let mut heights = vec![0.0; places.len()];
     field.heights(|at| places[at], &mut heights);
     Vec::from_iter(heights.into_iter().map(f64::from))

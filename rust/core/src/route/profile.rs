@@ -86,8 +86,9 @@ fn needed_cuts(pieces: &[[DVec3; 4]], ends: [f64; 2], cuts: &mut Vec<f64>) {
 /// Gives heights to the points and handles of a level curve.
 fn fitted(land: &Land, road: Road, mut curve: Curve) -> Curve {
     let stations = Stations::of(&curve);
-    let (shape, most_rise) = stations.shape_terms(road);
-    let mut heights = stations.height_terms(land, road, most_rise);
+    let grounds = land.grounds(&stations.places, road.width / 2.0);
+    let (shape, most_rise) = stations.shape_terms(road, &grounds);
+    let mut heights = stations.height_terms(land, road, &grounds, most_rise);
     let solve = |heights: &[Term]| {
         // A level road is within every limit, if it is high or low enough.
         let mean = heights.iter().map(|it| it.target).sum::<f64>() / heights.len() as f64;

@@ -107,7 +107,7 @@ pub fn minimize(terms: &[Term], start: Vec<f64>) -> Vec<f64> {
                 }
             }
         }
-        if barrier < 1e-5 {
+        if barrier < 1e-3 {
             break;
         }
     }

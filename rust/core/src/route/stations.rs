@@ -13,6 +13,8 @@ use crate::field::Blend;
 const SPACING: f64 = 3.0;
 /// The share of the grade that is used. The rest is for the ground's triangles, and rounding.
 const USED_GRADE: f64 = 0.98;
+/// The share of that beside a junction, where the ramp that joins the two roads adds its own.
+const RAMP_GRADE: f64 = 0.8;
 /// Of a crest or a dip, in metres. A car at 25 m/s takes off below 64.
 const VERTICAL_RADIUS: f64 = 150.0;
 /// A steep track may be less round than that: it can go from level to its grade in this many metres.
@@ -31,7 +33,7 @@ const JUNCTION: f64 = 1e7;
 pub struct Stations {
     spans: Vec<[DVec3; 4]>,
     samples: Vec<Sample>,
-    places: Vec<DVec2>,
+    pub places: Vec<DVec2>,
     /// From each to the next.
     runs: Vec<DVec2>,
     is_closed: bool,
@@ -125,7 +127,7 @@ impl Stations {
     }
 
     /// Those that keep it gentle and round, and the most that it can then rise from end to end.
-    pub fn shape_terms(&self, road: Road) -> (Vec<Term>, f64) {
+    pub fn shape_terms(&self, road: Road, grounds: &[Ground]) -> (Vec<Term>, f64) {
         let grade = |at: usize| {
             let [Some(before), Some(after)] = self.runs_at(at) else {
                 return USED_GRADE * road.max_grade;
@@ -139,7 +141,18 @@ impl Stations {
             };
             USED_GRADE * road.grade_in(curvature(before, after) + corner / 2.0)
         };
-        let grades = Vec::from_iter((0..self.places.len()).map(grade));
+        let is_road = |at: usize, reach: usize| {
+            let near = at.saturating_sub(reach)..grounds.len().min(at + reach + 1);
+            grounds[near].iter().any(|it| it.is_road)
+        };
+        let share = |at: usize| {
+            if is_road(at, 8) && !is_road(at, 2) {
+                RAMP_GRADE
+            } else {
+                1.0
+            }
+        };
+        let grades = Vec::from_iter((0..grounds.len()).map(|at| grade(at) * share(at)));
         let within = |sum: Sum, most: f64, weight: f64| Term {
             sum,
             target: 0.0,
@@ -179,12 +192,15 @@ impl Stations {
     }
 
     /// One for each station, which draws it to the ground.
-    pub fn height_terms(&self, land: &Land, road: Road, most_rise: f64) -> Vec<Term> {
-        let (grounds, last) = (
-            land.grounds(&self.places, road.width / 2.0),
-            self.places.len() - 1,
-        );
-        let floors = self.floors(land, road, &grounds);
+    pub fn height_terms(
+        &self,
+        land: &Land,
+        road: Road,
+        grounds: &[Ground],
+        most_rise: f64,
+    ) -> Vec<Term> {
+        let last = grounds.len() - 1;
+        let floors = self.floors(land, road, grounds);
         // Ground that cannot move to the curve would keep its own grade.
         let mut stays = Vec::from_iter(grounds.iter().map(|it| it.height as f32));
         if road.blend != Blend::Replace {

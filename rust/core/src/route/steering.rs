@@ -72,7 +72,7 @@ pub fn steer(
     guide: &[DVec3],
 ) -> Result<Vec<Waypoint>, DVec2> {
     let ends = [guide[0], guide[guide.len() - 1]].map(DVec3::xz);
-    let grounds = land.grounds(&ends, 0.0);
+    let grounds = land.grounds(&ends, road.width / 2.0);
     let [start, goal] = [0, 1].map(|end| Waypoint {
         place: ends[end],
         level: Level::at(grounds[end].height),
@@ -253,7 +253,7 @@ impl Search<'_> {
     fn has_room(&self, place: DVec2, car: u32, steps: u32) -> bool {
         let (step, mut car) = (self.road.step(), &self.cars[car as usize]);
         // The track is known only at its steps, and the curve will cut its corners.
-        let (least, depth) = (self.road.clearance() + 0.3 * step, car.depth + steps);
+        let (least, depth) = (self.road.clearance() + 0.25 * step, car.depth + steps);
         loop {
             let spare = car.at.place.distance(place) - least;
             if spare < 0.0 && depth - car.depth > 2 {

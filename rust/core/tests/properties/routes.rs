@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use terrain_core::field::{Blend, Feature, Field, Form, Network, Path, PathError, Profile, Stack};
@@ -311,13 +309,8 @@ fn a_snapped_road_stays_above_the_sea_and_meets_a_main_road() {
 /// Checks all that a route promises, on the ground that it makes.
 fn check_route(field: &Field, road: Road, ends: [DVec2; 2], curve: &Curve) {
     let mut paved = field.clone();
-    let form = Form::Path(Path::new(&curve.spans(), profile(road)).unwrap());
-    (paved.edits.paths).insert(&Arc::new(Feature {
-        form,
-        priority: 0,
-        position: DVec3::ZERO,
-        arrival: 9,
-    }));
+    paved.edits.paths =
+        (field.edits.paths).around(Path::new(&curve.spans(), profile(road)).unwrap());
     let line = line(curve);
     let last = curve.points[curve.points.len() - 1];
     assert_eq!([curve.points[0], last].map(|it| it.position.xz()), ends);
@@ -450,6 +443,25 @@ fn a_route_goes_around_a_drawn_river_unless_that_encloses_an_end() {
         route(&island, road(0.1), [ends[0], DVec2::X * 100.0]),
         Err(RouteError::EndNotOnLand)
     );
+}
+
+#[test]
+fn routes_that_leave_and_cross_a_main_road_keep_their_grade() {
+    let (field, road) = (Field::new(1.0, vec![noise(1, 0.002, 70.0, 0.0)]), road(0.1));
+    let (start, way) = (DVec2::ZERO, DVec2::new(900.0, 0.0));
+    let main = route(&Land::new(field.clone()), road, [start, way]).unwrap();
+    let (paved, middle) = (built(&field, &[(&main, profile(road))]), line(&main)[500]);
+    let aside = way.perp() / 2.0;
+    for ends in [
+        [start, way + aside],
+        [middle, middle + aside],
+        [middle - aside, middle + aside],
+    ] {
+        let curve = route(&Land::new(paved.clone()), road, ends).unwrap();
+        let both = built(&field, &[(&main, profile(road)), (&curve, profile(road))]);
+        let steepest = most(grades(&both, &line(&curve)));
+        assert!(steepest <= road.max_grade, "{ends:?}: {steepest}");
+    }
 }
 
 #[test]
