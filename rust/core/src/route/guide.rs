@@ -138,7 +138,7 @@ pub fn guide(land: &Land, survey: &Survey, road: Road, ends: [DVec2; 2]) -> Opti
         let uphill = survey.gradient(at / 2);
         offer(at ^ 1, node, hairpin(road, uphill, here), height);
 
-        let side = if at % 2 == 0 { 1.0 } else { -1.0 };
+        let side = [1.0, -1.0][at % 2];
         let around = STEPS.map(|it| survey.index(node + I64Vec2::from(it)));
         let is_open = |step: usize| survey.node(around[step % 16]).toll.is_finite();
         for (step, &next) in around.iter().enumerate() {
