@@ -92,12 +92,14 @@ func test_plants_ramps_and_the_other_tools_are_one_undo_step_each():
 	var everywhere = Rect2(-200, -200, 400, 400)
 	var left = spot(Vector2(0.3, 0.7))
 	var right = spot(Vector2(0.7, 0.55))
+	var size = view.size
 	await choose("Plant")
 	setting("Size").value = 16.0
 	setting("Spacing").value = 2.0
 	await drag([left[0], right[0]])
 	var planted = scatter.get_instances(everywhere)
 	check(planted.size() > 20, "planted")
+	check_eq(view.size, size, "the view keeps its size")
 	var ground = terrain.get_height(right[1])
 	var slope = rad_to_deg(terrain.get_normal(right[1]).angle_to(Vector3.UP))
 	check_eq(brush_plugin().get_readout(), "Height %.1f m    Slope %.0f°" % [ground, slope])

@@ -13,6 +13,8 @@ const STEP_BUDGET: Duration = Duration::from_micros(12);
 pub const TRAVEL_BUDGET: Duration = Duration::from_micros(400);
 /// The same after a load or a teleport.
 pub const LOADING_BUDGET: Duration = Duration::from_millis(4);
+/// The same while someone draws on the ground, who would feel a long frame.
+pub const STROKE_BUDGET: Duration = Duration::from_millis(1);
 /// After this the budget is renewed anyway, as a script that waits in a loop sees no new frame.
 const LONGEST_FRAME: Duration = Duration::from_millis(33);
 /// How long a place in the line is kept. Physics ticks can be many frames apart.
@@ -45,6 +47,8 @@ pub struct Budget {
     /// The last of each client that has asked lately. The refused ones are the line, in its order.
     requests: Vec<Request>,
     first_in_line: Option<u64>,
+    /// The last frame of a stroke.
+    stroke_frame: Option<u64>,
 }
 
 impl Budget {
@@ -63,7 +67,12 @@ impl Budget {
     /// A load gives more time only to those who are loading: the rest would fill it for no gain.
     fn limit(&self, backlog: Backlog) -> Duration {
         if backlog == Backlog::Loading {
-            return LOADING_BUDGET;
+            let is_stroking = self.stroke_frame >= self.renewed.map(|it| it.0);
+            return if is_stroking {
+                STROKE_BUDGET
+            } else {
+                LOADING_BUDGET
+            };
         }
         let steps = self.requests.iter().map(|it| match it.backlog {
             Backlog::Steps(count) => count,
@@ -91,6 +100,13 @@ impl Budget {
         let is_allowed = is_first || self.spent < self.limit(backlog) / (ahead + 1);
         self.requests[place].is_refused = !is_allowed;
         is_allowed
+    }
+}
+
+impl Streamer {
+    /// Keeps this frame and the next short, although a large brush may outdate as much as a load does.
+    pub fn note_stroke(&self) {
+        self.budget().stroke_frame = Some(self.0.clock.frame() + 1);
     }
 }
 

@@ -13,7 +13,7 @@ mod queue;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use budget::{Backlog, LOADING_BUDGET, Share, TRAVEL_BUDGET, Timer};
+pub use budget::{Backlog, LOADING_BUDGET, STROKE_BUDGET, Share, TRAVEL_BUDGET, Timer};
 pub use client::{Client, Finished};
 pub use executor::{Executor, PoolExecutor, Task};
 pub use jobs::{FIRST_PAUSE, Jobs, LONGEST_PAUSE};

@@ -80,3 +80,15 @@ fn a_caller_that_waits_within_one_frame_gets_time_again() {
     rig.pass(Duration::from_millis(50));
     assert_eq!(steps(), 4);
 }
+
+#[test]
+fn a_load_gets_less_time_until_a_stroke_has_ended() {
+    let rig = Rig::new(1);
+    let share = Share::new(&rig.streamer);
+    rig.streamer.note_stroke();
+    for budget in [STROKE_BUDGET, STROKE_BUDGET, LOADING_BUDGET] {
+        let steps = spend(&rig, &share, Backlog::Loading, 100);
+        assert_eq!(steps as u128, budget.as_micros() / 100);
+        rig.next_frame();
+    }
+}

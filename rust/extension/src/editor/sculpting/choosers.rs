@@ -16,7 +16,9 @@ pub struct Chooser<T> {
 }
 
 impl<T: Copy + PartialEq> Chooser<T> {
-    pub fn new(dropdown: Gd<OptionButton>, wanted: Option<T>) -> Self {
+    pub fn new(mut dropdown: Gd<OptionButton>, wanted: Option<T>) -> Self {
+        // With no text it would be lower than it is later.
+        dropdown.set_text("None");
         Self {
             dropdown,
             entries: Vec::new(),
@@ -42,6 +44,7 @@ impl<T: Copy + PartialEq> Chooser<T> {
         let wanted = self.wanted.take().or(self.chosen());
         if entries != self.entries {
             self.dropdown.clear();
+            self.dropdown.set_text("None");
             entries.iter().for_each(|it| self.dropdown.add_item(&it.1));
             self.entries = entries;
         }

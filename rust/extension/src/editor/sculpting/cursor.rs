@@ -18,7 +18,7 @@ use crate::state::ground::Ground;
 
 /// Points across the veil that shows where the brush acts.
 const VEIL_SIDE: usize = 41;
-const VEIL_ALPHA: f32 = 0.4;
+const VEIL_ALPHA: f32 = 0.5;
 
 #[derive(Clone)]
 pub struct Aim {

@@ -12,6 +12,7 @@ use super::errand::Errand;
 use super::mode::Mode;
 use super::trail::{Sample, Trail};
 use crate::editor::view::warn;
+use crate::platform::workers;
 use crate::resources::height_field::SculptLayer;
 use crate::state::editing::DraftedLayers;
 use crate::state::terrain::{Terrain, TerrainState};
@@ -130,6 +131,10 @@ impl Strokes {
 
     /// For once a frame. It never waits for the worker.
     pub fn advance(&mut self) {
+        if self.is_empty() {
+            return;
+        }
+        workers::streamer().note_stroke();
         if let Some((_, errand)) = &self.errand {
             let Poll::Ready(progress) = errand.poll() else {
                 return;
