@@ -121,3 +121,15 @@ func test_bad_arguments_are_named_and_change_nothing():
 	expect_error("erase: brush.falloff is -1.0")
 	scatter.erase(Vector3.ZERO, 4.0, 1.0, null, brush)
 	check(terrain.height_field.layers.is_empty(), "no edits")
+
+
+func test_two_scatters_are_planted_at_different_places():
+	var terrain = Stage.terrain(self, Fields.flat())
+	var places = []
+	for title in ["Spruces", "Oaks"]:
+		var scatter = bare_scatter(terrain)
+		scatter.name = title
+		scatter.plant(Vector3.ZERO, 20.0, 4.0)
+		places.append(scatter.get_transforms(EVERYWHERE).map(func(it): return it.origin))
+	check(places[0].size() > 10, "planted")
+	check_eq(places[0].filter(func(it): return it in places[1]), [], "on one spot")

@@ -68,8 +68,13 @@ func test_added_layers_leave_the_built_in_ground_and_its_paint():
 	check_eq(ground(), before, "after a second layer")
 	check(offered(path).begins_with("None:-1,Grass:0,Rock:1"), offered(path))
 	check(offered(path).ends_with("Dirt:4,Layer:5,Moss  wet  deep:6"), offered(path))
-	history().undo()
-	history().undo()
+	var other = ClipmapTerrain.new()
+	other.add_ground_layer(GroundLayer.new())
+	editor_of("ground_layers").emit_changed("ground_layers", other.ground_layers)
+	check_eq(terrain.ground_layers, other.ground_layers, "Paste Value")
+	other.free()
+	for step in 3:
+		history().undo()
 	check_eq([terrain.ground_layers, ground()], [[], before], "undone")
 	history().redo()
 	check_eq(ground(), before, "redone")
@@ -121,4 +126,33 @@ func test_added_layers_leave_the_built_in_ground_and_its_paint():
 	await reopen(scratch_path("palette.tscn"))
 	check_eq(ground(), before, "saved and opened")
 	check_eq(terrain.debug_view, ClipmapTerrain.DEBUG_VIEW_OFF, "the view is not saved")
+	await close()
+
+
+func test_a_terrain_that_the_scene_would_not_save_is_left_alone():
+	var world = Node3D.new()
+	world.add_child(ClipmapTerrain.new(), true)
+	world.get_child(0).owner = world
+	world.get_child(0).view_distance = 50.0
+	save_scene(world, "res://scratch/closed_world.tscn")
+	world.free()
+	await open("res://scratch/holder.tscn")
+	var root = terrain.owner
+	world = load("res://scratch/closed_world.tscn").instantiate()
+	root.add_child(world)
+	world.owner = root
+	world.position = terrain.position
+	EditorInterface.get_selection().clear()
+	await frames(1)
+	terrain.free()
+	terrain = world.get_child(0)
+	await select(terrain)
+	for is_editable in [false, true]:
+		root.set_editable_instance(world, is_editable)
+		await Palette.add(self, "Ground", "Mud")
+		await choose("Raise")
+		await drag([spot(Vector2(0.5, 0.7))[0]])
+		check_eq(terrain.ground_layers.size() == 6, is_editable, "a layer is added")
+		check_eq(terrain.height_field != null, is_editable, "a stroke is made")
+	await key(KEY_B)
 	await close()

@@ -108,3 +108,20 @@ func test_edits_that_are_loaded_as_a_level_starts_are_followed():
 	terrain.raise(Vector3.ZERO, 20.0, 3.0)
 	await frames(2)
 	check_near(clearance_of(house), 0.0, 1e-4)
+
+
+func test_a_stroke_on_a_houses_pad_counts_once_and_a_village_is_moved_whole():
+	var house = prop(0, 0, 0.0)
+	var pad = TerrainStamp.new()
+	pad.terrain = terrain
+	house.add_child(pad)
+	var shed = prop(20, 0, 0.0)
+	await frames(3)
+	var level = house.position.y
+	terrain.raise(Vector3.ZERO, 5.0, 2.0)
+	await frames(4)
+	check_near(terrain.get_height(Vector3.ZERO), level + 2.0, 1e-3, "the ground")
+	anchor.position += Vector3(3, 5, 0)
+	await frames(4)
+	check_near(house.global_position.y, level + 5.0, 1e-3, "the house")
+	check_near(clearance_of(shed), 0.0, 1e-3, "the shed")

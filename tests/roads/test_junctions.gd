@@ -113,3 +113,17 @@ func test_a_fast_car_keeps_its_wheels_down_through_each_junction():
 		check_eq(lifted, 0, kind + ": ticks of a wheel in the air")
 		check(body.position.x > 30.0 and absf(body.position.z) < 2.1, "it is at %s" % body.position)
 		clear()
+
+
+func test_dykes_and_trenches_that_cross_do_not_breach_one_another():
+	for way in [[TerrainPath.MODE_FILL, 1.0], [TerrainPath.MODE_CUT, -1.0]]:
+		for heights in [[2.0, 6.0], [6.0, 2.0], [-1.0, 6.0]]:
+			terrain = Stage.terrain(self, Fields.flat())
+			var ys = heights.map(func(it): return it * way[1])
+			Shapers.path(terrain, [Vector3(-200, ys[0], 0), Vector3(200, ys[0], 0)]).mode = way[0]
+			Shapers.path(terrain, [Vector3(0, ys[1], -50), Vector3(0, ys[1], 50)]).mode = way[0]
+			check_near(height(0, 0) * way[1], 6.0, 1e-3, "where they cross")
+			for step in range(-15, 16):
+				check(height(0, step) * way[1] > heights[1] - 1e-3, "%s at %d" % [ys, step])
+				check(height(step, 0) * way[1] > heights[0] - 1e-3, "%s at %d" % [ys, step])
+			terrain.free()

@@ -96,5 +96,10 @@ height_map = ExtResource("1")
 	terrain = Land.flat(self)
 	var level = Land.opened(terrain, scratch_path("old.tscn"))
 	check_eq(height(0, 0), 57000.0, "opened")
-	level.add_child(level.get_child(0).duplicate())
+	var stamp = level.get_child(0)
+	var metres = stamp.height_map
+	stamp.height_map = null
+	stamp.height_map = metres.duplicate()
+	check_eq(height(0, 0), 57000.0, "with its map taken away and given back")
+	level.add_child(stamp.duplicate())
 	check_eq(height(0, 0), 114000.0, "and its duplicate")

@@ -20,6 +20,8 @@ pub struct Edits {
     pub holes_closed: bool,
     /// Makes heights pass over what brushes have done to them.
     pub rises_ignored: bool,
+    /// The same for what was done on a path or a pad alone.
+    pub rises_on_paths_ignored: bool,
 }
 
 /// The blend and the mask act on the height changes, where there are any.
@@ -87,6 +89,11 @@ impl Edits {
         self.sculpts.is_empty() && self.stamps.is_empty() && self.paths.is_empty()
     }
 
+    /// Leaves the ground that a path is laid on: with pads, and with no path and no hole.
+    pub fn lift_paths(&mut self) {
+        (self.paths, self.holes_closed) = (self.paths.pads(), true);
+    }
+
     pub(super) fn sculpts(&self) -> impl Iterator<Item = &Sculpt> {
         self.sculpts.iter().map(|layer| &layer.sculpt)
     }
@@ -113,9 +120,10 @@ impl Edits {
         for layer in self.sculpts.iter().filter(|layer| layer.rises_in(area)) {
             layer.apply(ground, xs, zs, heights);
         }
-        if self
-            .sculpts()
-            .any(|it| it.any(area, |it| it.over_paths > 0))
+        if !self.rises_on_paths_ignored
+            && self
+                .sculpts()
+                .any(|it| it.any(area, |it| it.over_paths > 0))
         {
             self.apply_paths_and_sublayers(ground, area, xs, zs, heights);
         } else {

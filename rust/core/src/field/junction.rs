@@ -277,7 +277,9 @@ impl Meeting<'_> {
         let (point, section) = (own.points[index], own.sections[index]);
         let plane = |side: f64| {
             let at = point.xz() + section.right * (side * own.half_width());
-            let foot = main.foot(&self.pieces, at, f64::MAX)?;
+            // A margin spares a long overlap the search of all its segments.
+            let within = |margin| main.foot(&self.pieces, at, margin);
+            let foot = within(2.0 * own.profile.width).or_else(|| within(f64::MAX))?;
             Some((main.plane(foot, at, f64::MAX), foot.beyond))
         };
         let [Some((left, _)), Some((middle, beyond)), Some((right, _))] =

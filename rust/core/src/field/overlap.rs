@@ -149,7 +149,18 @@ fn joined(contacts: &[Contact], point: DVec2, below: f32) -> f32 {
         true => ground,
         false => it.target(point, ground),
     };
-    let own = Few::from_iter(contacts.iter().map(own));
+    let alone = Few::from_iter(contacts.iter().map(own));
+    // A main road that only cuts or only fills does so to the ground that its side roads leave.
+    let over_sides = |(main, &own): (&Contact, &f32)| {
+        if main.is_bed() || main.course.profile.blend == Some(Blend::Replace) {
+            return own;
+        }
+        let sides = (contacts.iter().zip(&alone)).fold(ground, |height, (side, &target)| {
+            toward(height, target, side.meets(main, true) * side.weight())
+        });
+        main.target(point, sides)
+    };
+    let own = Few::from_iter(contacts.iter().zip(&alone).map(over_sides));
     // A side road is only nearly in the main road's plane. That one may be a side road itself.
     let mut targets = own.clone();
     for _ in 0..2 {

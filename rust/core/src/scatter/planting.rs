@@ -103,9 +103,9 @@ impl Rules {
         };
         let standing = self.standing(field, area.grown(spacing))?;
         standing.iter().for_each(|it| crowd.add(it.0.position));
-        // Each child has its own places, so that thin plantings of several can be mixed.
+        // Each scatter and child has its own places, so that thin plantings of several can be mixed.
         let child = brush.kind.map_or(0, |it| self.kinds[it].source.index + 1);
-        let seed = mix_bits(self.seed) ^ u64::from(child);
+        let seed = mix_bits(self.seed ^ self.name) ^ u64::from(child);
         let mut points = pattern::points(seed, (spacing * spacing).recip(), area, RANKS);
         points.retain(|it| crowd.has_room(it.position));
         let read = |it: &Point| (it.position, it.bits);

@@ -70,6 +70,11 @@ impl ObjectList {
         self.0.notifier.notify();
     }
 
+    /// Whether a change to `array` would be one to this list.
+    pub fn is(&self, array: &Variant) -> bool {
+        godot::global::is_same(&self.0.entries.lock().array.to_variant(), array)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.entries.lock().array.is_empty()
     }

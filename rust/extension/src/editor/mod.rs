@@ -4,6 +4,7 @@ mod choice;
 mod height_map;
 mod palette;
 mod placing;
+mod saving;
 mod sculpting;
 mod view;
 

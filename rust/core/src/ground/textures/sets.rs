@@ -1,6 +1,6 @@
 //! Sorts the files of downloaded PBR sets by their usual names.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Map {
@@ -148,8 +148,8 @@ pub fn sort_into_sets(paths: &[String]) -> Vec<FileSet> {
             if set.maps.is_empty() {
                 set.name = Vec::from_iter(words.iter().map(capitalised)).join(" ");
             }
-            if !set.maps.contains_key(&map) {
-                set.maps.insert(map, path.clone());
+            if let Entry::Vacant(entry) = set.maps.entry(map) {
+                entry.insert(path.clone());
                 set.directx_normals |= names == DIRECTX;
             }
         }

@@ -98,7 +98,13 @@ pub fn editable(terrain: &TerrainState, index: usize) -> Result<Option<Gd<Ground
 /// Changes in place the `list` that the inspector is about to assign: it follows the built-in layers,
 /// and a new layer is for painting.
 pub fn amend(terrain: &TerrainState, list: &Variant) {
-    let Ok(new) = list.try_to::<AnyArray>() else {
+    // Paste Value hands on the very array that was copied.
+    let is_in_use = TerrainState::all().iter().any(|it| {
+        let biomes = it.world.listed();
+        let lists = biomes.biomes.iter().map(|it| &it.ground_layers);
+        lists.chain([&it.ground_layers]).any(|it| it.is(list))
+    });
+    let Some(new) = list.try_to::<AnyArray>().ok().filter(|_| !is_in_use) else {
         return;
     };
     let old = Vec::from_iter(terrain.ground_layers.items::<GroundLayer>());
@@ -112,10 +118,13 @@ pub fn amend(terrain: &TerrainState, list: &Variant) {
     for (index, entry) in amended.iter_mut().enumerate() {
         match entry.try_to::<Gd<GroundLayer>>() {
             // One with a file of its own may be in use elsewhere.
-            Ok(mut layer) if !old.contains(&Some(layer.clone())) && layer.get_path().is_empty() => {
-                if kept.len() + index > 0 && layer.bind().covers_all() {
-                    layer.set("automatic", &false.to_variant());
-                }
+            Ok(mut layer)
+                if kept.len() + index > 0
+                    && !old.contains(&Some(layer.clone()))
+                    && layer.get_path().is_empty()
+                    && layer.bind().covers_all() =>
+            {
+                layer.set("automatic", &false.to_variant())
             }
             Err(_) if index >= old.len() => *entry = for_painting("").to_variant(),
             _ => {}

@@ -10,6 +10,7 @@ mod thumbnails;
 use godot::classes::{EditorInterface, EditorPlugin, EditorUndoRedoManager, IEditorPlugin};
 use godot::prelude::*;
 
+use super::saving;
 use crate::binding::deferred;
 use crate::binding::node_watch::ancestors;
 use crate::state::scatters;
@@ -108,20 +109,9 @@ fn current_terrain() -> Option<Terrain> {
 
 /// Opens an undo step, unless the open scene would not save changes to `terrain`.
 fn begin_action(name: &str, terrain: &TerrainState) -> Result<Gd<EditorUndoRedoManager>, String> {
-    let editor = EditorInterface::singleton();
-    let (Some(root), Some(mut undo)) = (scene_root(), editor.get_editor_undo_redo()) else {
-        return Err("No scene is open.".into());
-    };
-    let node = terrain.node();
-    if let Some(owner) = node
-        .get_owner()
-        .filter(|it| *it != root && !root.is_editable_instance(it))
-    {
-        return Err(format!(
-            "This terrain is part of {}. Open that scene, or turn on Editable Children.",
-            owner.get_scene_file_path()
-        ));
-    }
-    undo.create_action_ex(name).custom_context(&node).done();
+    saving::check_node(terrain)?;
+    let undo = EditorInterface::singleton().get_editor_undo_redo();
+    let mut undo = undo.ok_or("The editor has no history.")?;
+    (undo.create_action_ex(name).custom_context(&terrain.node())).done();
     Ok(undo)
 }

@@ -1,5 +1,7 @@
 //! Adding a plant, in a scatter of its own that grows nothing until it is planted.
 
+use std::hash::{BuildHasher, RandomState};
+
 use godot::classes::packed_scene::GenEditState;
 use godot::classes::{ClassDb, Mesh, MeshInstance3D};
 use godot::prelude::*;
@@ -29,6 +31,12 @@ const SOLID_SIZE: f32 = 1.5;
 fn scatter_of(plant: &Gd<Node3D>) -> Gd<Node3D> {
     let mut scatter = TerrainScatter::new_alloc().upcast::<Node3D>();
     scatter.set_name(&format!("Planted{}", plant.get_name().to_pascal_case()));
+    // Its node's name may have been another's, whose copies are still in the edits.
+    let unique = RandomState::new().hash_one(scatter.instance_id()) as u32;
+    scatter.set(
+        "edit_name",
+        &format!("{} {unique:08x}", plant.get_name()).to_variant(),
+    );
     scatter.add_child(plant);
     scatter
 }

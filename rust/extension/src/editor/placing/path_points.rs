@@ -244,7 +244,7 @@ fn grounds_for(path: &Gd<Path3D>) -> Vec<Ground> {
     let terrains = floors::terrains();
     let mut grounds: Vec<_> = terrains.iter().map(|it| closed_ground(it)).collect();
     for ground in grounds.iter_mut().filter(|_| has_bed(path)) {
-        Arc::make_mut(&mut ground.field).edits.paths = ground.field.edits.paths.pads();
+        Arc::make_mut(&mut ground.field).edits.lift_paths();
     }
     grounds
 }

@@ -101,6 +101,13 @@ impl IEditorPlugin for TerrainSculptingPlugin {
         self.strokes.finish();
     }
 
+    /// The editor is about to take the scene out of the tree, and its stamps and paths with it.
+    #[func(gd_self)]
+    fn get_state(mut this: Gd<Self>) -> AnyDictionary {
+        this.bind_mut().strokes.finish();
+        VarDictionary::new().upcast_any_dictionary()
+    }
+
     fn forward_3d_gui_input(
         &mut self,
         camera: Option<Gd<Camera3D>>,

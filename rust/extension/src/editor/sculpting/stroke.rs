@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::task::Poll;
 use std::time::Duration;
 
-use godot::classes::{EditorInterface, EditorUndoRedoManager};
+use godot::classes::EditorUndoRedoManager;
 use godot::prelude::*;
 use terrain_core::field::Draft;
 
 use super::errand::Errand;
 use super::mode::Mode;
 use super::trail::{Sample, Trail};
+use crate::editor::saving;
 use crate::editor::view::warn;
 use crate::platform::workers;
 use crate::resources::height_field::SculptLayer;
@@ -63,7 +64,7 @@ pub struct Strokes {
 
 impl Strokes {
     pub fn begin(&mut self, terrain: &Terrain, trail: Trail, first: Sample) -> Result<(), String> {
-        check_saved_here(terrain)?;
+        saving::check_field(terrain)?;
         let layer = terrain.sculpt_layer();
         self.queue.push_back(Stroke {
             step: UndoStep {
@@ -250,19 +251,5 @@ impl UndoStep {
             undo.add_undo_method(&touched, "emit_changed", &[]);
         }
         undo.commit_action();
-    }
-}
-
-/// The editor never writes back a resource that is built into another scene.
-fn check_saved_here(terrain: &Terrain) -> Result<(), String> {
-    let field = terrain.height_field.get();
-    let path = field.map_or(String::new(), |field| field.get_path().to_string());
-    let scene = EditorInterface::singleton().get_edited_scene_root();
-    let scene = scene.map_or(String::new(), |root| root.get_scene_file_path().to_string());
-    match path.split_once("::") {
-        Some((file, _)) if file != scene && file.ends_with("scn") => Err(format!(
-            "This terrain's height_field is part of {file}, so edits made here would not be saved. Open that scene, or make the field unique."
-        )),
-        _ => Ok(()),
     }
 }

@@ -4,6 +4,7 @@ mod prop;
 
 use std::sync::Arc;
 
+use glam::DAffine3;
 use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -11,6 +12,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::binding::connection::Connection;
+use crate::binding::convert::precise_transform;
 use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
 use crate::state::ground::Ground;
@@ -59,6 +61,8 @@ struct Followed {
     terrain: InstanceId,
     /// As the children stand on it.
     ground: Ground,
+    /// The anchor's own, from the field's origin.
+    place: DAffine3,
     _signals: [Connection; 2],
 }
 
@@ -169,15 +173,19 @@ impl TerrainAnchor {
         self.base_mut().set_process_internal(terrain.is_none());
         let terrain = terrain.filter(|_| self.enabled)?;
         let ground = terrain.ground();
+        let place = DAffine3::from_translation(-ground.origin)
+            * precise_transform(node.get_global_transform());
         if let Some(followed) = self
             .followed
             .as_mut()
             .filter(|it| it.terrain == terrain.id())
         {
-            return Change::between(
-                std::mem::replace(&mut followed.ground, ground.clone()),
-                ground,
-            );
+            let old = std::mem::replace(&mut followed.ground, ground.clone());
+            // It has carried its children along, with any pad or road among them. A shift of the
+            // origin only rounds.
+            let has_moved =
+                !std::mem::replace(&mut followed.place, place).abs_diff_eq(place, 0.002);
+            return Change::between(old, ground).filter(|_| !has_moved);
         }
         let signals = ["terrain_changed", "tree_exited"].map(|signal| {
             let wake = self.waker();
@@ -186,6 +194,7 @@ impl TerrainAnchor {
         self.followed = Some(Followed {
             terrain: terrain.id(),
             ground,
+            place,
             _signals: signals,
         });
         None

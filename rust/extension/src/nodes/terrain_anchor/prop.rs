@@ -28,7 +28,7 @@ pub struct Change {
     areas: Vec<Area>,
     /// Before and after.
     fields: [Arc<Field>; 2],
-    /// The same without stamps and paths.
+    /// The same without stamps, paths and the edits on those.
     bare: OnceCell<[Arc<Field>; 2]>,
 }
 
@@ -53,6 +53,7 @@ impl Change {
         let bare = |mut field: Arc<Field>| {
             let edits = &mut Arc::make_mut(&mut field).edits;
             (edits.stamps, edits.paths) = (Features::default(), Features::default());
+            edits.rises_on_paths_ignored = true;
             field
         };
         // A house on its own pad would climb without end.

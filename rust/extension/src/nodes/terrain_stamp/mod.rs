@@ -19,8 +19,6 @@ use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shapin
 use crate::state::terrain::Terrain;
 use crate::state::terrain_link::TerrainRef;
 
-const DEFAULT_HEIGHT_SCALE: f64 = 30.0;
-
 /// Presses a [HeightMap] into a terrain, or with no map makes a level pad at its own height. Move,
 /// turn and scale it like any node.
 ///
@@ -59,7 +57,7 @@ pub struct TerrainStamp {
     /// Metres for a map value of 1, before the node's scale in Y. Below zero it digs.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less))]
     #[var(set)]
-    #[init(val = DEFAULT_HEIGHT_SCALE)]
+    #[init(val = 30.0)]
     height_scale: f64,
     /// Added to every height of the map, or to that of the pad.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less, suffix = "m"))]
@@ -100,6 +98,8 @@ pub struct TerrainStamp {
 
     /// `None` leaves `normalize_map` to the map.
     normalizing: Option<bool>,
+    has_own_scale: bool,
+    has_had_metres: bool,
     has_entered: bool,
     record: Arc<Mutex<PathRecord>>,
     #[init(val = Shaper::new(base.to_init_gd().instance_id()))]
@@ -178,7 +178,7 @@ impl TerrainStamp {
 
     #[func]
     fn set_height_scale(&mut self, height_scale: f64) {
-        self.height_scale = height_scale;
+        (self.height_scale, self.has_own_scale) = (height_scale, true);
         self.publish();
     }
 

@@ -4,7 +4,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use terrain_core::raster::Raster;
 
-use super::{DEFAULT_HEIGHT_SCALE, TerrainStamp};
+use super::TerrainStamp;
 use crate::binding::deferred;
 use crate::resources::height_map::HeightMap;
 use crate::state::shapers::Shaping;
@@ -25,9 +25,8 @@ pub fn stretch_of(raster: &Raster) -> [f64; 2] {
 
 impl TerrainStamp {
     pub(super) fn normalizes(&self) -> bool {
-        self.normalizing.unwrap_or_else(|| {
-            self.height_scale == DEFAULT_HEIGHT_SCALE && self.has_metres() && !self.is_as_stored()
-        })
+        self.normalizing
+            .unwrap_or_else(|| !self.has_own_scale && self.has_metres() && !self.is_as_stored())
     }
 
     fn has_metres(&self) -> bool {
@@ -51,8 +50,11 @@ impl TerrainStamp {
     }
 
     pub(super) fn take_map(&mut self, map: Option<Gd<HeightMap>>) {
+        self.has_had_metres |= self.has_metres();
         let is_new = std::mem::replace(&mut self.height_map, map) != self.height_map;
-        if !is_new || !self.has_entered {
+        // Then its scale is one for metres, and stays so for the next map or an undo.
+        let is_settled = self.has_had_metres && self.normalizing == Some(false);
+        if !is_new || !self.has_entered || is_settled {
             return;
         }
         self.normalizing
