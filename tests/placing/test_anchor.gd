@@ -112,9 +112,7 @@ func test_edits_that_are_loaded_as_a_level_starts_are_followed():
 
 func test_a_stroke_on_a_houses_pad_counts_once_and_a_village_is_moved_whole():
 	var house = prop(0, 0, 0.0)
-	var pad = TerrainStamp.new()
-	pad.terrain = terrain
-	house.add_child(pad)
+	house.add_child(TerrainStamp.new())
 	var shed = prop(20, 0, 0.0)
 	await frames(3)
 	var level = house.position.y

@@ -81,6 +81,14 @@ impl Project {
         command
     }
 
+    /// Spares the editor a race at its start, which the script describes.
+    pub fn seed_doc_cache(&self) -> Result<()> {
+        let mut command = self.command();
+        command.args(["--headless", "--script"]);
+        command.arg(workspace::root().join("tests/support/seed_doc_cache.gd"));
+        process::log_of(command, Duration::from_secs(120)).map(drop)
+    }
+
     /// An import takes seconds, and a game needs one only for global classes and for assets.
     fn import_if_stale(&self) -> Result<()> {
         let mut hasher = DefaultHasher::new();

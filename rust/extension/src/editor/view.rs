@@ -71,20 +71,6 @@ pub fn descendants<T: Inherits<Node>>(root: &Node, class: &str) -> Vec<Gd<T>> {
     found.iter_shared().flat_map(Gd::try_cast).collect()
 }
 
-/// The editor never writes back a resource that is built into another scene.
-pub fn check_saved_here(terrain: &TerrainState) -> Result<(), String> {
-    let field = terrain.height_field.get();
-    let path = field.map_or(String::new(), |field| field.get_path().to_string());
-    let scene = EditorInterface::singleton().get_edited_scene_root();
-    let scene = scene.map_or(String::new(), |root| root.get_scene_file_path().to_string());
-    match path.split_once("::") {
-        Some((file, _)) if file != scene && file.ends_with("scn") => Err(format!(
-            "This terrain's height_field is part of {file}, so edits made here would not be saved. Open that scene, or make the field unique."
-        )),
-        _ => Ok(()),
-    }
-}
-
 /// Tells the user why something was not done.
 pub fn warn(why: &str) {
     if let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster() {

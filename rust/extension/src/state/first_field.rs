@@ -28,7 +28,7 @@ impl TerrainState {
         self.spare.to_save(wanted.then(|| name.into()))
     }
 
-    pub fn load_spare(&self, layer: Option<Gd<SculptLayer>>) {
+    pub fn load_spare(&self, layer: Option<Gd<Resource>>) {
         if let Some(edited) = self.spare.load(layer) {
             self.field_for_edits().add_layer(&edited);
         }

@@ -90,6 +90,14 @@ impl TerrainLink {
             Some(terrain)
         })
     }
+
+    /// [`Self::resolve`], or else a sibling of an ancestor: a house may stand anywhere in its level.
+    pub fn resolve_in_level(&mut self, node: &Node, chosen: &TerrainRef) -> Option<Terrain> {
+        self.resolve(node, chosen).or_else(|| {
+            let mut above = ancestors(node).take_while(|it| !it.is_class("Viewport"));
+            above.find_map(|it| self.resolve(&it, chosen))
+        })
+    }
 }
 
 fn nearest(node: &Node) -> Option<Terrain> {

@@ -180,6 +180,7 @@ impl<'a> Runner<'a> {
         if kind == RunKind::Editor {
             // The editor would reopen the scenes of its last run, which are gone.
             files::empty(&self.project.folder.join(".godot/editor"))?;
+            self.project.seed_doc_cache()?;
             // And it warns of shaders that a driver with other settings has compiled.
             files::empty(&self.project.folder.join(".godot/shader_cache"))?;
             command.args(["--editor", "--resolution", "1280x720", "--position", "0,0"]);

@@ -50,10 +50,7 @@ fn headless(mut command: Command) -> Command {
 /// Like a fresh clone: the add-on is there, and the editor has yet to find it.
 fn unzipped(name: &str) -> Project {
     let project = users_project(name);
-    let mut seed = headless(project.command());
-    seed.arg("--script");
-    seed.arg(workspace::root().join("tests/support/seed_doc_cache.gd"));
-    run_cleanly(seed);
+    project.seed_doc_cache().unwrap();
     let zip = archive::pack(contents().unwrap()).unwrap();
     archive::unpack(&zip, &project.folder).unwrap();
     project

@@ -6,7 +6,8 @@ use godot::prelude::*;
 use terrain_core::raster::Fit;
 use terrain_formats::{Options, is_deep_grey, is_height_file};
 
-use crate::editor::view::{check_saved_here, warn};
+use crate::editor::saving;
+use crate::editor::view::warn;
 use crate::resources::height_field::HeightField;
 use crate::resources::height_map::files::GodotFiles;
 use crate::resources::height_map::{HeightMap, Heights};
@@ -45,7 +46,8 @@ fn is_imported_as(path: &str, base: &str) -> bool {
 
 /// As one undo step. If one of the files holds no heights, it says so and changes nothing.
 pub fn add_layers(terrain: &Terrain, paths: &[String]) {
-    let maps = check_saved_here(terrain).and_then(|()| paths.iter().map(|it| read(it)).collect());
+    let maps =
+        saving::check_field(terrain).and_then(|()| paths.iter().map(|it| read(it)).collect());
     match maps {
         Ok(maps) => drop(commit(terrain, maps)),
         Err(why) => warn(&why),

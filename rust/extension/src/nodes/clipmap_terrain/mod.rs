@@ -25,7 +25,7 @@ use crate::binding::problems::Problems;
 use crate::binding::settings::{NodeRef, ObjectList, pack_words, unpack_words};
 use crate::binding::threads::Listing;
 use crate::resources::ground_layer::GroundLayer;
-use crate::resources::height_field::{HeightField, SculptLayer};
+use crate::resources::height_field::HeightField;
 use crate::state::debug_view::Shown;
 use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
@@ -141,7 +141,7 @@ pub struct ClipmapTerrain {
     _roster: PhantomVar<PackedInt64Array>,
     /// Keeps a place in the file for the first edits, so that those of two branches merge. Not for scripts.
     #[var(get = stored_spare, set = restore_spare, usage_flags = [STORAGE, INTERNAL])]
-    _spare_layer: PhantomVar<Option<Gd<SculptLayer>>>,
+    _spare_layer: PhantomVar<Option<Gd<Resource>>>,
 
     /// Everything that exists only while the node is in a world.
     live: Option<frame::Live>,
@@ -334,12 +334,14 @@ impl ClipmapTerrain {
     }
 
     #[func(rename = _get_spare_layer)]
-    fn stored_spare(&self) -> Option<Gd<SculptLayer>> {
-        self.state.spare_to_save(&self.base().get_name())
+    fn stored_spare(&self) -> Option<Gd<Resource>> {
+        self.state
+            .spare_to_save(&self.base().get_name())
+            .map(Gd::upcast)
     }
 
     #[func(rename = _set_spare_layer)]
-    fn restore_spare(&self, layer: Option<Gd<SculptLayer>>) {
+    fn restore_spare(&self, layer: Option<Gd<Resource>>) {
         self.state.load_spare(layer);
     }
 

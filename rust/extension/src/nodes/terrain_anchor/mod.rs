@@ -13,7 +13,6 @@ use rustc_hash::FxHashMap;
 
 use crate::binding::connection::Connection;
 use crate::binding::convert::precise_transform;
-use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
 use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
@@ -166,9 +165,7 @@ impl TerrainAnchor {
 
     fn follow_terrain(&mut self) -> Option<Change> {
         let node = self.base().clone();
-        // A village may lie in a group of its own, anywhere in the level.
-        let mut places = std::iter::once(node.clone().upcast()).chain(ancestors(&node));
-        let terrain = places.find_map(|it| self.link.resolve(&it, &self.terrain));
+        let terrain = self.link.resolve_in_level(&node, &self.terrain);
         // Nothing tells of a terrain that comes later.
         self.base_mut().set_process_internal(terrain.is_none());
         let terrain = terrain.filter(|_| self.enabled)?;

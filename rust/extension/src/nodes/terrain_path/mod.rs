@@ -38,7 +38,8 @@ use surface::Surface;
 #[derive(GodotClass)]
 #[class(tool, init, base = Path3D)]
 pub struct TerrainPath {
-    /// The terrain to shape. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to shape. Without one it is the nearest ancestor, or else the nearest that is a
+    /// sibling of this node or of an ancestor.
     #[export]
     #[var(set)]
     terrain: TerrainRef,

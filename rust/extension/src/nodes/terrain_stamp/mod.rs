@@ -36,7 +36,8 @@ use crate::state::terrain_link::TerrainRef;
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainStamp {
-    /// The terrain to shape. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to shape. Without one it is the nearest ancestor, or else the nearest that is a
+    /// sibling of this node or of an ancestor.
     #[export]
     #[var(set)]
     terrain: TerrainRef,

@@ -60,7 +60,7 @@ pub struct HeightField {
 
     /// Keeps a place in the file for the first edits, so that those of two branches merge. Not for scripts.
     #[var(get = stored_spare, set = restore_spare, usage_flags = [STORAGE, INTERNAL])]
-    _spare_layer: PhantomVar<Option<Gd<SculptLayer>>>,
+    _spare_layer: PhantomVar<Option<Gd<Resource>>>,
     /// Never saved, as it is always false, but set on every duplicate. Not for scripts.
     #[var(get = before_duplicating, set = after_duplicating, usage_flags = [STORAGE, INTERNAL])]
     _duplicated: PhantomVar<bool>,
@@ -96,12 +96,12 @@ impl HeightField {
     }
 
     #[func(rename = _get_spare_layer)]
-    fn stored_spare(&self) -> Option<Gd<SculptLayer>> {
-        self.state().spare_to_save()
+    fn stored_spare(&self) -> Option<Gd<Resource>> {
+        self.state().spare_to_save().map(Gd::upcast)
     }
 
     #[func(rename = _set_spare_layer)]
-    fn restore_spare(&mut self, layer: Option<Gd<SculptLayer>>) {
+    fn restore_spare(&mut self, layer: Option<Gd<Resource>>) {
         if let Some(edited) = self.state().spare.load(layer) {
             self.state().add_layer(&edited);
         }

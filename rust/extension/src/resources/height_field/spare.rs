@@ -32,7 +32,9 @@ impl SpareLayer {
     }
 
     /// Gives a layer with any edits that a merge has put into `layer`. They belong in the field.
-    pub fn load(&self, layer: Option<Gd<SculptLayer>>) -> Option<Gd<SculptLayer>> {
+    pub fn load(&self, layer: Option<Gd<Resource>>) -> Option<Gd<SculptLayer>> {
+        // One that is made while the library reloads comes back as a plain resource.
+        let layer = layer.and_then(|it| it.try_cast::<SculptLayer>().ok());
         let edited = layer.as_ref().filter(|it| !peek(it, SculptLayer::is_blank));
         let edited = edited.map(SculptLayer::copy_of);
         self.set(layer.filter(|_| edited.is_none()));

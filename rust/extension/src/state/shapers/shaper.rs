@@ -169,7 +169,7 @@ impl Shaper {
             return deferred::run(move || publish(id));
         }
         let mut node = Gd::<Node3D>::from_instance_id(id);
-        let terrain = self.link.resolve(&node, common.terrain);
+        let terrain = self.link.resolve_in_level(&node, common.terrain);
         let shaped = terrain.as_ref().map(Arc::downgrade).unwrap_or_default();
         if !shaped.ptr_eq(&self.shaped) {
             self.withdraw();
