@@ -1,6 +1,7 @@
 //! Whether the open scene would save a change to a terrain.
 
 use godot::classes::EditorInterface;
+use godot::prelude::*;
 
 use crate::state::terrain::TerrainState;
 
