@@ -123,3 +123,14 @@ func test_bad_values_are_refused():
 	check(not road.route(Vector3.ZERO, Vector3(90, 0, 0)))
 	check_eq(road.curve.get("_data"), before, "the curve")
 	road.free()
+
+
+func test_joined_roads_follow_the_land_when_they_are_snapped_again():
+	var land = Stage.terrain(self, Fields.flat(10.0))
+	var main = Shapers.path(land, [Vector3(-300, 0, 0), Vector3(300, 0, 0)])
+	var side = Shapers.path(land, [Vector3(0, 0, 0), Vector3(0, 0, 200)])
+	for road in [main, side]:
+		road.max_grade = 0.1
+		road.snap_to_ground()
+	for place in [Vector3.ZERO, Vector3(40, 0, 0), Vector3(0, 0, 40)]:
+		check_near(land.get_height(place), 10.0, 0.01, "at %s" % place)

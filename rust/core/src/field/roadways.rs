@@ -38,14 +38,15 @@ impl Features {
     }
 
     /// For each place within `margin` of a road's edge, the height of the nearest road as it was drawn.
-    pub fn road_heights(&self, places: &[DVec2], margin: f64) -> Vec<Option<f64>> {
+    /// Those with a name among `passed` do not count.
+    pub fn road_heights(&self, places: &[DVec2], margin: f64, passed: &[u64]) -> Vec<Option<f64>> {
         let (xs, zs): (Vec<f64>, Vec<f64>) = places.iter().map(|it| (it.x, it.y)).unzip();
         let mut nearest = vec![(margin, None); places.len()];
         self.each_path(&xs, &zs, |index, point, path, pieces| {
             let course = path.way().map(|it| &it.drawn);
             let road = course
                 .filter(|it| it.profile.blend == Some(Blend::Replace) && !it.profile.is_bed());
-            if let Some(road) = road
+            if let Some(road) = road.filter(|_| !passed.contains(&path.names[1]))
                 && let Some(foot) = road.foot(pieces, point, margin)
                 && foot.beyond < nearest[index].0
             {
@@ -53,5 +54,17 @@ impl Features {
             }
         });
         Vec::from_iter(nearest.into_iter().map(|it| it.1))
+    }
+}
+
+impl Feature {
+    /// The names of the paths on it whose heights it need not meet: its side roads, or for a river bed all.
+    pub fn roads_not_met(&self) -> Vec<u64> {
+        let Some(path) = self.path() else {
+            return Vec::new();
+        };
+        let is_bed = path.way().is_some_and(|it| it.drawn.profile.is_bed());
+        let passed = path.junctions().iter().filter(|it| is_bed || !it.gives_way);
+        passed.map(|it| it.other).collect()
     }
 }

@@ -3,13 +3,15 @@
 use glam::DVec2;
 
 use super::MAX_EARTHWORK;
-use crate::field::Field;
+use crate::field::{Feature, Field};
 
 pub struct Land {
     /// With every other path.
     pub(super) field: Field,
     /// With no path and no hole.
     pub(super) bare: Field,
+    /// The names of the roads that it need not meet.
+    passed: Vec<u64>,
 }
 
 /// What a road should lie on at one place.
@@ -24,13 +26,28 @@ impl Land {
     /// `field` must not have the road itself.
     pub fn new(field: Field) -> Self {
         let mut bare = field.clone();
-        (bare.edits.paths, bare.edits.holes_closed) = (field.edits.paths.pads(), true);
-        Self { field, bare }
+        bare.edits.lift_paths();
+        let passed = Vec::new();
+        Self {
+            field,
+            bare,
+            passed,
+        }
+    }
+
+    /// For new heights of a path that lies there already. Its side roads will follow it.
+    pub fn under(mut self, path: Option<&Feature>) -> Self {
+        self.passed = path.map(Feature::roads_not_met).unwrap_or_default();
+        self
     }
 
     /// The bare land, or another road within `margin` of its edge.
     pub(super) fn grounds(&self, places: &[DVec2], margin: f64) -> Vec<Ground> {
-        let roads = self.field.edits.paths.road_heights(places, margin);
+        let roads = self
+            .field
+            .edits
+            .paths
+            .road_heights(places, margin, &self.passed);
         let ground = |(bare, road): (f64, Option<f64>)| {
             // One that is far off the land has not been snapped yet.
             let road = road.filter(|it| (it - bare).abs() < 1.5 * MAX_EARTHWORK);

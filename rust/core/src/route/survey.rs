@@ -289,7 +289,7 @@ fn sample(field: &Field, likeness: &Field, pitch: f64, key: I64Vec2) -> (Vec<f32
     let roads = field
         .edits
         .paths
-        .road_heights(&places, 0.5 * pitch)
+        .road_heights(&places, 0.5 * pitch, &[])
         .into_iter()
         .zip(&places);
     let beside = |(road, &center): (Option<f64>, &DVec2)| {

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use godot::classes::Engine;
+use godot::classes::editor_toaster::Severity;
+use godot::classes::{EditorInterface, Engine};
 use godot::prelude::*;
 
 /// Ends the message for an empty entry of a list. The inspector's Add Element makes such entries, so
@@ -92,5 +93,13 @@ impl Problems {
 
     pub fn lines(&self) -> impl Iterator<Item = GString> {
         self.0.iter().map(GString::from)
+    }
+}
+
+/// Tells the user of the editor why something was not done.
+pub fn warn(why: &str) {
+    if let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster() {
+        let toast = toaster.push_toast_ex(why).severity(Severity::WARNING);
+        toast.done();
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use godot::classes::editor_toaster::Severity;
 use godot::classes::{Camera3D, Control, EditorInterface};
 use godot::prelude::*;
 
@@ -69,12 +68,4 @@ pub fn spatial_editor() -> Option<Gd<Node>> {
 pub fn descendants<T: Inherits<Node>>(root: &Node, class: &str) -> Vec<Gd<T>> {
     let found = root.find_children_ex("*").type_(class).owned(false).done();
     found.iter_shared().flat_map(Gd::try_cast).collect()
-}
-
-/// Tells the user why something was not done.
-pub fn warn(why: &str) {
-    if let Some(mut toaster) = EditorInterface::singleton().get_editor_toaster() {
-        let toast = toaster.push_toast_ex(why).severity(Severity::WARNING);
-        toast.done();
-    }
 }

@@ -12,8 +12,8 @@ use godot::prelude::*;
 
 use super::thumbnails::{self, Swatches};
 use super::{current_terrain, dropping, layers, plants};
+use crate::binding::problems::warn;
 use crate::editor::choice::Choice;
-use crate::editor::view::warn;
 use crate::nodes::terrain_scatter::sources::{self, Part};
 use crate::resources::ground_layer::{LayerSettings, built_in};
 use crate::state::debug_view::{Shown, layer_color};

@@ -5,8 +5,8 @@ use godot::prelude::*;
 use terrain_core::ground::textures::sort_into_sets;
 
 use super::{layers, plants};
+use crate::binding::problems::warn;
 use crate::editor::choice::Choice;
-use crate::editor::view::warn;
 use crate::resources::ground_layer::GroundLayer;
 use crate::state::terrain::TerrainState;
 

@@ -6,8 +6,8 @@ use godot::prelude::*;
 use terrain_core::raster::Fit;
 use terrain_formats::{Options, is_deep_grey, is_height_file};
 
+use crate::binding::problems::warn;
 use crate::editor::saving;
-use crate::editor::view::warn;
 use crate::resources::height_field::HeightField;
 use crate::resources::height_map::files::GodotFiles;
 use crate::resources::height_map::{HeightMap, Heights};

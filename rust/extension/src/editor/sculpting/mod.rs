@@ -23,7 +23,8 @@ use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 
 use super::choice::Choice;
-use super::view::{closed_ground, warn};
+use super::view::closed_ground;
+use crate::binding::problems::warn;
 use crate::binding::settings::NodeRef;
 use crate::state::scatters;
 use crate::state::terrain::{Terrain, TerrainState};

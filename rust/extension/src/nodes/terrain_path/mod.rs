@@ -13,6 +13,7 @@ use godot::register::info::PropertyInfo;
 use parking_lot::Mutex;
 use terrain_core::field::{Blend, PAINT_LAYERS, Profile};
 
+use crate::binding::problems::Problems;
 use crate::binding::settings::{pack_words, unpack_words};
 use crate::state::layer_choice::LayerChoice;
 use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};
@@ -287,6 +288,29 @@ impl TerrainPath {
         }
     }
 
+    fn profile(&self, problems: &mut Problems) -> Profile {
+        let blends = [
+            Some(Blend::Replace),
+            Some(Blend::Min),
+            Some(Blend::Max),
+            None,
+        ];
+        let profile = Profile {
+            width: problems.number("width", self.width, 0.01..=1e4, 6.0),
+            shoulder: problems.number("shoulder", self.shoulder, 0.0..=1e4, 6.0),
+            depth: problems.number("depth", self.depth, -1e4..=1e4, 0.0),
+            blend: problems.choice("mode", self.mode, &blends),
+            ground_layer: None,
+            clears_plants: self.clear_plants,
+            has_water: false,
+        };
+        if self.water {
+            profile.with_water()
+        } else {
+            profile
+        }
+    }
+
     fn find_layer(&self) {
         let is_made = self.record.lock().layer.is_made();
         if is_made && let Some(terrain) = LayerChoice::current_terrain(&self.base(), &self.terrain)
@@ -307,12 +331,6 @@ impl Shaping for TerrainPath {
             priority: self.priority,
         };
         self.shaper.publish(common, |placement, problems| {
-            let blends = [
-                Some(Blend::Replace),
-                Some(Blend::Min),
-                Some(Blend::Max),
-                None,
-            ];
             let layer = self.record.lock().layer.index() as f64;
             problems.number(
                 "ground_layer",
@@ -320,20 +338,7 @@ impl Shaping for TerrainPath {
                 -1.0..=PAINT_LAYERS as f64 - 1.0,
                 -1.0,
             );
-            let profile = Profile {
-                width: problems.number("width", self.width, 0.01..=1e4, 6.0),
-                shoulder: problems.number("shoulder", self.shoulder, 0.0..=1e4, 6.0),
-                depth: problems.number("depth", self.depth, -1e4..=1e4, 0.0),
-                blend: problems.choice("mode", self.mode, &blends),
-                ground_layer: None,
-                clears_plants: self.clear_plants,
-                has_water: false,
-            };
-            let profile = if self.water {
-                profile.with_water()
-            } else {
-                profile
-            };
+            let profile = self.profile(problems);
             let (record, curve) = (self.record.clone(), node.get_curve()?);
             let has_surface = self.surface_material.is_some();
             let draft = PathDraft::of_curve(record, placement, profile, &curve, has_surface);

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
-use godot::classes::editor_toaster::Severity;
 use godot::classes::{Curve3D, EditorInterface, Path3D};
 use godot::prelude::*;
-use terrain_core::field::{Blend, Field};
+use terrain_core::field::{Blend, Feature, Field};
 use terrain_core::route::{self, ControlPoint, Curve, DEFAULT_GRADE, Land, Road, RouteError};
 
 use super::TerrainPath;
 use crate::binding::convert::{engine, precise, precise_transform};
 use crate::binding::deferred;
-use crate::binding::problems::Problems;
+use crate::binding::problems::{Problems, warn};
 use crate::platform::workers;
 use crate::state::ground::Ground;
 
@@ -22,7 +21,7 @@ impl TerrainPath {
     /// and tilts its handles to the slope between its neighbours.
     ///
     /// With a [member max_grade] it cuts and fills instead, so that the road is nowhere steeper. It
-    /// rounds crests and dips, stays above water, and meets other roads at their height. The course as
+    /// rounds crests and dips, stays above water, and meets main roads at their height. The course as
     /// seen from above stays the same, but points that are over 64 m apart may get more between them.
     #[func(gd_self)]
     fn snap_to_ground(this: Gd<Self>) {
@@ -66,7 +65,11 @@ impl TerrainPath {
             snap_points(site.ground, site.node.get_global_transform(), &mut curve);
             return Ok(());
         }
-        let graded = route::graded(&site.land(), site.road, &read(&curve, site.to_field()?));
+        let graded = route::graded(
+            &site.land().under(site.own.as_deref()),
+            site.road,
+            &read(&curve, site.to_field()?),
+        );
         let graded = graded.map_err(|error| format!("the curve {error}"))?;
         write(&mut curve, &graded, site.to_field()?.inverse());
         Ok(())
@@ -126,13 +129,7 @@ fn as_undo_step(
     let (editor, curve) = (EditorInterface::singleton(), path.get_curve());
     let before = curve.map(|curve| (PROPERTIES.map(|it| curve.get(it)), curve));
     if let Err(why) = change(path.clone()) {
-        if let Some(mut toaster) = editor.get_editor_toaster() {
-            let text = format!("{title}: {why}.");
-            toaster
-                .push_toast_ex(&text)
-                .severity(Severity::WARNING)
-                .done();
-        }
+        warn(&format!("{title}: {why}."));
     } else if let (Some(mut undo), Some((values, curve))) = (editor.get_editor_undo_redo(), before)
     {
         undo.create_action_ex(title).custom_context(&path).done();
@@ -151,6 +148,8 @@ struct Site {
     ground: Ground,
     /// Its `max_grade` may be 0.
     road: Road,
+    /// As it lies now.
+    own: Option<Arc<Feature>>,
 }
 
 impl Site {
@@ -161,16 +160,12 @@ impl Site {
             let terrain =
                 (node.is_inside_tree()).then(|| path.shaper.link.resolve(&node, &path.terrain));
             // The node has reported these already.
-            let mut problems = Problems::default();
+            let profile = path.profile(&mut Problems::default());
             let road = Road {
                 max_grade: path.max_grade,
-                width: problems.number("width", path.width, 0.01..=1e4, 6.0),
-                shoulder: problems.number("shoulder", path.shoulder, 0.0..=1e4, 6.0),
-                blend: match path.mode {
-                    TerrainPath::MODE_CUT if !path.water => Blend::Min,
-                    TerrainPath::MODE_FILL if !path.water => Blend::Max,
-                    _ => Blend::Replace,
-                },
+                width: profile.width,
+                shoulder: profile.shoulder,
+                blend: (profile.blend.filter(|_| !path.water)).unwrap_or(Blend::Replace),
                 stays_dry: !path.water,
             };
             (terrain.flatten(), road)
@@ -183,10 +178,16 @@ impl Site {
             ));
         }
         let mut ground = terrain.ground();
-        if let Some(own) = terrain.shapers.path_of(node.instance_id()) {
-            Arc::make_mut(&mut ground.field).edits.paths.remove(&own);
+        let own = terrain.shapers.path_of(node.instance_id());
+        if let Some(own) = &own {
+            Arc::make_mut(&mut ground.field).edits.paths.remove(own);
         }
-        Ok(Self { node, ground, road })
+        Ok(Self {
+            node,
+            ground,
+            road,
+            own,
+        })
     }
 
     fn land(&self) -> Land {
@@ -231,8 +232,7 @@ fn write(curve: &mut Gd<Curve3D>, new: &Curve, place: DAffine3) {
 
 /// Puts each point on the ground, whatever grade that gives.
 fn snap_points(mut ground: Ground, place: Transform3D, curve: &mut Gd<Curve3D>) {
-    let edits = &mut Arc::make_mut(&mut ground.field).edits;
-    (edits.paths, edits.holes_closed) = (edits.paths.pads(), true);
+    Arc::make_mut(&mut ground.field).edits.lift_paths();
     let count = curve.get_point_count();
     let on_ground = |index| {
         let at = place * curve.get_point_position(index);
