@@ -330,6 +330,8 @@ impl Shaping for TerrainPath {
             enabled: self.enabled,
             priority: self.priority,
         };
+        let mut found = Problems::default();
+        let profile = self.profile(&mut found);
         self.shaper.publish(common, |placement, problems| {
             let layer = self.record.lock().layer.index() as f64;
             problems.number(
@@ -338,7 +340,7 @@ impl Shaping for TerrainPath {
                 -1.0..=PAINT_LAYERS as f64 - 1.0,
                 -1.0,
             );
-            let profile = self.profile(problems);
+            problems.0.extend(found.0);
             let (record, curve) = (self.record.clone(), node.get_curve()?);
             let has_surface = self.surface_material.is_some();
             let draft = PathDraft::of_curve(record, placement, profile, &curve, has_surface);
