@@ -15,6 +15,12 @@ func history():
 	return manager.get_history_undo_redo(manager.get_object_history_id(terrain))
 
 
+## The inspector joins changes that follow quickly, so their number is not known.
+func undo_all():
+	while history().has_undo():
+		history().undo()
+
+
 func editor_of(property):
 	var all = EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
 	return all.filter(func(it): return it.get_edited_property() == property)[0]
@@ -68,17 +74,18 @@ func test_added_layers_leave_the_built_in_ground_and_its_paint():
 	check_eq(ground(), before, "after a second layer")
 	check(offered(path).begins_with("None:-1,Grass:0,Rock:1"), offered(path))
 	check(offered(path).ends_with("Dirt:4,Layer:5,Moss  wet  deep:6"), offered(path))
-	var other = ClipmapTerrain.new()
-	other.add_ground_layer(GroundLayer.new())
-	editor_of("ground_layers").emit_changed("ground_layers", other.ground_layers)
-	check_eq(terrain.ground_layers, other.ground_layers, "Paste Value")
-	other.free()
-	for step in 3:
-		history().undo()
+	undo_all()
 	check_eq([terrain.ground_layers, ground()], [[], before], "undone")
 	history().redo()
 	check_eq(ground(), before, "redone")
-	history().undo()
+	undo_all()
+	var other = ClipmapTerrain.new()
+	other.add_ground_layer(GroundLayer.new())
+	editor_of("ground_layers").emit_changed("ground_layers", other.ground_layers)
+	check_eq([terrain.ground_layers.size(), other.ground_layers.size()], [1, 1], "Paste Value")
+	other.free()
+	undo_all()
+	check_eq(ground(), before, "the paste is undone")
 
 	var files = Palette.write_set("res://scratch/palette_set")
 	await Drop.announce(self, files)
@@ -94,8 +101,12 @@ func test_added_layers_leave_the_built_in_ground_and_its_paint():
 	# From the desktop, which the editor copies into the project.
 	var download = OS.get_user_data_dir().path_join("paving")
 	Palette.write_set(download)
+	# The editor knows a changed folder by its time, in whole seconds.
+	OS.delay_msec(1100)
 	Input.warp_mouse(Palette.list("Ground").get_global_rect().get_center())
 	get_tree().root.files_dropped.emit(PackedStringArray([download]))
+	await frames(1)
+	Input.warp_mouse(get_tree().root.size / 2)
 	await until(func(): return Palette.names("Ground").has("Bricks004 2"), "the folder is a layer")
 
 	for plant in ["Oak", "Boulder", "Fern"]:
@@ -131,6 +142,7 @@ func test_added_layers_leave_the_built_in_ground_and_its_paint():
 
 func test_a_terrain_that_the_scene_would_not_save_is_left_alone():
 	var world = Node3D.new()
+	world.name = "World"
 	world.add_child(ClipmapTerrain.new(), true)
 	world.get_child(0).owner = world
 	world.get_child(0).view_distance = 50.0

@@ -77,6 +77,8 @@ static func _give_work(node):
 			node.surface_material = load("res://addons/wandering_terrain/materials/asphalt.tres")
 		"TerrainWater":
 			node.buoyancy = true
+			node.waves = 0.0
+			node.foam = 0.0
 			node.get_parent().height_field.sea_level = -15.0
 
 

@@ -5,6 +5,7 @@ mod dropping;
 mod inspector;
 mod layers;
 mod plants;
+mod shelf;
 mod thumbnails;
 
 use godot::classes::{EditorInterface, EditorPlugin, EditorUndoRedoManager, IEditorPlugin};
