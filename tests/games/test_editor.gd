@@ -78,6 +78,10 @@ func test_switching_tabs_leaves_nothing_behind():
 
 
 func test_reloading_the_extension_keeps_the_scene_working():
+	# A reload shuts the palette, which would change the view's size.
+	var plugin = EditorPlugin.new()
+	plugin.hide_bottom_panel()
+	plugin.free()
 	var root = await open("reload")
 	var terrain = root.get_node("ClipmapTerrain")
 	terrain.raise(Vector3.ZERO, 8.0, 2.0)

@@ -5,6 +5,7 @@ extends "res://tests/placing/placing_case.gd"
 const RUNS = ["editor"]
 const Palette = preload("res://tests/editing/palette.gd")
 const ADDON = "res://addons/wandering_terrain/"
+const HIDDEN = ["View Grid", "View Origin", "View Gizmos", "View Transform Gizmo"]
 const HOUSES = [Vector2(-24, -17), Vector2(2, -19), Vector2(-30, 18), Vector2(38, 19)]
 
 
@@ -17,7 +18,7 @@ func picture_village():
 	terrain.view_distance = 4000.0
 	for menu in EditorInterface.get_editor_main_screen().find_children("*", "PopupMenu", 1, 0):
 		for item in menu.item_count:
-			if menu.get_item_text(item) in ["View Grid", "View Origin", "View Gizmos"]:
+			if menu.get_item_text(item) in HIDDEN:
 				menu.id_pressed.emit(menu.get_item_id(item))
 	await build()
 	await look(on_ground(-45, 70) + Vector3.UP * 42, on_ground(5, -5))
@@ -67,7 +68,7 @@ func road(title, points, width):
 		var handle = Vector3(way.x, 0, way.y).limit_length(200.0) / 6.0
 		path.curve.add_point(on_ground(points[index].x, points[index].y), -handle, handle)
 	path.width = width
-	path.max_grade = 0.1
+	path.max_grade = 0.16
 	path.surface_material = load(ADDON + "materials/asphalt.tres")
 	path.snap_to_ground()
 

@@ -13,16 +13,19 @@ pub struct Chooser<T> {
     entries: Vec<(T, String)>,
     /// It may not be among the entries yet.
     wanted: Option<T>,
+    /// For when the choice has gone.
+    usual: Option<T>,
 }
 
 impl<T: Copy + PartialEq> Chooser<T> {
-    pub fn new(mut dropdown: Gd<OptionButton>, wanted: Option<T>) -> Self {
+    pub fn new(mut dropdown: Gd<OptionButton>, usual: Option<T>) -> Self {
         // With no text it would be lower than it is later.
         dropdown.set_text("None");
         Self {
             dropdown,
             entries: Vec::new(),
-            wanted,
+            wanted: usual,
+            usual,
         }
     }
 
@@ -48,8 +51,9 @@ impl<T: Copy + PartialEq> Chooser<T> {
             entries.iter().for_each(|it| self.dropdown.add_item(&it.1));
             self.entries = entries;
         }
-        let at = self.entries.iter().position(|it| Some(it.0) == wanted);
-        if let Some(at) = at.filter(|_| wanted != self.chosen()) {
+        let place = |wanted| self.entries.iter().position(|it| Some(it.0) == wanted);
+        let at = place(wanted).or_else(|| place(self.usual).filter(|_| wanted.is_some()));
+        if let Some(at) = at.filter(|&at| at as i32 != self.dropdown.get_selected()) {
             self.dropdown.select(at as i32);
         }
     }
