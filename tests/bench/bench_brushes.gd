@@ -25,6 +25,8 @@ const TOOLS = [
 ]
 
 var editor
+## Of the frames of one stroke, without the time that others had the core.
+var own_times = []
 
 
 func _process(_delta):
@@ -65,10 +67,12 @@ func strokes(field, title):
 	for tool in TOOLS:
 		await editor.choose(tool)
 		editor.setting("Size").value = 100.0
+		own_times.clear()
 		var times = await stroke()
 		var name_start = "%s, 100 m, on %s: " % [tool, title]
 		report(name_start + "median frame", median(times), "ms")
 		report(name_start + "longest frame", times.max(), "ms", "< 4")
+		report(name_start + "the same without waits for a core", own_times.max(), "ms", "< 4")
 	await editor.key(KEY_B)
 	await editor.close()
 
@@ -102,9 +106,18 @@ func event(at, pressed = null):
 ## The milliseconds of the next frame, which begins with `input`.
 func timed(input):
 	await frames(1)
+	var waited = waited_for_a_core()
 	var start = Time.get_ticks_usec()
 	if input:
 		Input.parse_input_event(input)
 		Input.flush_buffered_events()
 	await frame_ended
-	return (Time.get_ticks_usec() - start) / 1000.0
+	var time = (Time.get_ticks_usec() - start) / 1000.0
+	own_times.append(time - (waited_for_a_core() - waited))
+	return time
+
+
+## Milliseconds so far, on Linux. With few cores the workers take the main thread's.
+func waited_for_a_core():
+	var file = FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
+	return file.get_line().get_slice(" ", 1).to_int() / 1e6 if file else 0.0

@@ -3,16 +3,15 @@
 use godot::classes::control::SizeFlags;
 use godot::classes::{
     Button, Control, DisplayServer, EditorInterface, HBoxContainer, IHBoxContainer, OptionButton,
-    SubViewport,
 };
 use godot::prelude::*;
 
 use super::shelf::{Item, Shelf, connect};
-use super::thumbnails::{self, Swatches};
+use super::thumbnails::{Portrait, Swatches};
 use super::{current_terrain, dropping, layers, plants};
 use crate::binding::problems::warn;
 use crate::editor::choice::Choice;
-use crate::nodes::terrain_scatter::sources::{self, Part};
+use crate::nodes::terrain_scatter::sources;
 use crate::resources::ground_layer::{LayerSettings, built_in};
 use crate::state::debug_view::{Shown, layer_color};
 use crate::state::scatters;
@@ -39,7 +38,7 @@ struct Controls {
 pub struct TerrainPalette {
     controls: Option<Controls>,
     swatches: Swatches,
-    portraits: Vec<(InstanceId, Vec<Part>, Gd<SubViewport>)>,
+    portraits: Vec<(InstanceId, Portrait)>,
     chosen: Option<Choice>,
     /// Dropped from the desktop, and not yet imported.
     arriving: Vec<String>,
@@ -299,23 +298,29 @@ impl TerrainPalette {
         for source in plants.filter(|it| it.variant == 0) {
             let (id, mut parts) = (source.node.instance_id(), source.parts());
             parts.retain(|it| it.shows_at(0.0));
-            let viewport = match old.iter().position(|it| it.0 == id && it.1 == parts) {
-                Some(index) => old.swap_remove(index).2,
+            let is_same = |it: &(InstanceId, Portrait)| it.0 == id && it.1.parts == parts;
+            let mut portrait = match old.iter().position(is_same) {
+                Some(index) => old.swap_remove(index).1,
                 None => {
-                    let viewport = thumbnails::portrait(&parts);
-                    self.base_mut().add_child(&viewport);
-                    viewport
+                    let portrait = Portrait::of(parts);
+                    self.base_mut().add_child(&portrait.viewport);
+                    portrait
                 }
             };
+            portrait.finish_when(|| {
+                let scatter = source.node.get_parent();
+                terrain.is_some_and(|it| it.look.lock().1)
+                    && scatter.is_some_and(|mut it| it.call("is_settled", &[]).booleanize())
+            });
             items.push(Item {
                 choice: Choice::Plant(id),
                 name: source.node.get_name().to_string(),
-                icon: viewport.get_texture().map(Gd::upcast),
+                icon: portrait.viewport.get_texture().map(Gd::upcast),
                 color: Color::WHITE,
             });
-            self.portraits.push((id, parts, viewport));
+            self.portraits.push((id, portrait));
         }
-        old.iter_mut().for_each(|it| it.2.queue_free());
+        old.iter_mut().for_each(|it| it.1.viewport.queue_free());
         items
     }
 }

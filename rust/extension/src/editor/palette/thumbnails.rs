@@ -64,8 +64,33 @@ impl Swatches {
     }
 }
 
-/// A viewport that draws `parts` once, from the side.
-pub fn portrait(parts: &[Part]) -> Gd<SubViewport> {
+/// That of a plant.
+pub struct Portrait {
+    pub parts: Vec<Part>,
+    pub viewport: Gd<SubViewport>,
+    is_final: bool,
+}
+
+impl Portrait {
+    pub fn of(parts: Vec<Part>) -> Self {
+        Self {
+            viewport: viewport_of(&parts),
+            parts,
+            is_final: false,
+        }
+    }
+
+    /// Draws it once more, as leaves and stone get their textures from workers.
+    pub fn finish_when(&mut self, is_settled: impl FnOnce() -> bool) {
+        if !self.is_final && is_settled() {
+            self.is_final = true;
+            self.viewport.set_update_mode(UpdateMode::ONCE);
+        }
+    }
+}
+
+/// It draws `parts` once, from the side.
+fn viewport_of(parts: &[Part]) -> Gd<SubViewport> {
     let mut viewport = SubViewport::new_alloc();
     viewport.set_size(Vector2i::splat(SIDE));
     viewport.set_use_own_world_3d(true);
