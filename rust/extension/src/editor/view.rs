@@ -69,3 +69,10 @@ pub fn descendants<T: Inherits<Node>>(root: &Node, class: &str) -> Vec<Gd<T>> {
     let found = root.find_children_ex("*").type_(class).owned(false).done();
     found.iter_shared().flat_map(Gd::try_cast).collect()
 }
+
+/// The files and folders that are being dragged from the FileSystem dock.
+pub fn dragged_files(data: &Variant) -> Option<Vec<String>> {
+    let files = data.try_to::<AnyDictionary>().ok()?.get("files")?;
+    let files: PackedStringArray = files.try_to_relaxed().ok()?;
+    Some(files.as_slice().iter().map(GString::to_string).collect())
+}

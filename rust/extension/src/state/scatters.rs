@@ -94,13 +94,6 @@ pub fn terrain_of(scatter: InstanceId) -> Option<Terrain> {
     TerrainState::of(terrain)
 }
 
-/// Those that grow on a terrain.
-pub fn growing_on(terrain: InstanceId) -> Vec<InstanceId> {
-    let scatters = SCATTERS.lock();
-    let own = scatters.iter().filter(|it| it.1 == terrain);
-    own.map(|it| it.0).collect()
-}
-
 /// The nearest scatter among the ancestors of `node`.
 pub fn above(node: &Node) -> Option<InstanceId> {
     let scatter = ancestors(node).find(|it| it.is_class("TerrainScatter"))?;
@@ -133,7 +126,7 @@ pub fn obstacles(terrain: &TerrainState) -> Vec<Obstacles> {
         .collect()
 }
 
-/// The terrain's scatters, in the order in which they came.
-pub fn nodes_on(terrain: &TerrainState) -> Vec<Gd<Node3D>> {
-    on(|it| it == terrain.id()).map(DynGd::into_gd).collect()
+/// Those that grow on a terrain, in the order in which they came.
+pub fn growing_on(terrain: InstanceId) -> Vec<Gd<Node3D>> {
+    on(|it| it == terrain).map(DynGd::into_gd).collect()
 }

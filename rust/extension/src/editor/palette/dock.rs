@@ -11,6 +11,7 @@ use super::thumbnails::{Portrait, Swatches};
 use super::{current_terrain, dropping, layers, plants};
 use crate::binding::problems::warn;
 use crate::editor::choice::Choice;
+use crate::editor::view::dragged_files;
 use crate::nodes::terrain_scatter::sources;
 use crate::resources::ground_layer::{LayerSettings, built_in};
 use crate::state::debug_view::{Shown, layer_color};
@@ -73,11 +74,11 @@ impl IHBoxContainer for TerrainPalette {
     }
 
     fn can_drop_data(&self, _at: Vector2, data: Variant) -> bool {
-        dropping::dragged(&data).is_some()
+        dragged_files(&data).is_some()
     }
 
     fn drop_data(&mut self, _at: Vector2, data: Variant) {
-        self.arriving = dropping::dragged(&data).unwrap_or_default();
+        self.arriving = dragged_files(&data).unwrap_or_default();
         self.base_mut().call_deferred("take_files", &[]);
     }
 }
@@ -292,7 +293,9 @@ impl TerrainPalette {
     }
 
     fn plant_items(&mut self, terrain: Option<&Terrain>) -> Vec<Item> {
-        let scatters = terrain.map(|it| scatters::nodes_on(it)).unwrap_or_default();
+        let scatters = terrain
+            .map(|it| scatters::growing_on(it.id()))
+            .unwrap_or_default();
         let plants = scatters.iter().flat_map(|it| sources::all(it));
         let (mut old, mut items) = (std::mem::take(&mut self.portraits), Vec::new());
         for source in plants.filter(|it| it.variant == 0) {

@@ -13,13 +13,6 @@ use crate::state::terrain::TerrainState;
 /// So that a whole project, dropped by mistake, is not read.
 const MAX_FILES: usize = 1024;
 
-/// The files and folders that are being dragged from the FileSystem dock.
-pub fn dragged(data: &Variant) -> Option<Vec<String>> {
-    let files = data.try_to::<AnyDictionary>().ok()?.get("files")?;
-    let files: PackedStringArray = files.try_to_relaxed().ok()?;
-    Some(files.as_slice().iter().map(GString::to_string).collect())
-}
-
 /// Where the editor copies files that are dropped from the desktop.
 pub fn copies_of(files: &PackedStringArray) -> Vec<String> {
     let folder = EditorInterface::singleton().get_current_directory();

@@ -38,9 +38,7 @@ impl TerrainFileDropPlugin {
     fn cover(&mut self) -> Option<()> {
         let terrains = Some(floors::terrains()).filter(|it| !it.is_empty())?;
         let data = self.base().get_viewport()?.gui_get_drag_data();
-        let files = data.try_to::<VarDictionary>().ok()?.get("files")?;
-        let files = files.try_to::<PackedStringArray>().ok()?;
-        let paths: Vec<String> = files.as_slice().iter().map(GString::to_string).collect();
+        let paths = crate::editor::view::dragged_files(&data)?;
         let kinds: Vec<Kind> = paths.iter().map(|it| Kind::of(it)).collect();
         if kinds.contains(&Kind::Prop) || kinds.iter().all(|it| *it == Kind::Other) {
             return None;

@@ -62,10 +62,8 @@ impl<T: Copy + PartialEq> Chooser<T> {
 /// Each scatter of a terrain, which stands for all its children, and each of those.
 pub fn plants_of(terrain: InstanceId) -> Vec<(InstanceId, String)> {
     let mut entries = Vec::new();
-    for id in scatters::growing_on(terrain) {
-        let Ok(scatter) = Gd::<TerrainScatter>::try_from_instance_id(id) else {
-            continue;
-        };
+    for scatter in scatters::growing_on(terrain) {
+        let (id, scatter) = (scatter.instance_id(), scatter.cast::<TerrainScatter>());
         let (name, children) = (scatter.get_name(), scatter.bind().plantable());
         entries.extend(children.first().map(|_| (id, name.to_string())));
         let entry = |it: &Gd<Node3D>| (it.instance_id(), format!("{} ({name})", it.get_name()));
