@@ -167,6 +167,29 @@ func test_a_stroke_that_the_worker_has_not_made_yet_is_saved_and_undone_whole():
 	await close()
 
 
+func test_a_stroke_that_lags_keeps_its_layer_when_the_list_changes():
+	await open("res://scratch/reordered.tscn")
+	var layers = range(3).map(func(_index): return GroundLayer.new())
+	layers.map(func(it): it.automatic = false)
+	terrain.ground_layers = layers
+	await select(terrain.owner)
+	await select(terrain)
+	var at = spot(Vector2(0.5, 0.7))
+	await choose("Paint")
+	await until(func(): return setting("Layer").item_count == 3, "the layers are offered")
+	setting("Layer").select(1)
+	await mouse(at[0])
+	var editors = EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
+	var list = editors.filter(func(it): return it.get_edited_property() == "ground_layers")[0]
+	click(at[0], 1.0)
+	list.emit_changed("ground_layers", [layers[0], layers[2], layers[1]])
+	await brush_rests()
+	var weights = terrain.get_ground_weights(at[1])
+	check(weights.has(layers[1]) and not weights.has(layers[2]), "the chosen layer is painted")
+	await key(KEY_B)
+	await close()
+
+
 ## Within one frame.
 func click(at, pressure):
 	var motion = InputEventMouseMotion.new()

@@ -9,7 +9,7 @@ use terrain_core::field::PAINT_LAYERS;
 use super::biomes::BiomeState;
 use super::layer_choice::LayerChoice;
 use super::terrain::TerrainState;
-use super::terrain_link::TerrainRef;
+use super::terrain_link::{TerrainLink, TerrainRef};
 use crate::binding::settings::ObjectList;
 use crate::binding::threads::peek;
 use crate::resources::ground_layer::{GroundLayer, built_in};
@@ -51,7 +51,8 @@ impl LayerChoice {
     /// Has the inspector offer the terrain's layers by name, if `property` is a path's `ground_layer`.
     pub fn name_layers(property: &mut PropertyInfo, node: &Node, terrain: &TerrainRef) {
         offer(property, "None", || {
-            Some(terrain.or_nearest(node)?.ground_layer_names())
+            let terrain = TerrainLink::default().resolve_in_level(node, terrain)?;
+            Some(terrain.ground_layer_names())
         });
     }
 

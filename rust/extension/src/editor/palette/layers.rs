@@ -7,6 +7,7 @@ use terrain_core::ground::MAX_GROUND_LAYERS;
 use terrain_core::ground::textures::{FileSet, Map};
 
 use super::begin_action;
+use crate::editor::sculpting::finish_strokes;
 use crate::resources::ground_layer::{GroundLayer, MAP_NAMES, built_in};
 use crate::state::terrain::TerrainState;
 
@@ -57,6 +58,7 @@ fn own_or_built_in(terrain: &TerrainState) -> VarArray {
 }
 
 fn assign(terrain: &TerrainState, action: &str, list: VarArray) -> Result<(), String> {
+    finish_strokes(terrain);
     let (mut undo, node) = (begin_action(action, terrain)?, terrain.node());
     undo.add_do_property(&node, "ground_layers", &list.to_variant());
     undo.add_undo_property(&node, "ground_layers", &node.get("ground_layers"));
@@ -98,6 +100,7 @@ pub fn editable(terrain: &TerrainState, index: usize) -> Result<Option<Gd<Ground
 /// Changes in place the `list` that the inspector is about to assign: it follows the built-in layers,
 /// and a new layer is for painting.
 pub fn amend(terrain: &TerrainState, list: &Variant) {
+    finish_strokes(terrain);
     // Paste Value hands on the very array that was copied.
     let is_in_use = TerrainState::all().iter().any(|it| {
         let biomes = it.world.listed();

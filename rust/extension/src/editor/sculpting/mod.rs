@@ -40,6 +40,16 @@ use trail::{DAB_SECONDS, Sample, Trail, meet};
 const SIDE: CustomControlContainer = CustomControlContainer::SPATIAL_EDITOR_SIDE_LEFT;
 const MENU: CustomControlContainer = CustomControlContainer::SPATIAL_EDITOR_MENU;
 
+/// Of the plug-in alone.
+const GROUP: &str = "_terrain_sculpting";
+
+/// Before the ground layers change, as the dabs that are left know theirs by its index.
+pub fn finish_strokes(terrain: &TerrainState) {
+    if terrain.is_in_tree() {
+        (terrain.node().get_tree()).call_group(GROUP, "finish_strokes", &[]);
+    }
+}
+
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
 struct TerrainSculptingPlugin {
@@ -60,6 +70,7 @@ impl IEditorPlugin for TerrainSculptingPlugin {
             .add_control_to_container(SIDE, &toolbar.root);
         self.base_mut().add_control_to_container(MENU, &bar.root);
         self.bars = Some((toolbar, bar));
+        self.base_mut().add_to_group(GROUP);
     }
 
     fn exit_tree(&mut self) {
