@@ -17,7 +17,7 @@
 #include "projection.gdshaderinc"
 
 group_uniforms set_by_the_terrain;
-// Colour and height; then the normal's x and y, roughness and occlusion.
+// Colour and height; then roughness, the normal's y, occlusion and the normal's x.
 uniform sampler2DArray _ground_albedo : source_color, filter_linear_mipmap_anisotropic, repeat_enable;
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 // It decodes no sRGB, so one array holds both, in turns.
@@ -113,7 +113,7 @@ void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 
 		vec3 at = vec3(fract(uv + fract((band + float(patch_index) * sign(across)) * vec2(0.755, 0.57))), layer.x);
 		float share = weight * (patch_index == 0 ? 1.0 - seam : seam);
 		vec4 surface = textureLod(_ground_surface, at + vec3(0.0, 0.0, _SURFACE_LAYER), mipmap);
-		vec2 tilt = (surface.xy - 128.0 / 255.0) * 2.0;
+		vec2 tilt = (surface.ag - vec2(128.0, 130.0) / 255.0) * 2.0;
 		tilt *= inversesqrt(max(1.0 - dot(tilt, tilt), 0.1));
 		if (size > 0.5) {
 			sum.albedo += textureLod(_ground_albedo, at, mipmap) * share;
@@ -121,7 +121,7 @@ void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 
 			sum.albedo += textureGrad(_ground_albedo, at, dx, dy) * share;
 		}
 		sum.bump += (right * tilt.x + up * tilt.y) * share;
-		sum.roughness_ao += surface.zw * share;
+		sum.roughness_ao += surface.rb * share;
 	}
 }
 

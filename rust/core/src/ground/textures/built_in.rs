@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec3};
 
 use super::pattern::{byte, fill, random};
-use super::{Packed, Picture, soils, stones};
+use super::{Packed, Picture, normal_green, soils, stones};
 
 pub const BUILT_IN_SIDE: usize = 512;
 const SIDE: usize = BUILT_IN_SIDE;
@@ -90,7 +90,9 @@ fn pack(texels: &[Texel], average: Vec3, relief: f32) -> Packed {
             .normalize()
             * 0.5
             + 0.5;
-        [normal.x, normal.y, texel.roughness, texel.occlusion].map(byte)
+        let [x, y, roughness, occlusion] =
+            [normal.x, normal.y, texel.roughness, texel.occlusion].map(byte);
+        [roughness, normal_green(y), occlusion, x]
     });
     let picture = |pixels| Picture {
         width: SIDE,

@@ -95,8 +95,17 @@ pub(crate) fn coverage_gain(mut shares: Vec<f32>) -> f32 {
 pub struct Packed {
     /// sRGB colour, then height.
     pub albedo: Picture,
-    /// The normal's x and y (OpenGL's way up), roughness, ambient occlusion.
+    /// Roughness, the normal's y (OpenGL's way up), ambient occlusion, the normal's x. Block
+    /// compression keeps alpha best, and then green.
     pub surface: Picture,
+}
+
+/// The green of a flat normal, since a block's six bits cannot hold 128. `ground.gdshaderinc` agrees.
+const FLAT_GREEN: u8 = 130;
+
+/// The green of [`Packed::surface`] for that of a normal map.
+fn normal_green(green: u8) -> u8 {
+    green.saturating_add(FLAT_GREEN - 128)
 }
 
 /// A layer's maps as they were downloaded, all resized to one square.
@@ -120,7 +129,7 @@ impl Packed {
         };
         Self {
             albedo: filled([255, 255, 255, 128]),
-            surface: filled([128, 128, 255, 255]),
+            surface: filled([255, FLAT_GREEN, 255, 128]),
         }
     }
 
@@ -152,22 +161,19 @@ impl Packed {
             });
         }
         copy(&mut self.surface, maps.normal.as_ref(), |to, from| {
-            (to[0], to[1]) = (
-                from[0],
-                if maps.directx_normals {
-                    255 - from[1]
-                } else {
-                    from[1]
-                },
-            );
+            let green = match maps.directx_normals {
+                true => 255 - from[1],
+                false => from[1],
+            };
+            (to[3], to[1]) = (from[0], normal_green(green));
         });
         // Green and red, so that one ORM or ARM picture can be given for both.
         let roughness = maps.roughness.as_ref().map_or(1, Picture::grey_channel);
         copy(&mut self.surface, maps.roughness.as_ref(), |to, from| {
-            to[2] = from[roughness]
+            to[0] = from[roughness]
         });
         copy(&mut self.surface, maps.occlusion.as_ref(), |to, from| {
-            to[3] = from[0]
+            to[2] = from[0]
         });
         self
     }
