@@ -5,7 +5,8 @@
 #define WANDERING_CLIPMAP
 
 group_uniforms set_by_the_terrain;
-// Sixteen tiles for each level. A texel holds its level's value and then the next level's.
+// Sixteen tiles for each level. A texel holds its level's value and then the next level's. The rows
+// below a tile's square hold the heights of the shadow casters.
 uniform highp sampler2DArray _heights : filter_nearest, repeat_disable;
 // Each layer is a row of squares: normals, then the masks and paint of ground layers.
 uniform sampler2DArray _normals : filter_linear, repeat_disable;
@@ -19,10 +20,10 @@ uniform vec3 _anchor;
 // The anchor's place in the field: modulo the period of ground textures, then whole.
 uniform vec4 _anchor_in_field;
 uniform vec2 _viewer;
-// A level's centre in cells, then its hole's offset in its own cells.
-uniform vec4 _level_places[16];
+// A level's centre in cells, then its hole's offset in its own cells. From 16 on, those of the casters.
+uniform vec4 _level_places[32];
 // The anchor's texel in a level, then the scale and bias from distance in cells to its morph.
-uniform vec4 _level_windows[16];
+uniform vec4 _level_windows[32];
 // What stands for every pixel's distance while the viewer is orthographic, or else 0.
 uniform float _orthographic_distance;
 // Never set. A compiler that assumes finite maths, as Metal's does, may fold away a NaN that it can see.
@@ -45,11 +46,11 @@ bool _is_hole(float height) {
 
 // Levels are negative while there is no ground, and an index out of range is undefined on a GPU.
 vec4 _level_place(float level) {
-	return _level_places[int(level) & 15];
+	return _level_places[int(level) & 31];
 }
 
 vec4 _level_window(float level) {
-	return _level_windows[int(level) & 15];
+	return _level_windows[int(level) & 31];
 }
 
 float _viewer_distance(vec2 cells) {
@@ -74,22 +75,55 @@ float _vertex_height(vec2 cells, float level, float spacing) {
 	return morph >= 1.0 ? heights.y : mix(heights.x, heights.y, max(morph, 0.0));
 }
 
+// The height of a shadow caster's vertex before its morph. terrain_core::clipmap::casters makes them.
+float _caster_texel(vec2 cells, float level) {
+	float source = max(level - 2.0, 0.0);
+	float side = _resolution * 0.5;
+	vec3 address = _tile_address(cells / float(1 << int(source)) + _level_window(source).xy + 0.5, side, source);
+	if (level > 0.0) {
+		vec2 pair = floor(address.xy * 0.5);
+		address.xy = vec2(pair.x + fract(pair.y * 0.5) * side, side + floor(pair.y * 0.5)) + 0.5;
+	}
+	vec2 heights = texelFetch(_heights, ivec3(address), 0).xy;
+	return level > 1.0 ? heights.y : heights.x;
+}
+
+// `to_ends` leads to the ends of the next level's edge that the vertex halves. Up to three look-ups.
+float _caster_height(vec2 cells, float level, vec2 to_ends) {
+	float height = _caster_texel(cells, level);
+	vec4 window = _level_window(level + 16.0);
+	float morph = _viewer_distance(cells) * window.z + window.w;
+	if (morph <= 0.0 || level > min(_shown.y + 1.0, 14.0)) {
+		return height;
+	}
+	float next = 0.5 * (_caster_texel(cells + to_ends, level + 1.0) + _caster_texel(cells - to_ends, level + 1.0));
+	return _is_hole(min(height, next)) ? height : (morph >= 1.0 ? next : mix(height, next, morph));
+}
+
 // The world position of a vertex of the clipmap's mesh. Needs skip_vertex_transform. One look-up.
 vec3 clipmap_vertex(vec3 vertex) {
-	float level = max(vertex.y, max(_shown.x, 0.0));
+	// A vertex's y is its level or -1 for the finest, and 32 more in a shadow caster.
+	bool is_caster = vertex.y > 16.0;
+	float finest = max(_shown.x, 0.0);
+	float level = is_caster ? max(vertex.y - 32.0, finest + 2.0 * sign(finest)) : max(vertex.y, finest);
 	float spacing = float(1 << int(level));
-	vec4 place = _level_place(level);
-	float edge = _resolution * 0.5;
+	vec4 place = _level_place(is_caster ? level + 16.0 : level);
+	float edge = _resolution * (is_caster ? 0.125 : 0.5);
 	vec2 at = clamp(vertex.xz + place.zw, -edge, edge);
 	// On the edge, odd vertices join their neighbours: a T-junction lets single pixels through.
 	if (max(abs(at.x), abs(at.y)) == edge) {
 		at = 2.0 * floor(at * 0.5);
 	}
 	vec2 cells = at * spacing + place.xy;
-	vec3 offset = vec3(cells.x * _cell_size, _vertex_height(cells, level, spacing), cells.y * _cell_size);
+	vec3 offset = vec3(cells.x, 0.0, cells.y) * _cell_size;
+	if (is_caster) {
+		offset.y = _caster_height(cells, level, fract(at * 0.5) * vec2(2.0, -2.0) * spacing);
+	} else {
+		offset.y = _vertex_height(cells, level, spacing);
+	}
 	// The last level ends at a distance from the viewer, so that no snap moves the horizon.
-	vec4 window = _level_window(level);
-	bool is_beyond = level >= _shown.y && _viewer_distance(cells) * window.z + window.w >= 1.0;
+	vec4 window = _level_window(_shown.y);
+	bool is_beyond = _viewer_distance(cells) * window.z + window.w >= 1.0;
 	// GPUs drop each triangle that has a NaN corner.
 	return _shown.x < 0.0 || is_beyond || _is_hole(offset.y) ? vec3(uintBitsToFloat(_nan_bits)) : _anchor + offset;
 }

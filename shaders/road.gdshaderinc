@@ -10,6 +10,9 @@
 
 #include "clipmap.gdshaderinc"
 
+// The Rust side agrees.
+const float _THINNING_PIXELS = 0.25;
+
 // The world position at which to draw a vertex. The mesh is cut along the ground's triangles, so it
 // lies in them at any level of detail. All else here moves it by less than a pixel.
 vec3 _road_position(vec3 world, vec4 shape, mat4 to_world, mat4 projection, vec2 pixels) {
@@ -24,9 +27,10 @@ vec3 _road_position(vec3 world, vec4 shape, mat4 to_world, mat4 projection, vec2
 	vec3 to_eye = is_orthographic ? to_world[2].xyz : to_world[3].xyz - world;
 	vec3 ray = to_eye / max(length(to_eye), 1e-4);
 	float pixel = 2.0 / (abs(projection[1][1]) * max(pixels.y, 1.0)) * (is_orthographic ? 1.0 : depth);
-	// Over the rounding of positions, in the world and on the screen.
+	// Over the rounding of positions, in the world and on the screen, and over even ground that has
+	// been thinned to fewer triangles.
 	float steepness = min(length(vec3(below.yz, 1.0)), 4.0);
-	world.y += (0.002 + 0.1 * pixel + 2e-7 * length(world)) * steepness;
+	world.y += (0.002 + 0.1 * pixel + 2e-7 * length(world)) * steepness + _THINNING_PIXELS * pixel * length(to_eye) / (is_orthographic ? 1.0 : max(depth, 0.3 * length(to_eye) + 1e-4));
 
 	// Thinner than a pixel it would break into dots, so its upper edge on the screen moves out.
 	vec3 right = vec3(shape.x, dot(shape.xy, below.yz), shape.y);

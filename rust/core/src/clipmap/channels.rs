@@ -9,7 +9,8 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use super::TileKey;
-use super::tiles::{grid, normal_tile};
+use super::samples::{Samples, grid};
+use super::tiles::normal_tile;
 use crate::field::{Field, Grid, Mask, members, picked};
 use crate::ground::textures::byte;
 use crate::ground::{Cover, MAX_GROUND_LAYERS};
@@ -177,8 +178,9 @@ impl Channels {
     }
 
     /// Rows of [`Self::squares`] times `cells + 1` texels.
-    pub fn tile(&self, field: &Field, key: TileKey, cells: usize) -> Vec<[u8; 4]> {
-        let (normals, heights) = normal_tile(field, key, cells);
+    pub fn tile(&self, samples: &Samples, key: TileKey) -> Vec<[u8; 4]> {
+        let (field, cells) = (&*samples.field, samples.resolution);
+        let (normals, heights) = normal_tile(samples, key);
         let (side, squares) = (cells + 1, self.squares());
         if squares == 1 {
             return normals;

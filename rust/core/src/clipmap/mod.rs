@@ -4,23 +4,30 @@
 //! viewer's position alone: a level has fully become the next one before its mesh ends, wherever
 //! the viewer is between two snaps. Distances here are in cells of the finest level.
 
+mod blocks;
+pub mod casters;
 mod cells;
 mod channels;
 mod lamps;
 mod mesh;
 mod pyramid;
 mod recapture;
+mod samples;
+mod shadow_range;
 mod tiles;
 
 use glam::I64Vec2;
 
+pub use blocks::{Block, HeightBlocks};
 pub use cells::{CellArea, CellPoint};
 pub use channels::{ChannelChange, Channels};
 pub use lamps::{Lamps, MAX_CUTS};
-pub use mesh::{Piece, PieceMesh};
+pub use mesh::{Piece, THINNED_STRIDES, THINNING_PIXELS};
 pub use pyramid::{Pyramid, TileKey};
 pub use recapture::Recapture;
-pub use tiles::{HOLE, HeightBlocks, HeightTile};
+pub use samples::Samples;
+pub use shadow_range::{Eye, ShadowRange};
+pub use tiles::{HOLE, HeightTile};
 
 use crate::math::Span;
 
@@ -37,7 +44,7 @@ pub const NORMAL_REACH: f64 = 1.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shape {
-    /// Cells across a level, a multiple of [`RESOLUTION_STEP`].
+    /// Cells across a level, a multiple of [`RESOLUTION_STEP`] unless it is that of [`casters`].
     pub resolution: i64,
     pub levels: usize,
 }

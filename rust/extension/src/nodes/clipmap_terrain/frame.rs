@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use glam::DVec2;
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
-use terrain_core::clipmap::{CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
+use terrain_core::clipmap::{
+    CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, ShadowRange, Shape,
+};
 use terrain_core::ground::Cover;
 use terrain_core::math::in_reach;
 use terrain_core::orthographic::Orthographic;
@@ -13,17 +16,19 @@ use terrain_core::orthographic::Orthographic;
 use super::ClipmapTerrain;
 use super::far_light::{self, FarLight};
 use super::ground_cover::GroundCover;
+use super::look::Look;
 use super::materials::Materials;
-use super::rings::{self, Look};
+use super::rings;
+use super::savings::Savings;
 use super::view::{Snapping, View};
 use crate::binding::problems::Problems;
 use crate::binding::signals;
-use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings};
+use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings, Views};
 use crate::state::ground::{self, Ground};
 use crate::state::scatters::{self, MAX_CANOPIES};
 use crate::state::viewer::{self, Viewer};
 
-pub const DEFAULT_RESOLUTION: i64 = 144;
+pub const DEFAULT_RESOLUTION: i64 = 192;
 
 pub struct Live {
     ground: Ground,
@@ -187,7 +192,8 @@ impl ClipmapTerrain {
         }
         let look = Look::of(&node);
         live.materials.follow_overrides(&look, &mut problems);
-        *self.state.lacks_canopy.lock() = !live.materials.shows_canopy(&look);
+        let includes = live.materials.includes(&look);
+        *self.state.lacks_canopy.lock() = !includes.canopy;
         live.materials
             .uniforms
             .set("_flat_shading", self.state.covering.flat_shading.get());
@@ -207,13 +213,38 @@ impl ClipmapTerrain {
             if let Some(lamps) = live.surroundings.follow(&node, &live.ground, delta) {
                 view.set_lamps(lamps);
             }
-            view.show(&live.ground, &node, look, &mut live.materials.uniforms);
             let suns = Some(&mut live.surroundings.suns).filter(|_| self.far_shadows);
             let settings = far_light::Settings {
                 sun: suns.and_then(|it| it.find(&node, self.sun.get())),
                 sky_occlusion: sky_occlusion as f32 * f32::from(self.far_shadows),
                 reach: shape.reach() * live.ground.field.cell_size,
             };
+            let views = Views::of(&node);
+            // A margin says that the user's shader moves vertices, and so needs them all.
+            let is_in_place = look.cull_margin <= 0.0;
+            let is_faceted = self.state.covering.flat_shading.get();
+            let range = (views.eyes).zip(live.surroundings.suns.shadow_depth(&node));
+            let range = range.filter(|_| look.material.is_none());
+            let savings = Savings {
+                lod_threshold: (is_in_place && !is_faceted).then_some(views.lod_threshold),
+                // Far shadows put back what the casters leave out.
+                has_casters: is_in_place
+                    && view.can_have_casters()
+                    && camera.is_none()
+                    && look.shadows == ShadowCastingSetting::ON
+                    && includes.far_light
+                    && settings.sun.is_some(),
+                distant: range
+                    .map(|(eyes, depth)| (ShadowRange { eyes, depth }, live.materials.distant())),
+                local_shadows: live.surroundings.local_shadows(),
+            };
+            view.show(
+                &live.ground,
+                &node,
+                look,
+                &savings,
+                &mut live.materials.uniforms,
+            );
             (live.far_light).follow(&live.ground, viewer, settings, &mut live.materials.light);
         }
         // After the view, so that workers make the ground before its textures.

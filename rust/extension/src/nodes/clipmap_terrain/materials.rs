@@ -3,7 +3,7 @@
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
-use super::rings::Look;
+use super::look::Look;
 use crate::binding::connection::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::claim::Claim;
@@ -14,9 +14,18 @@ pub struct Materials {
     /// Those of `light.gdshaderinc`, which far more materials get.
     pub light: Uniforms,
     built_in: Gd<Material>,
+    /// The same without shadow maps, once any ground is beyond them.
+    distant: Option<Gd<ShaderMaterial>>,
     overrides: Vec<Claim>,
-    /// The user's shader that was last looked into, and whether it has canopy.
-    canopy: Option<(InstanceId, Freshness, bool)>,
+    /// The user's shader that was last looked into.
+    inspected: Option<(InstanceId, Freshness, Includes)>,
+}
+
+/// What a terrain's shader has of the add-on's.
+#[derive(Clone, Copy, Default)]
+pub struct Includes {
+    pub canopy: bool,
+    pub far_light: bool,
 }
 
 impl Default for Materials {
@@ -26,8 +35,9 @@ impl Default for Materials {
             uniforms: Uniforms::default(),
             light: Uniforms::default(),
             built_in: material.clone().upcast(),
+            distant: None,
             overrides: Vec::new(),
-            canopy: None,
+            inspected: None,
         };
         materials.supply(&material, true);
         materials
@@ -82,24 +92,42 @@ impl Materials {
         }
     }
 
-    pub fn shows_canopy(&mut self, look: &Look) -> bool {
-        let own = look
-            .material
-            .clone()
-            .and_then(|it| it.try_cast::<ShaderMaterial>().ok());
-        let Some(shader) = own.and_then(|it| it.get_shader()) else {
-            return look.material.is_none();
+    pub fn distant(&mut self) -> Rid {
+        let material = self.distant.clone().unwrap_or_else(|| {
+            let material = shader_material("terrain_distant");
+            self.supply(&material, true);
+            material
+        });
+        self.distant.insert(material).get_rid()
+    }
+
+    pub fn includes(&mut self, look: &Look) -> Includes {
+        let Some(own) = look.material.clone() else {
+            return Includes {
+                canopy: true,
+                far_light: true,
+            };
         };
-        (self.canopy).take_if(|it| it.0 != shader.instance_id() || it.1.is_stale());
+        let Some(shader) = own
+            .try_cast::<ShaderMaterial>()
+            .ok()
+            .and_then(|it| it.get_shader())
+        else {
+            return Includes::default();
+        };
+        (self.inspected).take_if(|it| it.0 != shader.instance_id() || it.1.is_stale());
         let look_into = || {
             let mut freshness = Freshness::default();
             freshness.watch(&shader);
-            let has_canopy = uniform_names(&shader)
-                .iter()
-                .any(|it| *it == "_canopy_count");
-            (shader.instance_id(), freshness, has_canopy)
+            let names = uniform_names(&shader);
+            let has = |name: &str| names.iter().any(|it| *it == name);
+            let includes = Includes {
+                canopy: has("_canopy_count"),
+                far_light: has("_light_cascades"),
+            };
+            (shader.instance_id(), freshness, includes)
         };
-        self.canopy.get_or_insert_with(look_into).2
+        self.inspected.get_or_insert_with(look_into).2
     }
 
     fn claim(&mut self, material: &Gd<ShaderMaterial>) -> bool {

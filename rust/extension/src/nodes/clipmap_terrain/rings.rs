@@ -1,121 +1,62 @@
-//! The meshes of a clipmap. The node draws the centre; each piece of a ring is an instance in the
-//! rendering server, so that the camera and every shadow cascade cull it alone.
+//! The meshes of a clipmap and of its shadow casters. The node itself draws the clipmap's centre.
 
-use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
-use godot::classes::rendering_server::{self as server, InstanceFlags};
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, Material, MeshInstance3D, RenderingServer};
 use godot::prelude::*;
-use terrain_core::clipmap::{HeightBlocks, Lamps, Layout, Piece, Shape};
-use terrain_core::math::Area;
+use terrain_core::clipmap::{HeightBlocks, Lamps, Layout, Piece, Shape, casters};
+use terrain_core::math::{Area, Span};
 
+use super::look::Look;
+use super::piece::{self, Instance, Meshes};
+use super::savings::{Savings, caster_style};
 use crate::servers::bare_mesh::bare_mesh;
-use crate::servers::rid::rid_of;
 use crate::state::ground::Ground;
 
-/// A vertex's y is its level. This one stands for the finest level that has its heights.
+/// Stands for the finest level that has its heights.
 const CENTER_LEVEL: f32 = -1.0;
-
-/// The node's settings that the rings follow.
-#[derive(Clone, PartialEq)]
-pub struct Look {
-    scenario: Rid,
-    visible: bool,
-    layers: u32,
-    shadows: ShadowCastingSetting,
-    gi_mode: GiMode,
-    transparency: f32,
-    cull_margin: f32,
-    /// Setting it replaces the centre's box.
-    custom_aabb: Aabb,
-    pub material: Option<Gd<Material>>,
-    pub overlay: Option<Gd<Material>>,
-}
-
-impl Look {
-    pub fn of(node: &Gd<MeshInstance3D>) -> Self {
-        let surface = || {
-            (node.get_surface_override_material_count() > 0)
-                .then(|| node.get_surface_override_material(0))?
-        };
-        Self {
-            scenario: node
-                .get_world_3d()
-                .map_or(Rid::Invalid, |world| world.get_scenario()),
-            visible: node.is_visible_in_tree(),
-            layers: node.get_layer_mask(),
-            shadows: node.get_cast_shadows_setting(),
-            gi_mode: node.get_gi_mode(),
-            transparency: node.get_transparency(),
-            cull_margin: node.get_extra_cull_margin(),
-            custom_aabb: node.get_custom_aabb(),
-            material: node.get_material_override().or_else(surface),
-            overlay: node.get_material_overlay(),
-        }
-    }
-
-    fn apply(&self, instance: Rid) {
-        let mut server = RenderingServer::singleton();
-        server.instance_set_scenario(instance, self.scenario);
-        server.instance_set_layer_mask(instance, self.layers);
-        let shadows = server::ShadowCastingSetting::from_ord(self.shadows.ord());
-        server.instance_geometry_set_cast_shadows_setting(instance, shadows);
-        server.instance_geometry_set_flag(
-            instance,
-            InstanceFlags::USE_BAKED_LIGHT,
-            self.gi_mode == GiMode::STATIC,
-        );
-        server.instance_geometry_set_flag(
-            instance,
-            InstanceFlags::USE_DYNAMIC_GI,
-            self.gi_mode == GiMode::DYNAMIC,
-        );
-        server.instance_geometry_set_transparency(instance, self.transparency);
-        server.instance_set_extra_visibility_margin(instance, self.cull_margin);
-        server.instance_geometry_set_material_override(instance, rid_of(self.material.as_ref()));
-        server.instance_geometry_set_material_overlay(instance, rid_of(self.overlay.as_ref()));
-    }
-}
+/// Added to the levels of shadow casters.
+const CASTER_LEVELS: f32 = 32.0;
 
 pub fn center_mesh(shape: Shape, material: &Gd<Material>) -> Gd<ArrayMesh> {
-    piece_mesh(Piece::center(shape), CENTER_LEVEL, material)
+    let piece = Piece::center(shape);
+    bare_mesh(
+        piece::vertices(piece, CENTER_LEVEL).collect(),
+        piece.indices(),
+        material,
+    )
 }
 
-fn piece_mesh(piece: Piece, level: f32, material: &Gd<Material>) -> Gd<ArrayMesh> {
-    let flat = piece.mesh();
-    let vertices: PackedVector3Array = flat
-        .vertices
-        .iter()
-        .map(|at| Vector3::new(at.x as f32, level, at.y as f32))
-        .collect();
-    bare_mesh(vertices, flat.indices, material)
+/// The ground as it is on the GPU.
+#[derive(Clone, Copy)]
+pub struct Drawn<'a> {
+    pub ground: &'a Ground,
+    pub layout: Layout,
+    pub casters: Option<Layout>,
+    /// The finest level that has its heights.
+    pub finest: Option<usize>,
+    pub blocks: &'a HeightBlocks,
 }
 
-struct Instance {
-    piece: Piece,
-    rid: Rid,
-    is_shown: bool,
-    _mesh: Gd<ArrayMesh>,
-}
-
-impl Instance {
-    fn new(piece: Piece, level: f32, material: &Gd<Material>, look: &Look) -> Self {
-        let mut server = RenderingServer::singleton();
-        let (mesh, rid) = (piece_mesh(piece, level, material), server.instance_create());
-        server.instance_set_base(rid, mesh.get_rid());
-        server.instance_set_visible(rid, false);
-        look.apply(rid);
-        Self {
-            piece,
-            rid,
-            is_shown: false,
-            _mesh: mesh,
-        }
+impl Drawn<'_> {
+    /// The box around a level's `vertices`, and the bend of their ground.
+    fn measure(&self, level: usize, vertices: Span) -> (Aabb, f32) {
+        let block = self.blocks.over(level, vertices);
+        let [min, max] =
+            [vertices.min, vertices.max].map(|at| self.ground.field.position(at * (1 << level)));
+        let bounds =
+            (self.ground).world_box(Area { min, max }, block.heights.low, block.heights.high);
+        // Large triangles at the horizon would bring it nearer.
+        let is_last = level + 1 == self.layout.shape.levels;
+        (bounds, if is_last { f32::INFINITY } else { block.bend })
     }
-}
 
-impl Drop for Instance {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.rid);
+    fn placement(&self, layout: &Layout, level: usize) -> Placement {
+        Placement {
+            level,
+            center: layout.center(level),
+            hole: layout.hole_offset(level),
+            origin: self.ground.origin,
+        }
     }
 }
 
@@ -145,7 +86,11 @@ impl Ring {
         !std::mem::replace(&mut self.is_placed, true) || has_moved
     }
 
-    fn add(&mut self, pieces: impl IntoIterator<Item = Piece>, make: impl Fn(Piece) -> Instance) {
+    fn add(
+        &mut self,
+        pieces: impl IntoIterator<Item = Piece>,
+        mut make: impl FnMut(Piece) -> Instance,
+    ) {
         for piece in pieces {
             if !self.instances.iter().any(|it| it.piece == piece) {
                 self.instances.push(make(piece));
@@ -153,28 +98,28 @@ impl Ring {
         }
     }
 
-    /// Setting a box also makes the lamps that reach it redraw their shadows.
-    fn show(&mut self, pieces: &[Piece], world_box: impl Fn(Piece) -> Aabb) {
-        let mut server = RenderingServer::singleton();
+    fn show(&mut self, pieces: &[Piece], measure: impl Fn(Piece) -> (Aabb, f32)) {
         for instance in &mut self.instances {
-            let is_shown = pieces.contains(&instance.piece);
-            if std::mem::replace(&mut instance.is_shown, is_shown) != is_shown {
-                server.instance_set_visible(instance.rid, is_shown);
-            }
-            if is_shown {
-                server.instance_set_custom_aabb(instance.rid, world_box(instance.piece));
-            }
+            instance.show(
+                pieces
+                    .contains(&instance.piece)
+                    .then(|| measure(instance.piece)),
+            );
         }
     }
 }
 
 pub struct Rings {
-    material: Gd<Material>,
+    meshes: Meshes,
     /// Built when first shown, by which time the workers are busy with the heights.
     levels: Vec<Ring>,
     center: Ring,
+    /// The casters' centre, and then their rings.
+    casters: Vec<Ring>,
     /// The node's drawn transform that its box was made for.
     transform: Transform3D,
+    /// That box in the world, and the shadows that the node was last told to cast.
+    node: (Aabb, Option<ShadowCastingSetting>),
     look: Option<Look>,
     lamps: Lamps,
 }
@@ -182,96 +127,155 @@ pub struct Rings {
 impl Rings {
     pub fn new(material: &Gd<Material>) -> Self {
         Self {
-            material: material.clone(),
+            meshes: Meshes::new(material),
             levels: Vec::new(),
             center: Ring::default(),
+            casters: Vec::new(),
             transform: Transform3D::IDENTITY,
+            node: (Aabb::default(), None),
             look: None,
             lamps: Lamps::default(),
         }
     }
 
-    fn all(&mut self) -> impl Iterator<Item = &mut Ring> {
+    fn drawn(&mut self) -> impl Iterator<Item = &mut Ring> {
         self.levels.iter_mut().chain([&mut self.center])
     }
 
-    /// A level's heights have changed, and its bounding boxes with them.
-    pub fn outdate(&mut self, level: usize) {
-        for ring in self.all() {
-            ring.is_placed &= ring.placement.is_none_or(|it| it.level != level);
+    /// A level's heights have changed in `vertices`, and the bounding boxes there with them.
+    pub fn outdate(&mut self, level: usize, vertices: Span, layouts: (Layout, Option<Layout>)) {
+        for ring in self.drawn() {
+            let reads =
+                |it: Placement| it.level == level && layouts.0.vertices(level).overlaps(vertices);
+            ring.is_placed &= !ring.placement.is_some_and(reads);
+        }
+        for (ring, layout) in std::iter::zip(&mut self.casters, layouts.1.iter().cycle()) {
+            let read = ring
+                .placement
+                .map(|it| casters::source(it.level, layout.vertices(it.level)));
+            ring.is_placed &= read.is_none_or(|it| it.0 != level || !it.1.overlaps(vertices));
         }
     }
 
     pub fn set_lamps(&mut self, lamps: Lamps) {
         if lamps != self.lamps {
             self.lamps = lamps;
-            self.all().for_each(|ring| ring.is_placed = false);
+            self.drawn().for_each(|ring| ring.is_placed = false);
         }
     }
 
-    /// Shows the levels from `finest` outward.
     pub fn show(
         &mut self,
         node: &Gd<MeshInstance3D>,
         look: Look,
-        ground: &Ground,
-        layout: Layout,
-        finest: Option<usize>,
-        blocks: &HeightBlocks,
+        mut drawn: Drawn,
+        savings: &Savings,
     ) {
-        let transform = node.clone().get_global_transform_interpolated();
-        self.center.is_placed &= std::mem::replace(&mut self.transform, transform) == transform;
+        let caster_look = look.of_casters();
         if self.look.as_ref() != Some(&look) {
-            let instances = self.all().flat_map(|ring| &ring.instances);
+            let instances = self.drawn().flat_map(|ring| &ring.instances);
             instances.for_each(|instance| look.apply(instance.rid));
-            self.center.is_placed = false;
+            let instances = self.casters.iter().flat_map(|ring| &ring.instances);
+            instances.for_each(|instance| caster_look.apply(instance.rid));
+            (self.center.is_placed, self.node.1) = (false, None);
         }
-        let (shape, look) = (layout.shape, &*self.look.insert(look));
-        let finest = finest.filter(|_| look.visible);
-        let placement = |level| Placement {
-            level,
-            center: layout.center(level),
-            hole: layout.hole_offset(level),
-            origin: ground.origin,
-        };
-        let world_box = |level: usize, piece: Piece| {
-            let vertices = layout.place(level, piece);
-            let heights = blocks.bounds(level, vertices);
-            let [min, max] =
-                [vertices.min, vertices.max].map(|at| ground.field.position(at * (1 << level)));
-            ground.world_box(Area { min, max }, heights.low, heights.high)
-        };
-        let instance = |piece, level| Instance::new(piece, level, &self.material, look);
+        drawn.finest = drawn.finest.filter(|_| look.visible);
+        self.show_rings(&look, drawn);
+        self.show_center(node, &look, drawn);
+        self.show_casters(&caster_look, drawn);
 
+        for instance in self.drawn().flat_map(|ring| &mut ring.instances) {
+            instance.restyle(|bounds, bend| savings.style(&look, bounds, bend));
+        }
+        let style = caster_style(&caster_look);
+        for instance in self.casters.iter_mut().flat_map(|ring| &mut ring.instances) {
+            instance.restyle(|_, _| style);
+        }
+        let shadows = savings.style(&look, self.node.0, 0.0).shadows;
+        if self.node.1.replace(shadows) != Some(shadows) {
+            piece::set_shadows(node.get_instance(), shadows);
+        }
+        self.look = Some(look);
+    }
+
+    fn show_rings(&mut self, look: &Look, drawn: Drawn) {
+        let (layout, shape) = (drawn.layout, drawn.layout.shape);
         self.levels.resize_with(shape.levels, Ring::default);
         for (level, ring) in self.levels.iter_mut().enumerate() {
-            let is_shown = finest.is_some_and(|finest| level >= finest);
-            if ring.move_to(is_shown.then(|| placement(level))) {
+            let is_shown = drawn.finest.is_some_and(|finest| level >= finest);
+            if ring.move_to(is_shown.then(|| drawn.placement(&layout, level))) {
                 let mut parts = Vec::new();
                 if is_shown {
                     parts = self.lamps.cut(&layout, level, Piece::ring(shape));
                 }
                 let pieces = Piece::ring(shape).chain(parts.iter().copied());
-                ring.add(pieces, |piece| instance(piece, level as f32));
-                ring.show(&parts, |piece| world_box(level, piece));
+                ring.add(pieces, |piece| {
+                    Instance::new(piece, level as f32, &mut self.meshes, look)
+                });
+                ring.show(&parts, |piece| {
+                    drawn.measure(level, layout.place(level, piece))
+                });
             }
         }
+    }
 
-        let (mut server, whole) = (RenderingServer::singleton(), Piece::center(shape));
-        let has_moved = self.center.move_to(finest.map(placement));
-        if has_moved {
-            let level = finest.unwrap_or_default();
-            let mut parts = self.lamps.cut(&layout, level, finest.map(|_| whole));
-            parts.retain(|&part| part != whole);
-            (self.center).add(parts.iter().copied(), |part| instance(part, CENTER_LEVEL));
-            self.center.show(&parts, |part| world_box(level, part));
-            server.instance_set_visible(node.get_instance(), look.visible && parts.is_empty());
+    fn show_center(&mut self, node: &Gd<MeshInstance3D>, look: &Look, drawn: Drawn) {
+        let transform = node.clone().get_global_transform_interpolated();
+        self.center.is_placed &= std::mem::replace(&mut self.transform, transform) == transform;
+        let (layout, whole) = (drawn.layout, Piece::center(drawn.layout.shape));
+        if !(self.center).move_to(drawn.finest.map(|it| drawn.placement(&layout, it))) {
+            return;
         }
+        let (mut server, level) = (
+            RenderingServer::singleton(),
+            drawn.finest.unwrap_or_default(),
+        );
+        let measure = |piece| drawn.measure(level, layout.place(level, piece));
+        let mut parts = self.lamps.cut(&layout, level, drawn.finest.map(|_| whole));
+        parts.retain(|&part| part != whole);
+        let make = |part| Instance::new(part, CENTER_LEVEL, &mut self.meshes, look);
+        self.center.add(parts.iter().copied(), make);
+        self.center.show(&parts, measure);
+        server.instance_set_visible(node.get_instance(), look.visible && parts.is_empty());
         // The renderer puts this box through the node's drawn transform, which the shader ignores.
-        if let Some(finest) = finest.filter(|_| has_moved && transform.basis.determinant() != 0.0) {
+        if drawn.finest.is_some() && transform.basis.determinant() != 0.0 {
             // A metre covers the rounding of a node that is thousands of kilometres away.
-            let center = transform.affine_inverse() * world_box(finest, whole).grow(1.0);
-            server.instance_set_custom_aabb(node.get_instance(), center);
+            self.node.0 = measure(whole).0.grow(1.0);
+            server.instance_set_custom_aabb(
+                node.get_instance(),
+                transform.affine_inverse() * self.node.0,
+            );
+        }
+    }
+
+    fn show_casters(&mut self, look: &Look, drawn: Drawn) {
+        let Some(layout) = drawn.casters else {
+            return self.casters.clear();
+        };
+        let (shape, finest) = (layout.shape, drawn.finest.map(casters::finest));
+        let finest = finest.filter(|&it| it < shape.levels);
+        self.casters.resize_with(shape.levels + 1, Ring::default);
+        for (index, ring) in self.casters.iter_mut().enumerate() {
+            let own = index.checked_sub(1);
+            let level = finest
+                .and_then(|finest| own.map_or(Some(finest), |it| (it >= finest).then_some(it)));
+            if !ring.move_to(level.map(|it| drawn.placement(&layout, it))) {
+                continue;
+            }
+            let pieces = match (level, own) {
+                (None, _) => Vec::new(),
+                (_, None) => vec![Piece::center(shape)],
+                _ => Piece::pinwheel(shape).collect(),
+            };
+            let named = CASTER_LEVELS + own.map_or(CENTER_LEVEL, |it| it as f32);
+            ring.add(pieces.iter().copied(), |piece| {
+                Instance::new(piece, named, &mut self.meshes, look)
+            });
+            let level = level.unwrap_or_default();
+            ring.show(&pieces, |piece| {
+                let (source, vertices) = casters::source(level, layout.place(level, piece));
+                drawn.measure(source, vertices)
+            });
         }
     }
 }

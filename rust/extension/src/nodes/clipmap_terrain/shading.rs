@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use terrain_core::clipmap::{
-    CellArea, CellPoint, ChannelChange, Channels, NORMAL_REACH, Pyramid, Shape,
+    CellArea, CellPoint, ChannelChange, Channels, NORMAL_REACH, Pyramid, Samples, Shape,
 };
 use terrain_core::field::Field;
 use terrain_core::ground::Cover;
@@ -112,15 +112,15 @@ impl Shading {
         }
     }
 
-    pub fn follow(&mut self, field: &Arc<Field>, cover: &Arc<Cover>, viewer: CellPoint) {
-        self.choose_channels(field, cover);
-        let (tiles, cells) = (&mut self.current, self.shape.resolution as usize);
+    pub fn follow(&mut self, samples: &Arc<Samples>, cover: &Arc<Cover>, viewer: CellPoint) {
+        self.choose_channels(&samples.field, cover);
+        let tiles = &mut self.current;
         tiles.pyramid.follow(
             viewer,
             |key, texels| tiles.texture.store(key.layer(), texels.as_flattened()),
             |key| {
-                let (field, channels) = (field.clone(), tiles.channels.clone());
-                move || channels.tile(&field, key, cells)
+                let (samples, channels) = (samples.clone(), tiles.channels.clone());
+                move || channels.tile(&samples, key)
             },
         );
     }

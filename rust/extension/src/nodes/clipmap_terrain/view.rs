@@ -6,13 +6,16 @@ use glam::{DVec2, DVec3, I64Vec2};
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{
-    CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Shape,
-    spacing,
+    CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Samples,
+    Shape, casters, spacing,
 };
 use terrain_core::field::Field;
 use terrain_core::ground::Cover;
+use terrain_core::math::Span;
 
-use super::rings::{Look, Rings};
+use super::look::Look;
+use super::rings::{Drawn, Rings};
+use super::savings::Savings;
 use super::shading::Shading;
 use crate::platform::workers;
 use crate::servers::texture_array::{Texel, TextureArray};
@@ -34,6 +37,7 @@ pub struct Snapping {
 #[derive(Clone, Copy, PartialEq)]
 struct Published {
     layout: Layout,
+    casters: Option<Layout>,
     finest: Option<usize>,
     finest_normals: Option<usize>,
     origin: DVec3,
@@ -42,9 +46,13 @@ struct Published {
 pub struct View {
     published: Option<Published>,
     layout: Layout,
+    /// They have less slack, and so snap by themselves.
+    casters: Option<Layout>,
     viewer: CellPoint,
     /// Seconds, or `None` when a snap is due at once.
     since_snap: Option<f64>,
+    /// Kept while tiles are being made.
+    samples: Option<Arc<Samples>>,
     heights: Pyramid<HeightTile>,
     blocks: HeightBlocks,
     // Before the textures, so that it is dropped first.
@@ -56,18 +64,22 @@ pub struct View {
 impl View {
     pub fn new(shape: Shape, material: &Gd<Material>, ground: &Ground, cover: &Cover) -> Self {
         let heights = Pyramid::new(&workers::streamer(), shape.levels, shape.half()).seen_in(shape);
+        let layout = |shape| Layout {
+            shape,
+            snapped_at: CellPoint::default(),
+        };
+        let size = HeightTile::size(shape.half()).as_ivec2();
         Self {
-            layout: Layout {
-                shape,
-                snapped_at: CellPoint::default(),
-            },
+            layout: layout(shape),
+            casters: casters::shape(shape).map(layout),
+            samples: None,
             viewer: CellPoint::default(),
             since_snap: None,
             published: None,
             blocks: HeightBlocks::new(heights.layers(), shape.half()),
             rings: Rings::new(material),
             height_texture: TextureArray::empty(
-                Vector2i::splat(shape.half() as i32),
+                Vector2i::new(size.x, size.y),
                 heights.layers(),
                 Texel::TwoFloats,
             ),
@@ -93,7 +105,12 @@ impl View {
     fn finest_heights(&self) -> Option<usize> {
         let layout = self.layout;
         (self.heights).finest(self.viewer, |level| {
-            layout.vertices(level).groups(layout.shape.half())
+            let drawn = layout.vertices(level);
+            let cast = self
+                .casters
+                .map_or(drawn, |it| casters::read_from(&it, level));
+            let (min, max) = (drawn.min.min(cast.min), drawn.max.max(cast.max));
+            Span { min, max }.groups(layout.shape.half())
         })
     }
 
@@ -137,24 +154,41 @@ impl View {
             self.layout.snapped_at = self.viewer;
             self.since_snap = Some(0.0);
         }
-        self.stream_heights(ground);
-        self.shading.follow(&ground.field, cover, self.viewer);
+        if let Some(casters) =
+            (self.casters.as_mut()).filter(|it| it.strayed(self.viewer) > it.shape.slack())
+        {
+            casters.snapped_at = self.viewer;
+        }
+        let samples = (self.samples.take()).filter(|it| Arc::ptr_eq(&it.field, &ground.field));
+        let resolution = self.layout.shape.resolution as usize;
+        let samples =
+            samples.unwrap_or_else(|| Arc::new(Samples::new(ground.field.clone(), resolution)));
+        self.stream_heights(&samples);
+        self.shading.follow(&samples, cover, self.viewer);
+        // Each job holds one too.
+        self.samples = Some(samples).filter(|it| Arc::strong_count(it) > 1);
     }
 
-    fn stream_heights(&mut self, ground: &Ground) {
-        let cells = self.layout.shape.resolution as usize;
+    fn stream_heights(&mut self, samples: &Arc<Samples>) {
+        let layouts = (self.layout, self.casters);
         self.heights.follow(
             self.viewer,
             |key, tile| {
                 (self.height_texture).store(key.layer(), bytemuck::cast_slice(&tile.texels));
                 self.blocks.store(key, &tile);
-                self.rings.outdate(key.level);
+                let vertices = Span::group(key.index, layouts.0.shape.half());
+                self.rings.outdate(key.level, vertices, layouts);
             },
             |key| {
-                let field = ground.field.clone();
-                move || HeightTile::new(&field, key, cells / 2)
+                let samples = samples.clone();
+                move || HeightTile::new(&samples, key)
             },
         );
+    }
+
+    /// Whether its resolution leaves room for coarser shadow casters.
+    pub fn can_have_casters(&self) -> bool {
+        self.casters.is_some()
     }
 
     /// Hands the renderer what has arrived.
@@ -163,13 +197,21 @@ impl View {
         ground: &Ground,
         node: &Gd<MeshInstance3D>,
         look: Look,
+        savings: &Savings,
         uniforms: &mut Uniforms,
     ) {
         let (layout, shape) = (self.layout, self.layout.shape);
         let finest_normals = self.shading.show(self.viewer, uniforms);
         let finest = finest_normals.and(self.finest_heights());
-        self.rings
-            .show(node, look, ground, layout, finest, &self.blocks);
+        let casters = self.casters.filter(|_| savings.has_casters);
+        let drawn = Drawn {
+            ground,
+            layout,
+            casters,
+            finest,
+            blocks: &self.blocks,
+        };
+        self.rings.show(node, look, drawn, savings);
 
         // The shader counts from here, so that its numbers stay small however far the field goes.
         let anchor = layout.center(0);
@@ -177,6 +219,7 @@ impl View {
         uniforms.set("_viewer", Vector2::new(viewer.x, viewer.y));
         let state = Some(Published {
             layout,
+            casters,
             finest,
             finest_normals,
             origin: ground.origin,
@@ -187,8 +230,12 @@ impl View {
         let anchor_metres = ground.field.position(anchor);
         let pair =
             |a: DVec2, b: DVec2| Vector4::new(a.x as f32, a.y as f32, b.x as f32, b.y as f32);
-        let per_level = |entry: &dyn Fn(usize) -> Vector4| {
-            (0..MAX_LEVELS).map(entry).collect::<PackedVector4Array>()
+        let per_level = |entry: &dyn Fn(&Layout, usize) -> Vector4| {
+            let layouts = [layout, casters.unwrap_or(layout)];
+            let entries = layouts
+                .iter()
+                .flat_map(|it| (0..MAX_LEVELS).map(move |level| entry(it, level)));
+            PackedVector4Array::from(Vec::from_iter(entries))
         };
         uniforms.set("_heights", self.height_texture.rid());
         uniforms.set("_cell_size", ground.field.cell_size);
@@ -209,18 +256,18 @@ impl View {
         uniforms.set("_anchor_in_field", pair(in_period, anchor_metres));
         uniforms.set(
             "_level_places",
-            per_level(&|level| {
+            per_level(&|layout, level| {
                 let center = layout.center(level) * (1 << level) - anchor;
                 pair(center.as_dvec2(), layout.hole_offset(level).as_dvec2())
             }),
         );
         uniforms.set(
             "_level_windows",
-            per_level(&|level| {
+            per_level(&|layout, level| {
                 // One more window on top keeps every texel coordinate positive.
                 let window = I64Vec2::splat((4 * shape.resolution) << level);
                 let texel = (anchor.rem_euclid(window) + window).as_dvec2() / spacing(level);
-                let (start, end) = shape.morph(level);
+                let (start, end) = layout.shape.morph(level);
                 pair(
                     texel,
                     DVec2::new(1.0 / spacing(level), -start) / (end - start),

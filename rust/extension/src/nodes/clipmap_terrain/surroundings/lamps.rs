@@ -1,8 +1,8 @@
-//! Where the lamps are, for the renderers that light a mesh with only a few.
+//! Where the lamps are: those with shadows, and all for the renderers that light a mesh with only a few.
 
 use std::collections::BTreeSet;
 
-use godot::classes::{Light3D, MeshInstance3D, ProjectSettings};
+use godot::classes::{Light3D, MeshInstance3D, ProjectSettings, ReflectionProbe, VisualInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::Lamps;
 
@@ -13,11 +13,15 @@ use crate::state::ground::Ground;
 const KINDS: [&str; 2] = ["OmniLight3D", "SpotLight3D"];
 /// Seconds between two looks at the lamps, which do not signal that they have moved.
 const INTERVAL: f64 = 0.5;
+/// Metres that a lamp with shadows may move in that time.
+const STRAYING: f32 = 15.0;
 
 pub struct LampList {
     known: BTreeSet<InstanceId>,
     /// Of each kind, for one mesh. Forward+ has none.
     limit: Option<usize>,
+    /// What those with shadows reach, and the probes that capture shadows.
+    pub shadowed: Vec<Aabb>,
     /// In seconds.
     pub until_read: f64,
 }
@@ -33,6 +37,7 @@ impl Default for LampList {
                 Renderer::Mobile => Some(8),
                 Renderer::Compatibility => setting.try_to::<u32>().ok().map(|it| it as usize),
             },
+            shadowed: Vec::new(),
             until_read: 0.0,
         }
     }
@@ -40,7 +45,7 @@ impl Default for LampList {
 
 impl LampList {
     pub fn consider(&mut self, node: &Gd<Node>) {
-        if self.limit.is_some() && node.clone().try_cast::<Light3D>().is_ok() {
+        if KINDS.iter().any(|&class| node.is_class(class)) || node.is_class("ReflectionProbe") {
             self.known.insert(node.instance_id());
             self.until_read = 0.0;
         }
@@ -54,17 +59,32 @@ impl LampList {
         delta: f64,
     ) -> Option<Lamps> {
         self.until_read -= delta;
-        let limit = self.limit.filter(|_| self.until_read <= 0.0)?;
+        if self.until_read > 0.0 {
+            return None;
+        }
         self.until_read = INTERVAL;
         self.known.retain(|id| id.lookup_validity());
-        let mut kinds = [Vec::new(), Vec::new()];
-        for &id in self.known.iter().filter(|_| self.known.len() > limit) {
-            let light = Gd::<Light3D>::from_instance_id(id);
-            if let Some(kind) = KINDS.iter().position(|&class| light.is_class(class))
-                && is_beside(&light, terrain)
-                && light.is_visible_in_tree()
+        self.shadowed.clear();
+        let (mut kinds, limit) = ([Vec::new(), Vec::new()], self.limit.unwrap_or(usize::MAX));
+        for &id in &self.known {
+            let node = Gd::<VisualInstance3D>::from_instance_id(id);
+            let has_shadows = match node.clone().try_cast::<Light3D>() {
+                Ok(light) => light.has_shadow(),
+                Err(other) => other
+                    .try_cast::<ReflectionProbe>()
+                    .is_ok_and(|it| it.are_shadows_enabled()),
+            };
+            let is_counted = self.known.len() > limit;
+            if !((has_shadows || is_counted)
+                && is_beside(&node, terrain)
+                && node.is_visible_in_tree())
             {
-                let bounds = light.get_global_transform() * light.get_aabb();
+                continue;
+            }
+            let bounds = node.get_global_transform() * node.get_aabb();
+            self.shadowed
+                .extend(has_shadows.then(|| bounds.grow(STRAYING)));
+            if let Some(kind) = KINDS.iter().position(|&class| node.is_class(class)) {
                 // The centre's box is a metre larger than its mesh.
                 kinds[kind].push(cells(bounds.grow(1.0), ground));
             }

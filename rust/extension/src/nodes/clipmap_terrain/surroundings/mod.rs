@@ -3,6 +3,7 @@
 mod captures;
 mod lamps;
 mod sun;
+mod views;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
@@ -15,6 +16,7 @@ use crate::state::viewer;
 pub use captures::{Captures, Progress};
 use lamps::LampList;
 pub use sun::{Sun, Suns};
+pub use views::Views;
 
 const CLASSES: [&str; 3] = [
     "Light3D",
@@ -33,6 +35,11 @@ pub struct Surroundings {
 impl Surroundings {
     pub fn read_lamps_again(&mut self) {
         self.lamps.until_read = 0.0;
+    }
+
+    /// What the lamps and probes that have shadows reach.
+    pub fn local_shadows(&self) -> &[Aabb] {
+        &self.lamps.shadowed
     }
 
     /// Takes in new nodes. Gives the lamps whenever it has looked at them again.

@@ -1,0 +1,115 @@
+//! A second, coarser clipmap that is drawn only into shadow maps.
+//!
+//! It has a quarter of the resolution, and so two more levels. Its level covers the same ground as
+//! the drawn one that is two finer, whose tiles hold its heights. Those lie under the drawn ground,
+//! which would otherwise be shaded wherever a large triangle bridges a hollow.
+
+use std::iter::zip;
+
+use super::blocks::larger;
+use super::samples::Square;
+use super::{Layout, MAX_LEVELS, Shape};
+use crate::math::Span;
+
+/// Drawn cells to one of a caster. `clipmap.gdshaderinc` agrees.
+pub(super) const STRIDE: usize = 4;
+const EXTRA_LEVELS: usize = STRIDE.ilog2() as usize;
+/// A smaller clipmap has no room for its morph.
+const LEAST_RESOLUTION: i64 = 32;
+
+/// The casters of a drawn clipmap, unless that is coarse already.
+pub fn shape(drawn: Shape) -> Option<Shape> {
+    let shape = Shape {
+        resolution: drawn.resolution / STRIDE as i64,
+        levels: (drawn.levels + EXTRA_LEVELS).min(MAX_LEVELS),
+    };
+    (shape.resolution >= LEAST_RESOLUTION).then_some(shape)
+}
+
+/// The finest level that has its heights, when that of the drawn clipmap is `drawn`.
+pub fn finest(drawn: usize) -> usize {
+    drawn + EXTRA_LEVELS * usize::from(drawn > 0)
+}
+
+/// The drawn level that holds a caster level's `vertices`, and the same in its own cells.
+pub fn source(level: usize, vertices: Span) -> (usize, Span) {
+    let finer = level.min(EXTRA_LEVELS);
+    let [min, max] = [vertices.min, vertices.max].map(|at| at * (1 << finer));
+    (level - finer, Span { min, max })
+}
+
+/// The vertices of a drawn level that the casters of this layout read.
+pub fn read_from(layout: &Layout, drawn: usize) -> Span {
+    let level = drawn + EXTRA_LEVELS;
+    source(level, layout.vertices(level)).1
+}
+
+/// For every other vertex of a tile, its height in a caster of every second one and of every fourth.
+/// The squares reach [`STRIDE`] cells beyond the tile, and `finer` has twice the vertices.
+pub(super) fn texels(own: &Square, next: &Square, finer: Option<&Square>) -> Vec<[f32; 2]> {
+    let mut floor =
+        Vec::from_iter(zip(&own.heights, &next.heights).map(|(own, next)| -larger(-own, -next)));
+    if let Some(finer) = finer {
+        lower_to_hollows(&mut floor, own, finer);
+    }
+    // Only the finest level has casters of every second vertex.
+    let halves = finer.is_none().then(|| sunk(own, &floor, 2));
+    let quarters = sunk(own, &floor, STRIDE);
+    let side = own.side - 1 - 2 * STRIDE;
+    let rows = (STRIDE..STRIDE + side).step_by(2);
+    let vertices = rows.clone().flat_map(|z| rows.clone().map(move |x| (x, z)));
+    let texel = |(x, z): (usize, usize)| {
+        let at = |it: &Square, stride: usize| it.heights[z / stride * it.side + x / stride];
+        [
+            halves.as_ref().map_or(0.0, |it| at(it, 2)),
+            at(&quarters, STRIDE),
+        ]
+    };
+    vertices.map(texel).collect()
+}
+
+/// The level inside is still drawn where a caster begins to take over, and has deeper hollows.
+fn lower_to_hollows(floor: &mut [f32], own: &Square, finer: &Square) {
+    let (doubled, row) = (own.doubled(), finer.side);
+    let depths =
+        Vec::from_iter(zip(&doubled.heights, &finer.heights).map(|(own, finer)| own - finer));
+    for z in 1..own.side - 1 {
+        for x in 1..own.side - 1 {
+            let (at, fine) = (z * own.side + x, 2 * (z * row + x));
+            let around =
+                [0, 1, row, row - 1].map(|step| larger(depths[fine - step], depths[fine + step]));
+            floor[at] = -larger(
+                -floor[at],
+                around.into_iter().fold(0.0, larger) - own.heights[at],
+            );
+        }
+    }
+}
+
+/// Every `stride`th vertex, lowered until the cells around it lie under `floor`.
+fn sunk(own: &Square, floor: &[f32], stride: usize) -> Square {
+    let (row, side) = (own.side, own.side.div_ceil(stride));
+    let mut heights = Vec::from_iter(
+        (0..side * side).map(|at| own.heights[(at / side * row + at % side) * stride]),
+    );
+    for (x, z) in (0..side - 1).flat_map(|z| (0..side - 1).map(move |x| (x, z))) {
+        let corners = [(x, z), (x + 1, z), (x, z + 1), (x + 1, z + 1)];
+        let [a, b, c, d] = corners.map(|(x, z)| own.heights[(z * row + x) * stride]);
+        let mut excess = 0.0;
+        for down in 0..=stride {
+            let floor = &floor[(z * stride + down) * row + x * stride..][..=stride];
+            for (right, floor) in floor.iter().enumerate() {
+                let [u, v] = [right, down].map(|it| it as f32 / stride as f32);
+                let chord = match right + down <= stride {
+                    true => a + (b - a) * u + (c - a) * v,
+                    false => d + (c - d) * (1.0 - u) + (b - d) * (1.0 - v),
+                };
+                excess = larger(excess, chord - floor);
+            }
+        }
+        for ((x, z), height) in zip(corners, [a, b, c, d]) {
+            heights[z * side + x] = heights[z * side + x].min(height - excess);
+        }
+    }
+    Square { side, heights }
+}
