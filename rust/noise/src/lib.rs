@@ -34,6 +34,8 @@ pub struct Noise {
     placement: Placement,
     octaves: (i32, f32),
     warp_amplitude: f32,
+    bound: f32,
+    steepest: Option<f64>,
 }
 
 impl Noise {
@@ -45,8 +47,12 @@ impl Noise {
         let octaves = fractal::octaves(&settings);
         let finest = fractal::largest(settings.frequency, settings.fractal_lacunarity, octaves.0);
         let (finest_warp, reach) = warp::extremes(&settings);
+        let placement = Placement::new(scale, settings.offset, finest.max(finest_warp), reach);
+        let unwarped = fractal::steepest(&settings).map(|it| it * placement.scale().abs());
         Self {
-            placement: Placement::new(scale, settings.offset, finest.max(finest_warp), reach),
+            placement,
+            bound: fractal::bound(&settings),
+            steepest: unwarped.filter(|it| it.is_finite() && !settings.domain_warp_enabled),
             octaves,
             warp_amplitude: warp::amplitude(&settings),
             settings,
@@ -60,13 +66,12 @@ impl Noise {
 
     /// No value is farther from zero than this.
     pub fn bound(&self) -> f32 {
-        fractal::bound(&self.settings)
+        self.bound
     }
 
     /// The most that the value changes over a metre, where that is known.
     pub fn steepest(&self) -> Option<f64> {
-        let unwarped = fractal::steepest(&self.settings)? * self.placement.scale().abs();
-        (!self.settings.domain_warp_enabled).then_some(unwarped)
+        self.steepest
     }
 
     /// Writes the value at each point to `out`, as far as the shortest slice goes.

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::site::Site;
 use super::stack::{Below, Samples};
 use super::{BATCH, Blend, Field, Layer, Mask, Source, Stack};
-use crate::math::{Bounds, in_reach};
+use crate::math::{Area, Bounds, in_reach};
 
 pub const MAX_BIOMES: usize = 32;
 
@@ -80,8 +80,9 @@ impl Biomes {
         self.0.iter().flat_map(|it| &it.mask)
     }
 
-    pub(super) fn bounds_over(&self, below: Bounds) -> Bounds {
-        let own = |it: &Biome| (it.layers.iter()).fold(below, |below, it| it.bounds_over(below));
+    pub(super) fn bounds_over(&self, below: Bounds, area: Area) -> Bounds {
+        let own =
+            |it: &Biome| (it.layers.iter()).fold(below, |below, it| it.bounds_over(below, area));
         self.0.iter().map(own).fold(below, Bounds::union)
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::{DVec2, I64Vec2, Mat3};
 
 use super::Field;
-use super::tile_tree::{Summary, TileTree};
+use super::summary::Summary;
+use super::tile_tree::TileTree;
 use crate::math::Area;
 
 /// The most in one layer.

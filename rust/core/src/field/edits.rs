@@ -6,9 +6,10 @@ use glam::DVec2;
 
 use super::features::Form;
 use super::paint::{Paint, UNPAINTED};
-use super::tile_tree::Summary;
-use super::{Aspect, BATCH, Below, Blend, Features, Field, Grid, MAX_HEIGHT, Mask, Sculpt, toward};
-use crate::math::{Area, Bounds};
+use super::summary::Summary;
+use super::{Aspect, BATCH, Below, Blend, Features, Field, Grid, Mask, Sculpt, toward};
+use crate::math::Area;
+use crate::memo::Digest;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edits {
@@ -50,18 +51,6 @@ impl SculptLayer {
             heights[point] = toward(below, self.blend.of(below, rise), weights[point]);
         });
     }
-
-    fn summary(&self) -> Summary {
-        let own = self.sculpt.tiles.summary();
-        let once = Summary::of_blend(self.blend, own.rise);
-        Summary {
-            // Each sublayer multiplies.
-            gain: (0..own.over_paths.max(1)).fold(once.gain, |gain, _| gain * once.gain),
-            painted: self.sculpt.painted_layers(),
-            holes: own.holes,
-            ..once
-        }
-    }
 }
 
 /// Holds all the points.
@@ -98,10 +87,37 @@ impl Edits {
         self.sculpts.iter().map(|layer| &layer.sculpt)
     }
 
-    fn summary(&self) -> Summary {
-        let features = self.stamps.summary().upon(self.paths.summary());
-        let sculpts = self.sculpts.iter().map(SculptLayer::summary);
-        sculpts.fold(features, Summary::upon)
+    /// Adds all that the heights and holes in `area` depend on, and little that lies elsewhere.
+    pub(super) fn add_version_in(&self, area: Area, digest: &mut Digest) {
+        // Names each, so that a new one is not forgotten.
+        let Self {
+            sculpts,
+            stamps,
+            paths,
+            holes_closed,
+            rises_ignored,
+            rises_on_paths_ignored,
+        } = self;
+        let flags = [holes_closed, rises_ignored, rises_on_paths_ignored];
+        digest.add(flags.iter().fold(0, |bits, &&it| bits << 1 | u64::from(it)));
+        stamps.add_version_in(area, digest);
+        paths.add_version_in(area, digest);
+        for SculptLayer {
+            sculpt,
+            blend,
+            mask,
+        } in sculpts
+        {
+            let before = *digest;
+            (sculpt.tiles).outline(sculpt.keys_under(area), &mut |_, it| {
+                digest.add(it.number())
+            });
+            if *digest != before {
+                digest.add(sculpt.cell_size.to_bits());
+                digest.add(*blend as u64);
+                digest.add(mask.as_ref().map_or(0, |it| it.version().number()));
+            }
+        }
     }
 
     /// Changes at most `BATCH` heights.
@@ -146,23 +162,6 @@ impl Edits {
                 sculpt.holes(xs, zs, |point| heights[point] = f32::NAN);
             }
         }
-    }
-
-    pub(super) fn bounds_over(&self, below: Bounds) -> Bounds {
-        if self.is_empty() {
-            return below;
-        }
-        let summary = self.summary();
-        let pulled = below.union(summary.level);
-        let mut ends = [
-            pulled.low + summary.rise.low,
-            pulled.high + summary.rise.high,
-        ];
-        if summary.gain > 0.0 {
-            let most = pulled.high.max(-pulled.low) + summary.rise.high - summary.rise.low;
-            ends = [-1.0, 1.0].map(|sign| sign * most * summary.gain.min(f32::MAX));
-        }
-        Bounds::of(ends.map(|end| end.clamp(-MAX_HEIGHT, MAX_HEIGHT)))
     }
 
     pub(super) fn changes_since(&self, older: &Self, aspect: Aspect, cell_size: f64) -> Vec<Area> {
@@ -246,7 +245,8 @@ impl Field {
 
     /// A bit for each ground layer that is painted anywhere.
     pub fn painted_set(&self) -> u32 {
-        self.edits.summary().painted
+        let brushed = self.edits.sculpts().map(Sculpt::painted_layers);
+        brushed.fold(self.edits.summary().painted, |all, it| all | it)
     }
 
     /// The paint of brushes and paths at the vertex nearest to each point.

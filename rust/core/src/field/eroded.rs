@@ -59,7 +59,7 @@ impl Erosions {
                 index,
                 erosion,
                 lift,
-                bounds: erosion.bounds_over(Layer::bounds_of(&layers[..index])),
+                bounds: erosion.bounds_over(Layer::bounds_of(&layers[..index], Area::EVERYWHERE)),
                 tiles: same.map_or_else(|| Arc::new(TileCache::new(4)), |it| it.tiles.clone()),
                 room,
             })

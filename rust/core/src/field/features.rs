@@ -6,9 +6,11 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, I64Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tile_tree::{Summary, TileTree};
+use super::summary::Summary;
+use super::tile_tree::TileTree;
 use super::{Path, Stamp};
-use crate::math::Area;
+use crate::math::{Area, split};
+use crate::memo::Digest;
 
 /// Metres across a bucket of the finest grid. Each further grid's are four times as wide.
 const BUCKET: f64 = 32.0;
@@ -145,6 +147,22 @@ impl Features {
         grids.fold(Summary::NOTHING, Summary::upon)
     }
 
+    /// That of the buckets that reach into `area`.
+    pub(super) fn summary_in(&self, area: Area) -> Summary {
+        let grids = self.grids.iter().enumerate();
+        let summaries = grids.map(|(grid, tree)| tree.summary_in(area.squares(side(grid))));
+        summaries.fold(Summary::NOTHING, Summary::upon)
+    }
+
+    /// Adds the versions of the buckets that reach into `area`.
+    pub(super) fn add_version_in(&self, area: Area, digest: &mut Digest) {
+        for (grid, tree) in self.grids.iter().enumerate() {
+            tree.outline(area.squares(side(grid)), &mut |_, it| {
+                digest.add(it.number())
+            });
+        }
+    }
+
     /// Whether a bucket that reaches into `area` has what is `wanted`.
     pub(super) fn any(&self, area: Area, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
         let mut grids = self.grids.iter().enumerate();
@@ -199,12 +217,15 @@ impl Features {
         let Some(finest) = self.grids.iter().position(|grid| !grid.is_empty()) else {
             return;
         };
-        let (mut bucket, mut parts, mut merged) = (I64Vec2::MAX, &[][..], Vec::<&Part>::new());
+        let (mut bucket, mut parts, mut merged) = (Area::NOWHERE, &[][..], Vec::<&Part>::new());
+        let per_metre = side(finest).recip();
         for (index, (&x, &z)) in xs.iter().zip(zs).enumerate() {
             let point = DVec2::new(x, z);
-            let key = Area::around(point, 0.0).squares(side(finest)).min;
-            if key != bucket {
-                (bucket, parts) = (key, &[]);
+            // Both ways of finding a bucket are exact, as its side is a power of two.
+            if !bucket.has(point) {
+                let scaled = point * per_metre;
+                let key = I64Vec2::new(split(scaled.x).0, split(scaled.y).0);
+                (bucket, parts) = (Area::square(key, side(finest)), &[]);
                 merged.clear();
                 let grids = self.grids[finest..].iter().zip(0_u32..);
                 for more in grids.filter_map(|(tree, up)| tree.get(key >> (2 * up))) {

@@ -90,7 +90,7 @@ impl Layer {
     /// Blends it into `heights`, while its mask reads the site's ground.
     pub(super) fn apply_on(&self, site: &Site, heights: &mut [f32]) {
         let values = &mut [0.0; BATCH][..heights.len()];
-        if self.covers_everything() {
+        if self.covers(Area::EVERYWHERE) {
             self.values(site, Some(heights), values);
             for (height, &value) in heights.iter_mut().zip(&*values) {
                 *height = self.blend.of(*height, value);
@@ -131,13 +131,15 @@ impl Layer {
         }
     }
 
-    fn covers_everything(&self) -> bool {
-        let ends = match &self.source {
-            Source::Map(map) => map.area() != Area::EVERYWHERE,
-            Source::Mosaic(map) => map.area() != Area::EVERYWHERE,
-            _ => false,
-        };
-        self.mask.is_none() && !ends
+    /// Whether it counts in full all over `area`.
+    #[inline]
+    fn covers(&self, area: Area) -> bool {
+        self.mask.is_none()
+            && match &self.source {
+                Source::Map(map) => map.covers(area),
+                Source::Mosaic(map) => map.covers(area),
+                _ => true,
+            }
     }
 
     /// `reached` is what a curve reads, if that is not the site's ground.
@@ -262,49 +264,52 @@ impl Layer {
             .fold(own, u64::max)
     }
 
-    /// The most that the ground rises in a metre with this layer, where that is known.
-    pub(super) fn steepest_over(&self, below: f64) -> Option<f64> {
-        let own = match &self.source {
-            Source::Biomes(biomes) if biomes.layers().next().is_none() => below,
-            Source::Noise {
-                noise, amplitude, ..
-            } if self.mask.is_none() => noise.steepest()? * f64::from(amplitude.abs()),
-            _ => return None,
-        };
-        match self.blend {
-            Blend::Add => Some(below + own),
-            Blend::Min | Blend::Max | Blend::Replace => Some(below.max(own)),
-            Blend::Multiply => None,
-        }
+    /// Those of `layers` over flat ground in `area`.
+    pub(super) fn bounds_of(layers: &[Self], area: Area) -> Bounds {
+        (layers.iter()).fold(Bounds::of([0.0]), |below, layer| {
+            layer.bounds_over(below, area)
+        })
     }
 
-    /// Those of `layers` over flat ground.
-    pub(super) fn bounds_of(layers: &[Self]) -> Bounds {
-        (layers.iter()).fold(Bounds::of([0.0]), |below, layer| layer.bounds_over(below))
-    }
-
-    pub(super) fn bounds_over(&self, below: Bounds) -> Bounds {
+    /// Those of the ground in `area` with this layer.
+    pub(super) fn bounds_over(&self, below: Bounds, area: Area) -> Bounds {
         let own = match &self.source {
             Source::Noise {
                 noise,
                 amplitude,
                 offset,
-            } => Bounds::of([-1.0, 1.0].map(|sign| sign * noise.bound() * amplitude + offset)),
-            Source::Map(map) => map.bounds(),
-            Source::Mosaic(map) => map.bounds(),
-            Source::Group(stack) => stack.bounds(),
+            } => Bounds::of(range_in(noise, area).map(|value| value * amplitude + offset)),
+            Source::Map(map) => map.bounds_in(area),
+            Source::Mosaic(map) => map.bounds_in(area),
+            Source::Group(stack) => stack.bounds_in(area),
             Source::Remap(remap) => remap.bounds_over(below),
             Source::Erosion(erosion) => erosion.bounds_over(below),
-            Source::Biomes(biomes) => biomes.bounds_over(below),
+            Source::Biomes(biomes) => biomes.bounds_over(below, area),
         };
         // Each blend is monotonic in either argument, so its extremes lie at the corners.
         let corners = [below.low, below.high]
             .into_iter()
             .flat_map(|below| [own.low, own.high].map(|own| self.blend.of(below, own)));
-        if self.covers_everything() {
+        if self.covers(area) {
             Bounds::of(corners)
         } else {
             Bounds::of(corners).union(below)
         }
     }
+}
+
+/// The lowest and highest value that `noise` can have in `area`, by its steepest slope.
+fn range_in(noise: &Noise, area: Area) -> [f32; 2] {
+    let most = noise.bound();
+    let radius = area.min.distance(area.max) / 2.0;
+    let spread = noise.steepest().map(|it| (it * radius) as f32);
+    let Some(spread) = spread.filter(|&it| it < most && area != Area::EVERYWHERE) else {
+        return [-most, most];
+    };
+    let (middle, mut value) = (area.min.midpoint(area.max), [0.0]);
+    noise.sample(&[middle.x], &[middle.y], &mut value);
+    [
+        (value[0] - spread).max(-most),
+        (value[0] + spread).min(most),
+    ]
 }

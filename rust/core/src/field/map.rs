@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, I64Vec2};
 
-use crate::math::{Area, Bounds, catmull_rom, ease, split};
+use crate::math::{Area, Bounds, Span, catmull_rom, ease, split};
 use crate::raster::{Place, Raster, Voids};
 
 /// What lies beyond a map's last pixel.
@@ -35,6 +35,9 @@ pub trait Pixels {
 
     fn range(&self) -> (f32, f32);
 
+    /// Holds the values of these pixels, which are all its own.
+    fn range_in(&self, pixels: Span) -> (f32, f32);
+
     /// Rectangles of pixels that together cover all that hold data.
     fn parts(&self) -> impl Iterator<Item = Area>;
 
@@ -48,11 +51,15 @@ impl Pixels for Raster {
 
     #[inline]
     fn block<const N: usize>(&self, columns: [usize; N], rows: [usize; N]) -> [[f32; N]; N] {
-        rows.map(|y| columns.map(|x| self.value(x, y)))
+        self.block(columns, rows)
     }
 
     fn range(&self) -> (f32, f32) {
         self.range()
+    }
+
+    fn range_in(&self, pixels: Span) -> (f32, f32) {
+        self.range_in(pixels)
     }
 
     fn parts(&self) -> impl Iterator<Item = Area> {
@@ -115,28 +122,39 @@ impl<P: Pixels> PlacedMap<P> {
         out: &mut [f32],
         kernel: impl Fn(f32) -> [f32; TAPS],
     ) {
-        let taps = |pixel: f64, size: usize| {
-            let (whole, fraction) = split(pixel);
-            let first = whole - (TAPS as i64 / 2 - 1);
-            (self.pixels::<TAPS>(first, size), kernel(fraction as f32))
-        };
         let [width, height] = self.raster.size();
         for ((x, z), out) in xs.iter().zip(zs).zip(out) {
             let pixel = (DVec2::new(*x, *z) - self.position) / self.pixel_size;
-            let (columns, across) = taps(pixel.x, width);
-            let (rows, down) = taps(pixel.y, height);
-            let row_values = self.raster.block(columns, rows).map(|row| mix(row, across));
+            let (columns, across) = self.taps(pixel.x, width);
+            let (rows, down) = self.taps(pixel.y, height);
+            let (across, down) = (kernel(across), kernel(down));
+            let block = self.raster.block(columns, rows);
+            let row_values = std::array::from_fn(|row| mix(block[row], across));
             *out = mix(row_values, down) * self.scale + self.offset;
         }
     }
 
+    /// The stored pixels around a place on one axis, and how far it is between the middle two.
+    #[inline(always)]
+    fn taps<const TAPS: usize>(&self, pixel: f64, size: usize) -> ([usize; TAPS], f32) {
+        let (whole, fraction) = split(pixel);
+        (
+            self.pixels(whole - (TAPS as i64 / 2 - 1), size),
+            fraction as f32,
+        )
+    }
+
     /// The stored pixels that stand for `TAPS` in a row from `first`.
-    #[inline]
+    #[inline(always)]
     fn pixels<const TAPS: usize>(&self, first: i64, size: usize) -> [usize; TAPS] {
         let size = size as i64;
         if first >= 0 && first + TAPS as i64 <= size {
             return std::array::from_fn(|tap| first as usize + tap);
         }
+        self.pixels_past_edge(first, size)
+    }
+
+    fn pixels_past_edge<const TAPS: usize>(&self, first: i64, size: i64) -> [usize; TAPS] {
         std::array::from_fn(|tap| {
             let index = first + tap as i64;
             let stored = match self.edge {
@@ -160,16 +178,30 @@ impl<P: Pixels> PlacedMap<P> {
         let pixels = self.pixel_area();
         for ((x, z), weight) in xs.iter().zip(zs).zip(weights) {
             let point = DVec2::new(*x, *z);
-            let distances = self.raster.parts().map(|part| {
-                let [min, max] =
-                    [part.min, part.max].map(|it| self.position + it * self.pixel_size);
-                point.distance(point.clamp(min.max(pixels.min), max.min(pixels.max)))
-            });
+            let distances =
+                (self.parts(pixels)).map(|it| point.distance(point.clamp(it.min, it.max)));
             let beyond = distances.fold(f64::MAX, f64::min);
             if beyond > 0.0 {
                 *weight *= ease((1.0 - beyond / fade_width) as f32);
             }
         }
+    }
+
+    /// [`Pixels::parts`] in metres, as far as they lie in `within`.
+    #[inline]
+    fn parts(&self, within: Area) -> impl Iterator<Item = Area> {
+        self.raster.parts().map(move |part| Area {
+            min: (self.position + part.min * self.pixel_size).max(within.min),
+            max: (self.position + part.max * self.pixel_size).min(within.max),
+        })
+    }
+
+    /// Whether it fades nowhere in `area`.
+    #[inline]
+    pub(super) fn covers(&self, area: Area) -> bool {
+        !matches!(self.edge, Edge::None { .. })
+            || area != Area::EVERYWHERE
+                && (self.parts(self.pixel_area())).any(|it| it.union(area) == it)
     }
 
     pub fn pixel_area(&self) -> Area {
@@ -187,8 +219,40 @@ impl<P: Pixels> PlacedMap<P> {
         }
     }
 
-    pub(super) fn bounds(&self) -> Bounds {
-        let (low, high) = self.raster.range();
+    /// The stored pixels that samples in `area` read.
+    fn pixels_under(&self, area: Area) -> Span {
+        let ends =
+            Area::holding([area.min, area.max].map(|it| (it - self.position) / self.pixel_size));
+        let further = i64::from(self.interpolation == Interpolation::Cubic);
+        let along = |axis: usize| {
+            let size = self.raster.size()[axis];
+            let first = split(ends.min[axis]).0.saturating_sub(further);
+            let last = split(ends.max[axis]).0.saturating_add(1 + further);
+            let turns =
+                |every: usize| first.div_euclid(every as i64) != last.div_euclid(every as i64);
+            let starts_anew = match self.edge {
+                Edge::Repeat => turns(size),
+                Edge::Mirror => turns((size - 1).max(1)),
+                Edge::Clamp | Edge::None { .. } => false,
+            };
+            let [a, b] = match starts_anew {
+                true => [0, size - 1],
+                false => [first, last].map(|it| self.pixels::<1>(it.min(i64::MAX - 1), size)[0]),
+            };
+            (a.min(b) as i64, a.max(b) as i64)
+        };
+        let (x, z) = (along(0), along(1));
+        Span {
+            min: I64Vec2::new(x.0, z.0),
+            max: I64Vec2::new(x.1, z.1),
+        }
+    }
+
+    pub(super) fn bounds_in(&self, area: Area) -> Bounds {
+        let (low, high) = match area == Area::EVERYWHERE {
+            true => self.raster.range(),
+            false => self.raster.range_in(self.pixels_under(area)),
+        };
         // In two dimensions Catmull-Rom's negative weights sum to 9/32 at most.
         let overshoot = match self.interpolation {
             Interpolation::Linear => 0.0,

@@ -5,6 +5,7 @@ use super::stack::{Below, Samples};
 use super::{BATCH, Field, Layer, Source};
 use crate::erosion::MAX_WATER_DISTANCE;
 use crate::math::ease;
+use crate::memo::Version;
 
 /// Ground that is flatter than this many degrees faces less and less in any direction.
 const FACELESS_SLOPE: f32 = 3.0;
@@ -76,7 +77,7 @@ struct Factor {
 
 /// A product of factors.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mask(Vec<Factor>);
+pub struct Mask(Vec<Factor>, Version);
 
 impl Band {
     pub fn between(min: f32, max: f32, softness: f32) -> Self {
@@ -238,7 +239,7 @@ impl Mask {
     /// The measure itself, clamped to 0..1.
     pub fn of(measure: Measure) -> Self {
         let band = None;
-        Self(vec![Factor { measure, band }])
+        Self(vec![Factor { measure, band }], Version::fresh())
     }
 
     /// The layer's height over flat ground, clamped to 0..1.
@@ -271,6 +272,7 @@ impl Mask {
 
     /// Gives its noises the seeds that they have in another world.
     pub fn reseed(&mut self, world: u64) {
+        self.1 = Version::fresh();
         for factor in &mut self.0 {
             if let Measure::Layer(layer) = &mut factor.measure {
                 layer.reseed(world);
@@ -294,13 +296,17 @@ impl Mask {
             band.max = f32::INFINITY;
         }
         let band = Some(band);
-        Self(vec![Factor { measure, band }])
+        Self(vec![Factor { measure, band }], Version::fresh())
     }
 
     /// Counts only as far as both do.
     pub fn times(mut self, other: Self) -> Self {
         self.0.extend(other.0);
-        self
+        Self(self.0, Version::fresh())
+    }
+
+    pub(super) fn version(&self) -> Version {
+        self.1
     }
 
     /// How far from a point the ground can change its weight, in metres.

@@ -21,6 +21,7 @@ mod palette;
 mod path;
 mod paving;
 mod ray;
+mod ray_tiles;
 mod recent;
 mod registry;
 mod remap;
@@ -32,10 +33,12 @@ mod stack;
 mod stamp;
 mod stored;
 mod sublayers;
+mod summary;
 mod surface;
 mod tile;
 mod tile_tree;
 mod tint;
+mod walk;
 mod waters;
 
 use std::borrow::Cow;
@@ -280,7 +283,12 @@ impl Field {
 
     /// Heights that the ground never leaves.
     pub fn bounds(&self) -> Bounds {
-        self.edits.bounds_over(self.layers.bounds())
+        self.bounds_in(Area::EVERYWHERE)
+    }
+
+    /// Heights that samples in `area` never leave, but for rounding. It costs about one sample.
+    pub fn bounds_in(&self, area: Area) -> Bounds {
+        self.edits.bounds_over(self.layers.bounds_in(area), area)
     }
 
     /// Where heights, holes, paint, tint or clearing may differ from those of `older`.

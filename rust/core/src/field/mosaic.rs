@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::map::Pixels;
 use super::{Blend, Edge, Layer, PlacedMap, Source};
-use crate::math::{Area, Bounds};
+use crate::math::{Area, Bounds, Span};
 use crate::raster::{Contact, Place, Raster, Voids};
 
 /// The most that one tile's pixels may be finer than another's.
@@ -40,6 +40,21 @@ impl Tile {
             between_pixels(raster, pixel / self.span)
         };
         value * self.map.scale + self.map.offset
+    }
+
+    fn heights(&self, (low, high): (f32, f32)) -> [f32; 2] {
+        [low, high].map(|value| value * self.map.scale + self.map.offset)
+    }
+
+    /// Holds the values that it reads for an area within it.
+    fn range_in(&self, area: Area) -> (f32, f32) {
+        let last = size_of(&self.map).as_i64vec2() - 1;
+        let [min, max] =
+            [area.min, area.max].map(|it| ((it - self.area.min) / self.span).as_i64vec2());
+        self.map.raster.range_in(Span {
+            min: min.min(last),
+            max: (max + 1).min(last),
+        })
     }
 
     /// Whether the height at a point within the tile rests on a sample that was filled in.
@@ -115,11 +130,25 @@ impl Pixels for Mosaic {
     }
 
     fn range(&self) -> (f32, f32) {
-        let bounds = Bounds::of(self.tiles.iter().flat_map(|Tile { map, .. }| {
-            let (low, high) = map.raster.range();
-            [low, high].map(|value| value * map.scale + map.offset)
-        }));
+        let tiles = self.tiles.iter();
+        let bounds = Bounds::of(tiles.flat_map(|it| it.heights(it.map.raster.range())));
         (bounds.low, bounds.high)
+    }
+
+    fn range_in(&self, pixels: Span) -> (f32, f32) {
+        let area = Area {
+            min: pixels.min.as_dvec2(),
+            max: pixels.max.as_dvec2(),
+        };
+        let mut touched = self.tiles.iter().filter(|it| it.area.overlaps(area));
+        match (touched.next(), touched.next()) {
+            (Some(tile), None) if tile.area.union(area) == tile.area => {
+                let bounds = Bounds::of(tile.heights(tile.range_in(area)));
+                (bounds.low, bounds.high)
+            }
+            // Pixels at a seam may come from any tile around.
+            _ => self.range(),
+        }
     }
 
     fn parts(&self) -> impl Iterator<Item = Area> {

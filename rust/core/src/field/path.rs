@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::course::{Course, MAX_BANK, PIECE, fade};
 use super::junction::Junction;
-use super::tile_tree::Summary;
+use super::summary::Summary;
 use super::{Blend, MAX_HEIGHT, Ribbon, Stamp};
 use crate::math::{Area, Bounds, in_reach, mix_bits};
 use crate::water::{Kind, Reach, Station};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{DVec2, I64Vec2};
 
 use super::palette::Palette;
+use super::summary::Summary;
 use super::tile::{SIDE, Sublayer, Tile, index_in_tile, read, vertices_of};
-use super::tile_tree::{Summary, TileTree};
+use super::tile_tree::TileTree;
 use super::{Aspect, CopyEdits};
 use crate::math::{Area, Span, split};
 
@@ -156,9 +157,13 @@ impl Sculpt {
 
     /// Whether a tile that reaches into `area` has what is `wanted`.
     pub(super) fn any(&self, area: Area, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
-        let side = self.cell_size * SIDE as f64;
-        wanted(&self.tiles.summary())
-            && (self.tiles).any(area.grown(self.cell_size).squares(side), wanted)
+        wanted(&self.tiles.summary()) && self.tiles.any(self.keys_under(area), wanted)
+    }
+
+    /// Those of the tiles that samples in `area` may read.
+    pub(super) fn keys_under(&self, area: Area) -> Span {
+        area.grown(self.cell_size)
+            .squares(self.cell_size * SIDE as f64)
     }
 
     fn cursor(&self) -> Cursor<'_> {

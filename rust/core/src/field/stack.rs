@@ -14,6 +14,7 @@ use glam::I64Vec2;
 use rustc_hash::FxHashMap;
 
 use super::eroded::Erosions;
+use super::ray_tiles::RayTiles;
 use super::site::{Site, vertex_at};
 use super::{BATCH, Layer};
 use crate::erosion::Tiles;
@@ -22,7 +23,7 @@ use crate::memo::TileCache;
 
 /// Vertices across a tile, which is one batch.
 const SIDE: i64 = 16;
-/// 4 MB.
+/// 4 MB, and 19 MB for as many tiles of rays.
 const CACHED_TILES: usize = 4096;
 /// With fewer points to a tile, sampling just those costs less than the tile would save.
 const DENSE_POINTS: usize = 8;
@@ -45,6 +46,7 @@ pub(super) struct Shared {
     has_repeats: bool,
     /// By the number of layers, the bits of the cell size and the spacing, and the tile.
     cache: TileCache<(usize, [u64; 2], I64Vec2), [f32; BATCH]>,
+    ray_tiles: RayTiles,
 }
 
 /// Scattered heights that one call has found, by the number of layers and the bits of the position.
@@ -88,6 +90,7 @@ impl Stack {
             layers,
             sea_level,
             cache: TileCache::new(tiles),
+            ray_tiles: RayTiles::new(tiles),
         }))
     }
 
@@ -100,7 +103,11 @@ impl Stack {
     }
 
     pub fn cached_tiles(&self) -> usize {
-        self.0.cache.count() + self.0.erosions.cached_tiles()
+        self.0.cache.count() + self.0.erosions.cached_tiles() + self.0.ray_tiles.count()
+    }
+
+    pub(super) fn ray_tiles(&self) -> &RayTiles {
+        &self.0.ray_tiles
     }
 
     #[inline]
@@ -119,8 +126,15 @@ impl Stack {
         }
     }
 
-    pub(super) fn bounds(&self) -> Bounds {
-        self.0.erosions.bounds_with_channels(Layer::bounds_of(self))
+    pub(super) fn bounds_in(&self, area: Area) -> Bounds {
+        match self.has_erosion() {
+            // It brings ground from far away.
+            true => self
+                .0
+                .erosions
+                .bounds_with_channels(Layer::bounds_of(self, Area::EVERYWHERE)),
+            false => Layer::bounds_of(self, area),
+        }
     }
 
     /// Where its ground may differ from that of `older`. Each later layer spreads a change by its reach.

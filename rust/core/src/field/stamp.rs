@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2, DVec3};
 
-use super::tile_tree::Summary;
+use super::summary::Summary;
 use super::{Blend, Edge, Interpolation, PlacedMap};
 use crate::math::{Area, Bounds, ease};
 use crate::raster::Raster;
@@ -116,7 +116,7 @@ impl Stamp {
 
     pub(super) fn summary(&self) -> Summary {
         let values = match &self.relief {
-            Relief::Map(map) => map.bounds(),
+            Relief::Map(map) => map.bounds_in(Area::EVERYWHERE),
             Relief::Level(height) => Bounds::of([*height]),
         };
         Summary::of_blend(self.blend, values)

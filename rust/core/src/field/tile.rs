@@ -8,7 +8,7 @@ use super::Aspect;
 use super::paint::{BANK, Paint, UNPAINTED};
 use super::path::UNNAMED;
 use super::stored::TileLine;
-use super::tile_tree::Summary;
+use super::summary::Summary;
 use super::tint::{self, TintBytes};
 use crate::math::{Bounds, Span};
 

@@ -8,83 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::I64Vec2;
 
-use crate::math::{Bounds, Span};
+use super::summary::Summary;
+use crate::math::Span;
+use crate::memo::Version;
 
 /// Makes every key positive, and keeps the field's origin off the edges of large branches.
 const BIAS: i64 = 0x1555_5555_5555;
-
-/// What some tiles do to the ground, at most.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Summary {
-    /// What they add to a height. It includes zero.
-    pub rise: Bounds,
-    /// Heights that they pull the ground toward.
-    pub level: Bounds,
-    /// The largest factor that they multiply by, or zero if they never do.
-    pub gain: f32,
-    /// A bit for each ground layer that they paint, or in a sculpt for each slot of its palette.
-    pub painted: u32,
-    pub holes: bool,
-    pub tinted: bool,
-    pub wet: bool,
-    pub clears: bool,
-    pub water: bool,
-    pub pads: bool,
-    /// The most sublayers of edits on paths that one of them holds.
-    pub over_paths: u32,
-    /// Whether they hold edits that do not say which path they were made on.
-    pub unnamed_paths: bool,
-}
-
-impl Summary {
-    pub const NOTHING: Self = Self {
-        rise: Bounds {
-            low: 0.0,
-            high: 0.0,
-        },
-        level: Bounds::EMPTY,
-        gain: 0.0,
-        painted: 0,
-        holes: false,
-        tinted: false,
-        wet: false,
-        clears: false,
-        water: false,
-        pads: false,
-        over_paths: 0,
-        unnamed_paths: false,
-    };
-
-    /// For things in different places.
-    pub fn beside(self, other: Self) -> Self {
-        Self {
-            rise: self.rise.union(other.rise),
-            level: self.level.union(other.level),
-            gain: self.gain.max(other.gain),
-            painted: self.painted | other.painted,
-            holes: self.holes || other.holes,
-            tinted: self.tinted || other.tinted,
-            wet: self.wet || other.wet,
-            clears: self.clears || other.clears,
-            water: self.water || other.water,
-            pads: self.pads || other.pads,
-            over_paths: self.over_paths.max(other.over_paths),
-            unnamed_paths: self.unnamed_paths || other.unnamed_paths,
-        }
-    }
-
-    /// For things that may lie on one another.
-    pub fn upon(self, other: Self) -> Self {
-        Self {
-            rise: Bounds {
-                low: self.rise.low + other.rise.low,
-                high: self.rise.high + other.rise.high,
-            },
-            gain: (self.gain * other.gain).max(self.gain.max(other.gain)),
-            ..self.beside(other)
-        }
-    }
-}
 
 pub(super) struct TileTree<T>(Link<T>);
 
@@ -97,6 +26,8 @@ struct Node<T> {
     /// It is `1 << shift` keys across. Branches with one child are left out.
     shift: u32,
     summary: Summary,
+    /// New whenever a tile in it changes.
+    version: Version,
     count: usize,
     content: Content<T>,
     swept: Swept,
@@ -130,6 +61,16 @@ impl<T> Node<T> {
             Content::Tile(_) => &[],
             Content::Branch(children) => children,
         }
+    }
+
+    /// Only the children under `keys` are touched, which for a single query is one.
+    #[inline]
+    fn any_child(&self, keys: Span, mut wanted: impl FnMut(&Self) -> bool) -> bool {
+        let (own, children) = (self.keys(), self.children());
+        let common = own.within(keys);
+        let [min, max] = [common.min, common.max].map(|it| (it - own.min) >> (self.shift - 2));
+        let child = |x: i64, z: i64| children[(z * 4 + x) as usize].as_deref();
+        (min.y..max.y + 1).any(|z| (min.x..max.x + 1).any(|x| child(x, z).is_some_and(&mut wanted)))
     }
 
     fn tile(&self) -> Option<&T> {
@@ -181,25 +122,35 @@ impl<T> TileTree<T> {
 
     /// Whether a tile among `keys` has a summary that is `wanted`.
     pub fn any(&self, keys: Span, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
-        fn search<T>(link: &Link<T>, keys: Span, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
-            let Some(node) = link.as_deref() else {
-                return false;
-            };
-            let own = node.keys();
-            if !(wanted(&node.summary) && own.overlaps(keys)) {
-                return false;
-            }
-            let Content::Branch(children) = &node.content else {
-                return true;
-            };
-            // Only the children under `keys` are touched, which for a single query is one.
-            let common = own.within(keys);
-            let [min, max] = [common.min, common.max].map(|it| (it - own.min) >> (node.shift - 2));
-            (min.y..=max.y).any(|z| {
-                (min.x..=max.x).any(|x| search(&children[(z * 4 + x) as usize], keys, wanted))
-            })
+        fn search<T>(node: &Node<T>, keys: Span, wanted: impl Fn(&Summary) -> bool + Copy) -> bool {
+            wanted(&node.summary)
+                && node.keys().overlaps(keys)
+                && (node.shift == 0 || node.any_child(keys, |it| search(it, keys, wanted)))
         }
-        search(&self.0, keys, wanted)
+        (self.0.as_deref()).is_some_and(|root| search(root, keys, wanted))
+    }
+
+    /// Calls `found` for a few tiles and branches that together are just the tiles among `keys`.
+    pub fn outline(&self, keys: Span, found: &mut impl FnMut(&Summary, Version)) {
+        fn visit<T>(node: &Node<T>, keys: Span, found: &mut impl FnMut(&Summary, Version)) {
+            let own = node.keys();
+            if own.within(keys) == own {
+                found(&node.summary, node.version);
+            } else if own.overlaps(keys) {
+                node.any_child(keys, |child| {
+                    visit(child, keys, found);
+                    false
+                });
+            }
+        }
+        self.0.iter().for_each(|root| visit(root, keys, found));
+    }
+
+    /// That of the tiles among `keys`.
+    pub fn summary_in(&self, keys: Span) -> Summary {
+        let mut all = Summary::NOTHING;
+        self.outline(keys, &mut |summary, _| all = all.beside(*summary));
+        all
     }
 
     /// The tiles among `keys`, in an order that depends on their keys alone.
@@ -283,6 +234,7 @@ impl<T: Clone> TileTree<T> {
                 corner: key + BIAS,
                 shift: 0,
                 summary,
+                version: Version::fresh(),
                 count: 1,
                 content: Content::Tile(tile),
                 swept: Swept::default(),
@@ -307,13 +259,14 @@ fn put<T: Clone>(link: &mut Link<T>, key: I64Vec2, leaf: Link<T>) {
             corner: key >> shift << shift,
             shift,
             summary: Summary::NOTHING,
+            version: Version::fresh(),
             count: 0,
             content: Content::Branch(children),
             swept: Swept::default(),
         });
     }
     let node = Arc::make_mut(&mut shared);
-    node.swept = Swept::default();
+    (node.swept, node.version) = (Swept::default(), Version::fresh());
     if let Content::Branch(children) = &mut node.content {
         put(&mut children[slot(key, node.shift)], key, leaf);
         let present = || children.iter().flatten();

@@ -3,8 +3,8 @@
 use glam::{DVec2, I64Vec2, Vec3, Vec4};
 
 use super::edits::area_of;
+use super::summary::Summary;
 use super::tile::{Plane, Tile, read, write};
-use super::tile_tree::Summary;
 use super::{Field, Grid};
 use crate::math::Span;
 

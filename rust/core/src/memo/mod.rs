@@ -7,6 +7,7 @@
 #[cfg(test)]
 mod tests;
 mod tile_cache;
+mod version;
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
@@ -17,6 +18,7 @@ use std::thread::{self, ThreadId};
 use parking_lot::{Mutex, ReentrantMutex, RwLock};
 
 pub use tile_cache::TileCache;
+pub use version::{Digest, Version};
 
 /// An input whose changes come with no notice.
 pub trait Polled: Send + Sync {

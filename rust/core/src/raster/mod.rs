@@ -3,10 +3,14 @@
 pub mod container;
 mod fit;
 mod place;
+mod ranges;
 
 use std::fmt;
 
 use half::f16;
+
+use crate::math::{Bounds, Span};
+use ranges::Ranges;
 
 pub use fit::Fit;
 pub use place::{Contact, Place, Voids};
@@ -78,13 +82,35 @@ impl Samples {
     /// The value that a sample stands for.
     #[inline]
     pub fn value(&self, index: usize) -> f32 {
+        self.values([[index]])[0][0]
+    }
+
+    /// It looks at their type only once.
+    #[inline(always)]
+    fn values<const N: usize>(&self, indices: [[usize; N]; N]) -> [[f32; N]; N] {
+        #[inline(always)]
+        fn each<T: Copy, const N: usize>(
+            samples: &[T],
+            indices: [[usize; N]; N],
+            value: impl Fn(T) -> f32,
+        ) -> [[f32; N]; N] {
+            let mut values = [[0.0; N]; N];
+            for (out, &index) in values
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(indices.as_flattened())
+            {
+                *out = value(samples[index]);
+            }
+            values
+        }
         match self {
-            Self::Unit8(samples) => f32::from(samples[index]) / 255.0,
-            Self::Unit16(samples) => f32::from(samples[index]) / 65535.0,
-            Self::U16(samples) => f32::from(samples[index]),
-            Self::I16(samples) => f32::from(samples[index]),
-            Self::F16(samples) => f16::from_bits(samples[index]).to_f32(),
-            Self::F32(samples) => samples[index],
+            Self::Unit8(samples) => each(samples, indices, |it| f32::from(it) / 255.0),
+            Self::Unit16(samples) => each(samples, indices, |it| f32::from(it) / 65535.0),
+            Self::U16(samples) => each(samples, indices, f32::from),
+            Self::I16(samples) => each(samples, indices, f32::from),
+            Self::F16(samples) => each(samples, indices, |it| f16::from_bits(it).to_f32()),
+            Self::F32(samples) => each(samples, indices, |it| it),
         }
     }
 
@@ -96,38 +122,6 @@ impl Samples {
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         with_samples!(self, samples => bytemuck::cast_slice_mut(samples))
     }
-
-    /// The lowest and highest value, or `None` if any is not finite.
-    fn range(&self) -> Option<(f32, f32)> {
-        fn levels<T: Copy + Ord + Into<f32>>(samples: &[T], top: f32) -> (f32, f32) {
-            let (low, high) = extremes(samples.iter().copied(), samples[0]);
-            (low.into() / top, high.into() / top)
-        }
-        fn floats(values: impl Iterator<Item = f32>) -> (f32, f32) {
-            // Integers that sort as the floats do, NaN outermost, so that the loop vectorises.
-            let sortable = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-            let mut keys = values.map(|value| sortable(value.to_bits() as i32));
-            let first = keys.next().unwrap_or(0);
-            let (low, high) = extremes(keys, first);
-            let value = |key| f32::from_bits(sortable(key) as u32);
-            (value(low), value(high))
-        }
-        let (low, high) = match self {
-            Self::Unit8(samples) => levels(samples, 255.0),
-            Self::Unit16(samples) => levels(samples, 65535.0),
-            Self::U16(samples) => levels(samples, 1.0),
-            Self::I16(samples) => levels(samples, 1.0),
-            Self::F16(samples) => floats(samples.iter().map(|&bits| f16::from_bits(bits).to_f32())),
-            Self::F32(samples) => floats(samples.iter().copied()),
-        };
-        (low.is_finite() && high.is_finite()).then_some((low, high))
-    }
-}
-
-fn extremes<T: Copy + Ord>(values: impl Iterator<Item = T>, first: T) -> (T, T) {
-    values.fold((first, first), |(low, high), value| {
-        (low.min(value), high.max(value))
-    })
 }
 
 /// An immutable grid of finite values, at least 1 by 1.
@@ -136,6 +130,7 @@ pub struct Raster {
     width: usize,
     height: usize,
     range: (f32, f32),
+    ranges: Ranges,
     eight_bit: bool,
     samples: Samples,
 }
@@ -146,7 +141,7 @@ impl Raster {
         if found != expected {
             return Err(RasterError::WrongCount { expected, found });
         }
-        let range = samples.range().ok_or(RasterError::NotFinite)?;
+        let ranges = Ranges::of(&samples, width).ok_or(RasterError::NotFinite)?;
         let eight_bit = match &samples {
             Samples::Unit8(_) => true,
             Samples::Unit16(levels) => levels.iter().all(|level| level % 257 == 0),
@@ -155,7 +150,8 @@ impl Raster {
         Ok(Self {
             width,
             height,
-            range,
+            range: ranges.whole(),
+            ranges,
             eight_bit,
             samples,
         })
@@ -178,6 +174,30 @@ impl Raster {
     pub fn value(&self, x: usize, y: usize) -> f32 {
         debug_assert!(x < self.width);
         self.samples.value(y * self.width + x)
+    }
+
+    /// The values where these columns and rows cross, row by row.
+    #[inline]
+    pub fn block<const N: usize>(&self, columns: [usize; N], rows: [usize; N]) -> [[f32; N]; N] {
+        let mut indices = [columns; N];
+        for (indices, row) in indices.iter_mut().zip(rows) {
+            indices.iter_mut().for_each(|it| *it += row * self.width);
+        }
+        self.samples.values(indices)
+    }
+
+    /// Holds the values of `pixels`, which must lie inside the map. It is quick for any number.
+    pub fn range_in(&self, pixels: Span) -> (f32, f32) {
+        const FEW: u64 = 36;
+        if pixels.count() > FEW {
+            return self.ranges.around(pixels).unwrap_or(self.range);
+        }
+        let bounds = Bounds::of(
+            pixels
+                .iter()
+                .map(|it| self.value(it.x as usize, it.y as usize)),
+        );
+        (bounds.low, bounds.high)
     }
 
     /// The lowest and the highest value.

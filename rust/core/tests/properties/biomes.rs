@@ -7,7 +7,7 @@ use terrain_core::ground::{Cover, Rule};
 
 use crate::scenery::{bits, field, layer, point, rounding, seeded};
 
-fn biomes() -> impl Strategy<Value = Vec<Biome>> {
+pub fn biomes() -> impl Strategy<Value = Vec<Biome>> {
     let mask = prop::option::weighted(0.9, layer().prop_map(Mask::of_layer));
     let biome = (mask, prop::collection::vec(layer(), 0..3));
     prop::collection::vec(

@@ -16,14 +16,14 @@ const REACH: i64 = 70;
 
 /// In cells.
 #[derive(Clone, Debug)]
-enum Step {
+pub enum Step {
     Brush(DVec2, f64, Tool),
     Stamp(DVec2, DVec2, Blend),
     Path([DVec2; 4], f64),
     Remove,
 }
 
-fn step() -> impl Strategy<Value = Step> {
+pub fn step() -> impl Strategy<Value = Step> {
     use Blend::*;
     let tool = prop_oneof![
         (-9.0..9.0).prop_map(|amount| Tool::Raise { amount }),
@@ -41,7 +41,7 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
-fn take(step: Step, field: &mut Field, placed: &mut Vec<Arc<Feature>>) {
+pub fn take(step: Step, field: &mut Field, placed: &mut Vec<Arc<Feature>>) {
     let cell = field.cell_size;
     let form = match step {
         Step::Brush(at, radius, tool) => {

@@ -1,3 +1,5 @@
+mod skipping;
+
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -9,7 +9,7 @@ use terrain_core::math::{Area, Span};
 
 use crate::scenery::*;
 
-fn mask() -> impl Strategy<Value = Mask> {
+pub fn mask() -> impl Strategy<Value = Mask> {
     let radius = || select(vec![0.0, 0.0, 3.0, 9.0]);
     let measure = prop_oneof![
         1 => Just((Measure::Height, 10.0)),
@@ -55,7 +55,7 @@ fn remap() -> impl Strategy<Value = Layer> {
     )
 }
 
-fn masked() -> impl Strategy<Value = Layer> {
+pub fn masked() -> impl Strategy<Value = Layer> {
     let masks = prop::collection::vec(mask(), 1..3);
     (prop_oneof![3 => layer(), 1 => remap()], masks).prop_map(|(layer, masks)| Layer {
         mask: masks.into_iter().reduce(Mask::times),

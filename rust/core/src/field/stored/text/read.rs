@@ -15,8 +15,8 @@ use crate::field::paint::{BANK, PAINT_LAYERS};
 use crate::field::palette::{Label, Palette};
 use crate::field::stored::copies;
 use crate::field::stored::unpack::{take, unpack_cell_size, unpack_tile, unpack_words};
+use crate::field::summary::Summary;
 use crate::field::tile::Tile;
-use crate::field::tile_tree::Summary;
 use crate::field::{CopyEdits, MAX_COPY_EDITS, MAX_SCULPT_TILES, Sculpt};
 
 const MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
