@@ -86,6 +86,11 @@ float _mipmap(vec2 dx, vec2 dy, int side) {
 	return 0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)) * float(side * side), 1.0));
 }
 
+// Mixes two mipmaps only around the change from one to the next. Elsewhere a look-up reads half as much.
+float _brilinear(float mipmap) {
+	return floor(mipmap) + clamp(fract(mipmap) * 5.0 - 2.0, 0.0, 1.0);
+}
+
 // Adds the textures' colour and bump along two world directions, at one size.
 void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 up, float size, float weight) {
 	float rate = abs(layer.y) * pow(_GROWTH, -size);
@@ -108,7 +113,7 @@ void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 
 	float across = bands - band;
 	// Nor does a hard seam show from there.
 	float seam = size > 0.5 ? 0.0 : smoothstep(0.42, 0.58, abs(across));
-	float mipmap = _mipmap(dx, dy, textureSize(_ground_surface, 0).x);
+	float mipmap = _brilinear(_mipmap(dx, dy, textureSize(_ground_surface, 0).x));
 	for (int patch_index = 0; patch_index < (seam > 0.0 ? 2 : 1); patch_index++) {
 		vec3 at = vec3(fract(uv + fract((band + float(patch_index) * sign(across)) * vec2(0.755, 0.57))), layer.x);
 		float share = weight * (patch_index == 0 ? 1.0 - seam : seam);
@@ -162,7 +167,9 @@ _Texel _layer_texel(int index, _Spot spot) {
 	}
 	float growth = log2(max(spot.eye_distance * layer.y / _GROW_AFTER, 1.0)) / log2(_GROWTH);
 	float size = min(floor(growth), 1.0);
-	float larger = smoothstep(0.0, 0.25, growth - size);
+	// Patches change at different distances, so that few pixels need both sizes and no ring shows.
+	float start = clamp(0.1 + 0.5 * (size < 0.5 ? spot.near.b : spot.far.a), 0.001, 0.2);
+	float larger = smoothstep(start, start + 0.07, growth - size);
 	_Texel sum = _Texel(vec4(0.0), vec3(0.0), vec2(0.0));
 	// One loop over what counts here, so that the look-ups are compiled once and skipped as one.
 	// It counts in bits, as a loop over floats may never end on a NaN.
@@ -190,7 +197,8 @@ vec4 _noise_at(_Spot spot, float period) {
 	// Wrapped here, as samplers round negative coordinates differently and a snap would show.
 	vec2 uv = spot.at.xz / period + fract(_anchor_in_field.xy / period);
 	float mipmap = _mipmap(spot.dx.xz / period, spot.dy.xz / period, textureSize(_ground_noise, 0).x);
-	return textureLod(_ground_noise, fract(uv), mipmap) - 0.5;
+	// Its smallest features are too faint to show where one mipmap gives way to the next.
+	return textureLod(_ground_noise, fract(uv), round(mipmap)) - 0.5;
 }
 
 // From the renderer's colours to about sRGB, in which all renderers mix tint alike.

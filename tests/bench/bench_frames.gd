@@ -9,7 +9,9 @@ const DepthError = preload("support/depth_error.gd")
 const Player = preload("support/player.gd")
 
 const RUNS = ["gl_compatibility", "forward_plus"]
-const FRAME_TARGETS = {Products.TERRAIN3D: "<= 0.6", Products.LIGHTWEIGHT: "< 1"}
+const FRAME_TARGETS = {
+	Products.TERRAIN3D: "<= 0.35", Products.LIGHTWEIGHT: "< 1", Products.HTERRAIN: "<= 0.7"
+}
 
 
 func bench_view_walking():
@@ -70,8 +72,8 @@ func compare(view):
 		if product != Products.LIGHTWEIGHT:
 			figures[product] = await measure_geometry(view, product, depth_error)
 	var targets = {
-		"triangles": "<= 0.6",
-		"depth error mean": "<= 1",
+		"triangles": "<= 0.35",
+		"depth error mean": "<= 0.7",
 		"depth error 99th percentile": "<= 1",
 	}
 	for peer in figures.keys().slice(1):

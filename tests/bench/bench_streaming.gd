@@ -46,7 +46,7 @@ func bench_main_thread_in_flight():
 	report("100 m/s, the stopwatch alone, median", empty, "ms")
 	var title = "100 m/s, main thread in terrain and collision, "
 	report(title + "median", median(times) - empty, "ms")
-	report(title + "99th percentile", percentile(times, 99) - empty, "ms", "< 0.5")
+	report(title + "99th percentile", percentile(times, 99) - empty, "ms", "< 0.3")
 	report(title + "worst", times.max() - empty, "ms")
 
 

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use glam::DVec2;
-use terrain_core::clipmap::{Channels, HeightTile, TileKey};
+use terrain_core::clipmap::{Channels, HeightTile, Samples, TileKey};
 use terrain_core::erosion::Erosion;
 use terrain_core::field::{Field, Layer, Source};
 use terrain_core::ground::Cover;
@@ -18,12 +18,13 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
 
 fn view(field: &Field) {
     let channels = Channels::of(field, &Cover::default());
+    let samples = Samples::new(field.clone(), 176);
     for level in (0..8).rev() {
         let tiles = Area::around(DVec2::ZERO, if level == 7 { 0.9 } else { 1.45 }).squares(1.0);
         for index in tiles.iter() {
-            black_box(HeightTile::new(field, TileKey { level, index }, 72));
+            black_box(HeightTile::new(&samples, TileKey { level, index }));
             if let Some(level) = level.checked_sub(1) {
-                black_box(channels.tile(field, TileKey { level, index }, 144));
+                black_box(channels.tile(&samples, TileKey { level, index }));
             }
         }
     }

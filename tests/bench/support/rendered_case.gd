@@ -71,10 +71,13 @@ func report_ratio(what: String, title: String, other: String, target: String) ->
 		report(name_of + "GPU time", ratio, "x", target)
 
 
+func is_software() -> bool:
+	return "llvmpipe" in RenderingServer.get_video_adapter_name()
+
+
 func _has_gpu_time(title: String) -> bool:
 	# The software rasteriser's timestamps span other frames' work.
-	var is_software := "llvmpipe" in RenderingServer.get_video_adapter_name()
-	return not is_software and median(gpu_times[title]) > 0.0
+	return not is_software() and median(gpu_times[title]) > 0.0
 
 
 func _time_turn(title: String) -> void:

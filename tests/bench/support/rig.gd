@@ -4,6 +4,7 @@ extends SubViewport
 const Scene = preload("scene.gd")
 
 var camera := Camera3D.new()
+var sun := DirectionalLight3D.new()
 ## The product's node.
 var ground: Node3D
 
@@ -17,7 +18,6 @@ func _init() -> void:
 	camera.environment.background_color = Color(0.5, 0.65, 0.85)
 	camera.environment.ambient_light_energy = 0.4
 	add_child(camera)
-	var sun := DirectionalLight3D.new()
 	sun.rotation_degrees = Vector3(-30, 110, 0)
 	sun.shadow_enabled = true
 	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_PARALLEL_4_SPLITS

@@ -37,11 +37,14 @@ impl Piece {
         span(0, 3)
             .iter()
             .filter(move |&at| !hole.contains(at))
-            .map(move |at| {
-                Self(Span {
+            .flat_map(move |at| {
+                let piece = Self(Span {
                     min: cut(at),
                     max: cut(at + 1),
-                })
+                });
+                // Those between the corners are nearest, and fill the widest angle of a view.
+                let along = (0..2).find(|&axis| (1..=2).contains(&at[axis]));
+                along.map_or(vec![piece], |axis| piece.cut_across(axis).into())
             })
     }
 
@@ -60,8 +63,11 @@ impl Piece {
 
     /// Cut across its longer side.
     pub fn halves(self) -> [Self; 2] {
+        self.cut_across(self.size().max_position())
+    }
+
+    fn cut_across(self, axis: usize) -> [Self; 2] {
         let Span { min, max } = self.0;
-        let axis = (max - min).max_position();
         let (mut end, mut start) = (max, min);
         end[axis] = min[axis].midpoint(max[axis]);
         start[axis] = end[axis];

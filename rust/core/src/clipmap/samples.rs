@@ -117,7 +117,8 @@ impl Square {
     /// Every other vertex, without the outermost ones, each moved to fit the ground around it.
     ///
     /// Triangles between plain samples cut through every crest and bridge every hollow. Each vertex
-    /// moves by the mean of what its six edges miss by, the least-squares fit for evenly curved ground.
+    /// moves by the mean of what its six edges miss by, the fit for evenly curved ground, and by a quarter
+    /// more, which keeps skylines closest.
     pub fn halved(&self) -> Self {
         let (row, side) = (self.side, self.side / 2 - 1);
         let mut heights = Vec::with_capacity(side * side);
@@ -129,7 +130,7 @@ impl Square {
                         + (self.heights[at + step] - self.heights[at])
                 };
                 let missed = [1, row, row - 1].map(|step| rise(step) - rise(2 * step) / 2.0);
-                self.heights[at] + (missed[0] + missed[1] + missed[2]) / 6.0
+                self.heights[at] + (missed[0] + missed[1] + missed[2]) * (1.25 / 6.0)
             }));
         }
         Self { side, heights }

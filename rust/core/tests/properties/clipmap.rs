@@ -10,7 +10,7 @@ use crate::scenery::*;
 use crate::stream::Rig;
 
 /// A layout, and a viewer within its slack: often at the very limit.
-fn view(most_steps: i64, most_levels: usize) -> impl Strategy<Value = (Layout, DVec2)> {
+pub fn view(most_steps: i64, most_levels: usize) -> impl Strategy<Value = (Layout, DVec2)> {
     let halves = index(300).prop_map(|at| at.as_dvec2() / 2.0);
     let snap = prop_oneof![point(300.0), point(1e9), halves];
     let stray = prop_oneof![point(1.0), index(1).prop_map(|at| at.as_dvec2())];
@@ -33,7 +33,11 @@ fn pieces(shape: Shape) -> impl Iterator<Item = Piece> {
     Piece::ring(shape).chain([Piece::center(shape)])
 }
 
-fn cells(vertices: Span) -> Span {
+pub fn height_tile(field: &Field, key: TileKey, cells: i64) -> HeightTile {
+    HeightTile::new(&Samples::new(field.clone(), 2 * cells as usize), key)
+}
+
+pub fn cells(vertices: Span) -> Span {
     Span {
         max: vertices.max - 1,
         ..vertices
@@ -177,10 +181,10 @@ proptest! {
     #[test]
     fn a_piece_mesh_covers_each_cell_with_two_upward_triangles((layout, _) in view(5, 1)) {
         for piece in pieces(layout.shape) {
-            let mesh = piece.mesh();
+            let vertices = Vec::from_iter(piece.0.iter());
             let mut halves = std::collections::HashSet::new();
-            for triangle in mesh.indices.chunks(3) {
-                let [a, b, c] = [0, 1, 2].map(|corner| mesh.vertices[triangle[corner] as usize]);
+            for triangle in piece.indices().chunks(3) {
+                let [a, b, c] = [0, 1, 2].map(|corner| vertices[triangle[corner] as usize]);
                 prop_assert_eq!((b - a).perp_dot(c - a), 1);
                 prop_assert!(halves.insert(a + b + c));
             }
@@ -195,13 +199,13 @@ proptest! {
         let mut tiles = HashMap::new();
         for index in layout.vertices(level).groups(half).iter() {
             let key = TileKey { level, index };
-            let tile = HeightTile::new(&field, key, half as usize);
+            let tile = height_tile(&field, key, half);
             blocks.store(key, &tile);
             tiles.insert(index, tile);
         }
         let side = I64Vec2::splat(half);
         for vertices in pieces(layout.shape).map(|piece| layout.place(level, piece)) {
-            let bounds = blocks.bounds(level, vertices);
+            let bounds = blocks.over(level, vertices).heights;
             for vertex in vertices.iter() {
                 let within = vertex.rem_euclid(side);
                 for height in tiles[&vertex.div_euclid(side)].texels[(within.y * half + within.x) as usize] {
@@ -213,7 +217,7 @@ proptest! {
 
     #[test]
     fn a_finest_tile_holds_the_surface_itself(field in field(), index in index(3)) {
-        let tile = HeightTile::new(&field, TileKey { level: 0, index }, 16);
+        let tile = height_tile(&field, TileKey { level: 0, index }, 16);
         let vertices = Span { min: index * 16, max: index * 16 + 15 };
         for (vertex, [own, _]) in vertices.iter().zip(tile.texels) {
             prop_assert_eq!(own, vertex_height(&field, vertex));
@@ -222,13 +226,13 @@ proptest! {
 
     #[test]
     fn a_tile_morphs_to_exactly_the_next_levels_surface(field in field(), level in 0..5_usize, index in index(3)) {
-        let tile = HeightTile::new(&field, TileKey { level, index }, 16);
+        let tile = height_tile(&field, TileKey { level, index }, 16);
         let side = I64Vec2::splat(16);
         let mut tiles = HashMap::new();
         let mut next = |vertex: I64Vec2| {
             let key = TileKey { level: level + 1, index: vertex.div_euclid(side) };
             let within = vertex.rem_euclid(side);
-            tiles.entry(key).or_insert_with(|| HeightTile::new(&field, key, 16)).texels[(within.y * 16 + within.x) as usize][0]
+            tiles.entry(key).or_insert_with(|| height_tile(&field, key, 16)).texels[(within.y * 16 + within.x) as usize][0]
         };
         let vertices = Span { min: index * 16, max: index * 16 + 15 };
         for (vertex, [_, coarse]) in vertices.iter().zip(tile.texels) {
@@ -253,7 +257,7 @@ proptest! {
         let reaches = places.map(|at| Area::around(snapped_at + corner + at.as_dvec2() * gap, 5.0));
         let lamps = Lamps { kinds: [reaches.map(CellArea).collect(), Vec::new()], limit: 8 };
         let parts = lamps.cut(&layout, level, pieces(layout.shape));
-        prop_assert!(parts.len() <= 13 + MAX_CUTS);
+        prop_assert!(parts.len() <= pieces(layout.shape).count() + MAX_CUTS);
         let placed: Vec<Span> = parts.iter().map(|&part| layout.place(level, part)).collect();
         for (at, &part) in placed.iter().enumerate() {
             prop_assert!(!placed[..at].iter().any(|&other| cells(other).overlaps(cells(part))));
@@ -295,7 +299,7 @@ fn a_lone_change_is_captured_at_once_and_a_stroke_when_it_has_ended() {
 fn fitted_levels_lie_closer_to_the_ground_than_plain_samples() {
     let field = Field::hills();
     for level in 0..6 {
-        let tile = HeightTile::new(
+        let tile = height_tile(
             &field,
             TileKey {
                 level,

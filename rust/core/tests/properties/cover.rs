@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use proptest::prelude::*;
-use terrain_core::clipmap::{ChannelChange, Channels, TileKey};
+use terrain_core::clipmap::{ChannelChange, Channels, Samples, TileKey};
 use terrain_core::field::{Band, Brush, Field, Layer, Mask, Measure, SculptLayer, Source, Tool};
 use terrain_core::ground::textures::Picture;
 use terrain_core::ground::{Colors, Cover, LazyPicture, RULE_BANDS, Rule, RuleIndex, Splat};
@@ -148,7 +148,7 @@ proptest! {
         let corner = (index * CELLS as i64).as_dvec2();
         let field = hills_with(&strokes, corner + 8.0);
         let channels = Channels::of(&field, &cover);
-        let tile = channels.tile(&field, TileKey { level: 0, index }, CELLS);
+        let tile = channels.tile(&Samples::new(field.clone(), CELLS), TileKey { level: 0, index });
         for place in places {
             let (at, position) = ((place + 8.0).as_vec2(), corner + place + 8.0);
             let weights = cover.weights_at(&field, position).unwrap();
@@ -276,7 +276,12 @@ fn a_coarse_tile_has_the_masks_of_the_finest_at_its_own_vertices() {
     };
     let (field, row) = (Field::hills(), 2 * (CELLS + 1));
     let channels = Channels::of(&field, &cover);
-    let tile = |level, index| channels.tile(&field, TileKey { level, index }, CELLS);
+    let tile = |level, index| {
+        channels.tile(
+            &Samples::new(field.clone(), CELLS),
+            TileKey { level, index },
+        )
+    };
     let (fine, coarse) = (tile(0, I64Vec2::splat(6400)), tile(2, I64Vec2::splat(1600)));
     let mask = |tile: &[[u8; 4]], at: usize| tile[at * row + CELLS + 1 + at][0];
     let fine = [0, 1, 2, 3, 4].map(|at| mask(&fine, 4 * at));

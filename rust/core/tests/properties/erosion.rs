@@ -1,6 +1,6 @@
 use glam::{DVec2, I64Vec2};
 use rayon::prelude::*;
-use terrain_core::clipmap::{HeightTile, TileKey};
+use terrain_core::clipmap::TileKey;
 use terrain_core::erosion::{Erosion, Frame, Tiles};
 use terrain_core::field::{Band, Field, Grid, Layer, Mask, Measure, Source, Stack};
 use terrain_core::math::{Area, mix_bits, unit};
@@ -265,7 +265,7 @@ fn after_preparing_nothing_is_left_to_make() {
 fn each_level_of_the_clipmap_morphs_exactly_to_the_next() {
     let field = eroded(mountains(1), None);
     let tile = |level| {
-        HeightTile::new(
+        crate::clipmap::height_tile(
             &field,
             TileKey {
                 level,

@@ -24,6 +24,7 @@ mod rivers;
 mod roads;
 mod routes;
 mod saves;
+mod savings;
 mod scenery;
 mod shaders;
 mod stages;

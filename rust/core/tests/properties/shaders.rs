@@ -1,6 +1,6 @@
 //! The numbers that the shaders and this crate must both know.
 
-use terrain_core::clipmap::{HOLE, MAX_LEVELS, NORMAL_REACH};
+use terrain_core::clipmap::{HOLE, MAX_LEVELS, NORMAL_REACH, THINNING_PIXELS};
 use terrain_core::ground::{MAX_GROUND_LAYERS, RULE_BANDS, WET_DARKENING};
 use terrain_core::scatter::impostor::{COLUMNS, FRAME};
 use terrain_core::scatter::{BAND, Fade};
@@ -30,8 +30,8 @@ fn constants_agree() {
 #[test]
 fn each_array_has_its_length_and_each_index_its_mask() {
     let arrays = [
-        ("_level_places", MAX_LEVELS),
-        ("_level_windows", MAX_LEVELS),
+        ("_level_places", 2 * MAX_LEVELS),
+        ("_level_windows", 2 * MAX_LEVELS),
         ("_layer_channels", MAX_GROUND_LAYERS),
         ("_layer_colors", MAX_GROUND_LAYERS),
         ("_layer_textures", MAX_GROUND_LAYERS),
@@ -78,4 +78,21 @@ fn the_numbers_of_far_light_agree() {
     ] {
         assert!(code.contains(&text), "{text}");
     }
+}
+
+#[test]
+fn roads_are_lifted_over_thinned_ground() {
+    let code = include_str!("../../../../shaders/road.gdshaderinc");
+    assert!(code.contains(&format!("_THINNING_PIXELS = {THINNING_PIXELS};")));
+}
+
+/// The first is for users to copy, so neither can include the other.
+#[test]
+fn distant_ground_is_shaded_like_near_ground() {
+    let [near, distant] = [
+        include_str!("../../../../shaders/terrain.gdshader"),
+        include_str!("../../../../shaders/terrain_distant.gdshader"),
+    ]
+    .map(|code| &code[code.find("shader_type").unwrap()..]);
+    assert_eq!(near, distant.replace(", shadows_disabled", ""));
 }

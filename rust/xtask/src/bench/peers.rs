@@ -14,21 +14,27 @@ struct Peer {
     /// A file by which the right folder is known.
     entry: &'static str,
     /// Whether the editor must scan it. The benchmarks load an extension by themselves.
-    has_global_classes: bool,
+    is_imported: bool,
 }
 
-const PEERS: [Peer; 2] = [
+const PEERS: [Peer; 3] = [
     Peer {
         variable: "TERRAIN3D",
         folder: "addons/terrain_3d",
         entry: "terrain.gdextension",
-        has_global_classes: false,
+        is_imported: false,
+    },
+    Peer {
+        variable: "TERRAIN3D_DEMO",
+        folder: "addons/terrain_3d_demo",
+        entry: "Demo.tscn",
+        is_imported: true,
     },
     Peer {
         variable: "HTERRAIN",
         folder: "addons/zylann.hterrain",
         entry: "hterrain.gd",
-        has_global_classes: true,
+        is_imported: true,
     },
 ];
 
@@ -52,17 +58,16 @@ impl Peer {
     fn copy(&self, from: &Path, to: &Path) -> Result<Option<String>> {
         ensure!(
             from.join(self.entry).is_file(),
-            "{} is {}, which has no {}. Set it to an installed {} folder.",
+            "{} is {}, which has no {}. Set it to the folder that holds that file.",
             self.variable,
             from.display(),
-            self.entry,
-            self.folder
+            self.entry
         );
         files::mirror(from, to)?;
-        if !self.has_global_classes {
+        if !self.is_imported {
             files::write(&to.join(".gdignore"), "")?;
         }
-        let plugin = files::read_text(&from.join("plugin.cfg"))?;
+        let plugin = files::read_text(&from.join("plugin.cfg")).unwrap_or_default();
         let version = plugin.lines().find_map(|l| l.strip_prefix("version="));
         Ok(version.map(|version| version.trim_matches('"').to_owned()))
     }

@@ -28,7 +28,7 @@ use crate::state::ground::{self, Ground};
 use crate::state::scatters::{self, MAX_CANOPIES};
 use crate::state::viewer::{self, Viewer};
 
-pub const DEFAULT_RESOLUTION: i64 = 192;
+pub const DEFAULT_RESOLUTION: i64 = 176;
 
 pub struct Live {
     ground: Ground,

@@ -42,7 +42,8 @@ impl Meshes {
             "vertex_data",
             &PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&positions)),
         );
-        RenderingServer::singleton().mesh_create_from_surfaces(&Array::from_iter([surface.upcast_any_dictionary()]))
+        RenderingServer::singleton()
+            .mesh_create_from_surfaces(&Array::from_iter([surface.upcast_any_dictionary()]))
     }
 }
 
