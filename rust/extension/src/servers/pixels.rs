@@ -7,7 +7,7 @@ use godot::classes::image::{Format, Interpolation};
 use godot::classes::{Image, Texture2D};
 use godot::init::is_main_thread;
 use godot::prelude::*;
-use terrain_core::ground::textures::Picture;
+use terrain_core::ground::textures::{Picture, bc3};
 
 use crate::binding::deferred;
 
@@ -94,6 +94,21 @@ impl Pixels {
 
     pub fn with_mipmaps(mut self) -> Self {
         self.0.generate_mipmaps();
+        self
+    }
+
+    /// In BC3 blocks, for a square of four bytes a texel whose side is a power of two.
+    pub fn compressed(mut self, content: bc3::Content) -> Self {
+        let (side, bytes) = (self.0.get_width(), self.bytes());
+        let blocks = bc3::compress(side as usize, bytes.as_slice().as_chunks().0, content);
+        let has_mipmaps = self.0.has_mipmaps();
+        (self.0).set_data(
+            side,
+            side,
+            has_mipmaps,
+            Format::DXT5,
+            &blocks.as_slice().into(),
+        );
         self
     }
 

@@ -1,8 +1,9 @@
-//! Which of Godot's renderers draws.
+//! Which of Godot's renderers draws, and on what.
 
 use std::sync::LazyLock;
 
 use godot::classes::RenderingServer;
+use godot::classes::rendering_device::DeviceType;
 use godot::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,33 @@ impl Renderer {
             }
         });
         *CURRENT
+    }
+}
+
+/// What the graphics adapter is and can do.
+pub struct Adapter {
+    /// Whether it samples BC3 blocks.
+    pub has_s3tc: bool,
+    /// Whether it rasterises on the CPU.
+    pub is_software: bool,
+    pub is_direct3d: bool,
+}
+
+impl Adapter {
+    pub fn current() -> &'static Self {
+        static CURRENT: LazyLock<Adapter> = LazyLock::new(|| {
+            let server = RenderingServer::singleton();
+            // OpenGL tells no type.
+            let name = server.get_video_adapter_name();
+            let software = ["llvmpipe", "softpipe", "SwiftShader", "Basic Render"];
+            Adapter {
+                has_s3tc: server.has_os_feature("s3tc"),
+                is_software: server.get_video_adapter_type() == DeviceType::CPU
+                    || software.into_iter().any(|it| name.contains(it)),
+                is_direct3d: server.get_current_rendering_driver_name() == "d3d12",
+            }
+        });
+        &CURRENT
     }
 }
 

@@ -17,7 +17,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::servers::pixels::Pixels;
-use crate::servers::renderer::Renderer;
+use crate::servers::renderer::{Adapter, Renderer};
 
 #[derive(Clone, Copy)]
 pub enum Texel {
@@ -37,13 +37,28 @@ impl Texel {
         }
     }
 
+    /// An array's own format, and then any other that it is viewed in.
+    fn views(self, is_compressed: bool) -> Vec<DataFormat> {
+        let [plain, srgb] = match is_compressed {
+            true => [DataFormat::BC3_UNORM_BLOCK, DataFormat::BC3_SRGB_BLOCK],
+            false => [DataFormat::R8G8B8A8_UNORM, DataFormat::R8G8B8A8_SRGB],
+        };
+        match self {
+            Self::TwoFloats => vec![DataFormat::R32G32_SFLOAT],
+            Self::FourHalves => vec![DataFormat::R16G16B16A16_SFLOAT],
+            Self::FourBytes => vec![plain, srgb],
+            // `Texture2DArrayRD` decodes sRGB only if that is the texture's own format.
+            Self::Color => vec![srgb, plain],
+        }
+    }
+
     /// Any thread may make them.
     pub fn pixels(self, size: Vector2i, bytes: &[u8]) -> Pixels {
         Pixels::from_bytes(size, self.format(), bytes)
     }
 }
 
-/// A picture of four bytes a texel, as near to the GPU as a worker can take it.
+/// A picture of four bytes a texel or of BC3 blocks, as near to the GPU as a worker can take it.
 pub struct Layer {
     image: Gd<Image>,
     uploaded: Option<Gd<ImageTexture>>,
@@ -71,7 +86,7 @@ pub struct TextureArray {
 impl TextureArray {
     pub fn empty(size: Vector2i, layers: usize, texel: Texel) -> Self {
         match device() {
-            Some(device) => Self::on(device, size, layers, 1, texel),
+            Some(device) => Self::on(device, size, layers, 1, texel, false),
             None => {
                 let blank = Image::create_empty(size.x, size.y, false, texel.format());
                 Self::of_images(std::iter::repeat_n(blank, layers).flatten(), size, texel)
@@ -79,7 +94,7 @@ impl TextureArray {
         }
     }
 
-    /// The layers have one size. `None` if there are none.
+    /// The layers have one size and format. `None` if there are none.
     pub fn of(layers: &[Layer], texel: Texel) -> Option<Self> {
         let first = &layers.first()?.image;
         let (size, mipmaps) = (first.get_size(), first.get_mipmap_count() + 1);
@@ -87,13 +102,24 @@ impl TextureArray {
             let images = layers.iter().map(|layer| layer.image.clone());
             return Some(Self::of_images(images, size, texel));
         };
-        let array = Self::on(device, size, layers.len(), mipmaps, texel);
+        let is_compressed = first.is_compressed();
+        let array = Self::on(device, size, layers.len(), mipmaps, texel, is_compressed);
+        // Metal copies blocks only between views of one format.
+        let as_srgb = is_compressed && matches!(texel, Texel::Color);
+        // Of a mipmap that is smaller than a block, Direct3D copies the block and the others its texels.
+        let copies_blocks = is_compressed && Adapter::current().is_direct3d;
+        let least = if copies_blocks { 4 } else { 1 };
+        let server = RenderingServer::singleton();
         let (to, corner) = (array.on_device?, Vector3::ZERO);
         for (index, layer) in (0..).zip(layers) {
             let uploaded = layer.uploaded.as_ref()?.get_rid();
-            let from = RenderingServer::singleton().texture_get_rd_texture(uploaded);
+            let from = server
+                .texture_get_rd_texture_ex(uploaded)
+                .srgb(as_srgb)
+                .done();
             for mip in 0..mipmaps {
-                let extent = Vector3i::new(size.x >> mip, size.y >> mip, 1).maxi(1);
+                let [width, height] = [size.x, size.y].map(|it| (it >> mip).max(least));
+                let extent = Vector3i::new(width, height, 1);
                 let copy = vslice![from, to, corner, corner, extent, mip, mip, 0, index];
                 call_device("texture_copy", copy);
             }
@@ -118,20 +144,15 @@ impl TextureArray {
         layers: usize,
         mipmaps: i32,
         texel: Texel,
+        is_compressed: bool,
     ) -> Self {
         // `Texture2DArrayRD` refuses a single layer.
         let layers = layers.max(2) as u32;
-        let views: &[DataFormat] = match texel {
-            Texel::TwoFloats => &[DataFormat::R32G32_SFLOAT],
-            Texel::FourHalves => &[DataFormat::R16G16B16A16_SFLOAT],
-            Texel::FourBytes => &[DataFormat::R8G8B8A8_UNORM, DataFormat::R8G8B8A8_SRGB],
-            // `Texture2DArrayRD` decodes sRGB only if that is the texture's own format.
-            Texel::Color => &[DataFormat::R8G8B8A8_SRGB, DataFormat::R8G8B8A8_UNORM],
-        };
+        let views = texel.views(is_compressed);
         let mut format = RdTextureFormat::new_gd();
         format.set_texture_type(TextureType::TYPE_2D_ARRAY);
         format.set_format(views[0]);
-        for &view in views {
+        for view in views {
             format.add_shareable_format(view);
         }
         format.set_width(size.x as u32);

@@ -1,5 +1,6 @@
 //! The textures of ground layers: generated ones, and the user's own, packed for two look-ups.
 
+pub mod bc3;
 mod built_in;
 mod pattern;
 mod sets;

@@ -249,7 +249,8 @@ impl ClipmapTerrain {
         }
         // After the view, so that workers make the ground before its textures.
         let uniforms = &mut live.materials.uniforms;
-        let has_new_look = (live.cover).update(covering, uniforms, &mut problems);
+        let has_new_look =
+            (live.cover).update(covering, self.texture_compression, uniforms, &mut problems);
         let changes = self.state.look.lock().0 + u64::from(has_new_look);
         *self.state.look.lock() = (changes, live.cover.is_settled());
         let is_settled = live.is_settled();

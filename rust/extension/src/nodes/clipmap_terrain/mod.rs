@@ -32,6 +32,7 @@ use crate::resources::height_field::HeightField;
 use crate::state::debug_view::Shown;
 use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
+use ground_cover::Compression;
 
 /// Endless ground, drawn around a viewer in levels of detail that flow into one another.
 ///
@@ -113,6 +114,10 @@ pub struct ClipmapTerrain {
     #[export]
     #[var(get, set, hint = NONE, hint_string = "suffix:m")]
     map_area: PhantomVar<Rect2>,
+    /// Whether the ground layers' textures are kept compressed, in a quarter of the video memory,
+    /// however they were imported. Devices without S3TC, such as phones, never compress them.
+    #[export(enum = (Auto, Always, Never))]
+    texture_compression: i32,
 
     #[export_group(name = "Light")]
     /// Whether mountains cast shadows as far as ground is drawn: on it, and on water, plants and
@@ -224,6 +229,16 @@ impl ClipmapTerrain {
     /// The weight of [member debug_subject], in the same colours.
     #[constant]
     const DEBUG_VIEW_SUBJECT: i32 = Shown::Subject as i32;
+
+    /// Compresses, unless all textures are 128 pixels wide or less, or a software rasteriser draws them.
+    #[constant]
+    const TEXTURE_COMPRESSION_AUTO: i32 = Compression::Auto as i32;
+    /// Compresses wherever the device can.
+    #[constant]
+    const TEXTURE_COMPRESSION_ALWAYS: i32 = Compression::Always as i32;
+    /// Keeps every pixel exact, for four times the video memory.
+    #[constant]
+    const TEXTURE_COMPRESSION_NEVER: i32 = Compression::Never as i32;
 
     #[func(rename = get_debug_view)]
     fn shown_view(&self) -> i32 {

@@ -13,7 +13,7 @@ use terrain_core::field::{Listed, Traits};
 use super::layers;
 use crate::binding::settings::Tracked;
 pub use settings::LayerSettings;
-pub use texture_set::{MAP_NAMES, TextureSet, is_overdue};
+pub use texture_set::{MAP_NAMES, Packing, TextureSet, is_overdue};
 
 /// The default limits of height, which no real ground passes.
 pub const ANY_HEIGHT: f64 = 100_000.0;

@@ -2,7 +2,8 @@
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use terrain_core::ground::textures::{BUILT_IN_SIDE, BuiltIn, Maps, Packed};
+use terrain_core::ground::textures::bc3::Content;
+use terrain_core::ground::textures::{BUILT_IN_SIDE, BuiltIn, Maps, Packed, Picture};
 
 use crate::servers::pixels::Pixels;
 
@@ -15,8 +16,16 @@ pub const MAP_NAMES: [&str; 5] = [
     "height_texture",
 ];
 
-/// Larger textures are scaled down. A packed layer of this size takes 45 MB of video memory.
+/// Larger textures are scaled down. A packed layer of this size takes 11 MB of video memory, or
+/// 45 MB uncompressed.
 const MAX_SIDE: usize = 2048;
+
+/// How a set is packed, which is the same for all in an array.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Packing {
+    pub side: usize,
+    pub is_compressed: bool,
+}
 
 #[derive(Clone, Default, PartialEq)]
 pub struct TextureSet {
@@ -48,7 +57,10 @@ impl TextureSet {
     /// whose textures have none.
     pub fn prepare(
         &self,
-        side: usize,
+        Packing {
+            side,
+            is_compressed,
+        }: Packing,
     ) -> (
         impl FnOnce() -> [Pixels; 2] + Send + use<>,
         Vec<&'static str>,
@@ -82,7 +94,17 @@ impl TextureSet {
                 directx_normals,
             };
             let packed = base.unwrap_or_else(|| Packed::plain(side)).with(&maps);
-            [packed.albedo, packed.surface].map(|picture| Pixels::from(picture).with_mipmaps())
+            let finish = |picture: Picture, content| {
+                let pixels = Pixels::from(picture).with_mipmaps();
+                match is_compressed {
+                    true => pixels.compressed(content),
+                    false => pixels,
+                }
+            };
+            [
+                finish(packed.albedo, Content::Albedo),
+                finish(packed.surface, Content::Surface),
+            ]
         };
         (work, missing)
     }

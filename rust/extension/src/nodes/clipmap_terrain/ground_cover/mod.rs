@@ -1,5 +1,6 @@
 //! What covers the ground: a terrain's layers and maps, turned into the ground shader's uniforms.
 
+mod compression;
 mod packer;
 
 use std::sync::{Arc, LazyLock};
@@ -18,6 +19,7 @@ use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
 use crate::state::cover::{Covering, splat_layers};
 use crate::state::viewer;
+pub use compression::Compression;
 use packer::Packer;
 
 pub struct GroundCover {
@@ -61,14 +63,16 @@ impl GroundCover {
     pub fn update(
         &mut self,
         covering: Arc<Portable<Covering>>,
+        compression: i32,
         uniforms: &mut Uniforms,
         problems: &mut Problems,
     ) -> bool {
+        let compression = problems.choice("texture_compression", compression, &Compression::ALL);
         problems.0.extend_from_slice(&covering.problems.0);
         let layers = &covering.layers;
         let mut repacked = false;
         if let Some(packer) = &mut self.packer {
-            repacked = packer.update(layers.iter().map(|layer| &layer.textures));
+            repacked = packer.update(layers.iter().map(|layer| &layer.textures), compression);
             for (index, layer) in layers.iter().enumerate() {
                 for map in packer.missing(&layer.textures) {
                     problems.add(format!("ground_layers[{index}].{map} has no pixels, and is left out. Check its file."));

@@ -4,16 +4,17 @@ use std::iter::zip;
 
 use godot::prelude::*;
 
+use super::Compression;
 use crate::binding::connection::Freshness;
 use crate::platform::workers::Jobs;
-use crate::resources::ground_layer::TextureSet;
+use crate::resources::ground_layer::{Packing, TextureSet};
 use crate::servers::pixels::Pixels;
 use crate::servers::renderer::Renderer;
 use crate::servers::texture_array::{Layer, Texel, TextureArray};
 
 struct PackedSet {
     set: TextureSet,
-    side: usize,
+    packing: Packing,
     freshness: Freshness,
     missing: Vec<&'static str>,
     job: Jobs<[Pixels; 2]>,
@@ -33,7 +34,11 @@ pub struct Packer {
 
 impl Packer {
     /// Works toward arrays of these sets. True when `arrays` and `slot` have changed.
-    pub fn update<'a>(&mut self, sets: impl Iterator<Item = &'a TextureSet>) -> bool {
+    pub fn update<'a>(
+        &mut self,
+        sets: impl Iterator<Item = &'a TextureSet>,
+        compression: Compression,
+    ) -> bool {
         let mut wanted: Vec<&TextureSet> = Vec::new();
         for set in sets.filter(|set| !set.is_empty()) {
             if !wanted.contains(&set) {
@@ -45,16 +50,17 @@ impl Packer {
             .map(|set| set.side())
             .max()
             .unwrap_or_default();
+        let packing = compression.packing(side);
         let before = self.entries.len();
         self.entries.retain_mut(|entry| {
             let is_sound = !entry.freshness.is_stale() && !entry.job.has_failed();
-            is_sound && entry.side == side && wanted.contains(&&entry.set)
+            is_sound && entry.packing == packing && wanted.contains(&&entry.set)
         });
         self.outdated |= self.entries.len() != wanted.len() || before != wanted.len();
         self.outdated |= self.stacking.has_failed();
         for &set in &wanted {
             if !self.entries.iter().any(|entry| entry.set == *set) {
-                self.entries.push(PackedSet::start(set.clone(), side));
+                self.entries.push(PackedSet::start(set.clone(), packing));
                 // Reading a texture back waits for the GPU, so the next set has the next frame.
                 if set.maps.iter().any(Option::is_some) {
                     break;
@@ -128,8 +134,8 @@ fn is_one_array() -> bool {
 }
 
 impl PackedSet {
-    fn start(set: TextureSet, side: usize) -> Self {
-        let (work, missing) = set.prepare(side);
+    fn start(set: TextureSet, packing: Packing) -> Self {
+        let (work, missing) = set.prepare(packing);
         let mut freshness = Freshness::default();
         set.maps
             .iter()
@@ -139,7 +145,7 @@ impl PackedSet {
         job.spawn(work);
         Self {
             set,
-            side,
+            packing,
             freshness,
             missing,
             job,
