@@ -5,6 +5,7 @@ mod brushes;
 mod buoyancy;
 mod clipmap;
 mod collision;
+mod compression;
 mod copies;
 mod cover;
 mod edits;

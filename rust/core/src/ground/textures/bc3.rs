@@ -19,7 +19,8 @@ impl Content {
     fn weights(self) -> Vec3A {
         match self {
             Self::Albedo => Vec3A::new(0.6, 1.0, 0.3),
-            Self::Surface => Vec3A::new(0.06, 1.0, 0.06),
+            // A low sun shows the least step in a normal.
+            Self::Surface => Vec3A::new(0.002, 1.0, 0.002),
         }
     }
 }
@@ -185,7 +186,12 @@ impl Colors {
         let middle = total / 48.0;
         let variance = (dot(&steps, &steps) - total * total / 16.0) / 9.0;
         let covariance = Vec3A::from_array(from_fn(|it| dot(&steps, &self.offsets[it]))) / 3.0;
-        let ideal = self.mean - covariance * (middle / variance.max(1e-3));
+        // No steeper than leaves the second end a colour, or the mean would drift.
+        let room = |limit: f32| (limit - self.mean) / (1.0 - middle).max(1e-3);
+        let slope = (covariance / variance.max(1e-3))
+            .max(room(0.0))
+            .min(room(255.0));
+        let ideal = self.mean - slope * middle;
         let stiffness = (MEAN_WEIGHT * middle * middle + variance).max(1e-3);
         // The codes on either side of the ideal first end, each with the second that suits it.
         let with_first = |nudge: f32| {
