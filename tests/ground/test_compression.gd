@@ -73,3 +73,19 @@ func test_a_compressed_layer_takes_a_quarter_of_the_memory():
 	terrain.texture_compression = terrain.TEXTURE_COMPRESSION_ALWAYS
 	var compressed = await memory_of(layer)
 	check_near(compressed / whole, 0.25, 0.03, "%d bytes of %d" % [compressed, whole])
+
+
+func test_an_unknown_compression_warns_and_small_textures_stay_exact():
+	expect_warning("texture_compression is 3")
+	# No block can hold three unrelated colours.
+	var art = Stage.filled(Color.RED, 4)
+	art.fill_rect(Rect2i(0, 0, 2, 4), Color.GREEN)
+	art.fill_rect(Rect2i(0, 0, 4, 1), Color.BLUE)
+	var layer = GroundLayer.new()
+	layer.albedo_texture = ImageTexture.create_from_image(art)
+	layer.tile_size = 1.0
+	set_up(layer)
+	var exact = await picture_with(terrain.TEXTURE_COMPRESSION_NEVER)
+	check_eq(Stage.difference(exact, await picture_with(3)), 0.0, "the difference")
+	var compressed = await picture_with(terrain.TEXTURE_COMPRESSION_ALWAYS)
+	check(Stage.difference(exact, compressed) > 0.01, "blocks would have spoilt it")

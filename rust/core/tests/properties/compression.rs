@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use proptest::prelude::*;
 use terrain_core::ground::textures::bc3::{Content, compress};
-use terrain_core::ground::textures::{BUILT_IN_SIDE, BuiltIn, Packed};
+use terrain_core::ground::textures::{BUILT_IN_SIDE, BuiltIn, Compression, Packed};
 
 use crate::scenery::seeded;
 
@@ -60,6 +60,15 @@ fn built_in_textures_keep_their_colours_and_normals() {
     }
 }
 
+#[test]
+fn auto_compresses_built_in_textures_on_a_gpu_and_spares_pixel_art_and_software() {
+    let cases = [(BUILT_IN_SIDE, false), (128, false), (2048, true)];
+    let choices = |mode: Compression| cases.map(|(side, software)| mode.applies(side, software));
+    assert_eq!(choices(Compression::Auto), [true, false, false]);
+    assert_eq!(choices(Compression::Always), [true; 3]);
+    assert_eq!(choices(Compression::Never), [false; 3]);
+}
+
 proptest! {
     #![proptest_config(seeded(512))]
 
@@ -106,7 +115,9 @@ proptest! {
         prop_assert!(worst_errors(&block, &shown)[3] <= span(&block, 3) / 14 + 1);
         for channel in 0..3 {
             let mean = |block: &Block| block.iter().map(|it| f32::from(it[channel])).sum::<f32>() / 16.0;
-            prop_assert!((mean(&block) - mean(&shown)).abs() <= 4.5, "{shown:?}");
+            // Half a step of five bits, or a whole one where black and white cut both ends off.
+            let most = if contrast == 0 { 8.3 } else { 4.2 };
+            prop_assert!((mean(&block) - mean(&shown)).abs() <= most, "{shown:?}");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod bc3;
 mod built_in;
+mod compression;
 mod pattern;
 mod sets;
 mod soils;
@@ -10,6 +11,7 @@ mod stones;
 use glam::{DVec2, USizeVec2, Vec4};
 
 pub use built_in::{BUILT_IN_SIDE, BuiltIn};
+pub use compression::Compression;
 pub use pattern::variation_noise;
 pub(crate) use pattern::{Lattice, byte, fill};
 pub use sets::{FileSet, Map, sort_into_sets};

@@ -23,6 +23,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use terrain_core::ground::textures::Compression;
 
 use crate::binding::problems::Problems;
 use crate::binding::settings::{NodeRef, ObjectList, pack_words, unpack_words};
@@ -32,7 +33,6 @@ use crate::resources::height_field::HeightField;
 use crate::state::debug_view::Shown;
 use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
-use ground_cover::Compression;
 
 /// Endless ground, drawn around a viewer in levels of detail that flow into one another.
 ///

@@ -1,13 +1,12 @@
 //! What covers the ground: a terrain's layers and maps, turned into the ground shader's uniforms.
 
-mod compression;
 mod packer;
 
 use std::sync::{Arc, LazyLock};
 
 use godot::classes::ImageTexture;
 use godot::prelude::*;
-use terrain_core::ground::textures::variation_noise;
+use terrain_core::ground::textures::{Compression, variation_noise};
 use terrain_core::ground::{MAX_GROUND_LAYERS, Rule, RuleIndex};
 
 use crate::binding::problems::Problems;
@@ -19,7 +18,6 @@ use crate::servers::rid::rid_of;
 use crate::servers::uniforms::Uniforms;
 use crate::state::cover::{Covering, splat_layers};
 use crate::state::viewer;
-pub use compression::Compression;
 use packer::Packer;
 
 pub struct GroundCover {

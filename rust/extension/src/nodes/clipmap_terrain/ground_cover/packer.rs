@@ -3,13 +3,13 @@
 use std::iter::zip;
 
 use godot::prelude::*;
+use terrain_core::ground::textures::Compression;
 
-use super::Compression;
 use crate::binding::connection::Freshness;
 use crate::platform::workers::Jobs;
 use crate::resources::ground_layer::{Packing, TextureSet};
 use crate::servers::pixels::Pixels;
-use crate::servers::renderer::Renderer;
+use crate::servers::renderer::{Adapter, Renderer};
 use crate::servers::texture_array::{Layer, Texel, TextureArray};
 
 struct PackedSet {
@@ -50,7 +50,11 @@ impl Packer {
             .map(|set| set.side())
             .max()
             .unwrap_or_default();
-        let packing = compression.packing(side);
+        let adapter = Adapter::current();
+        let packing = Packing {
+            side,
+            is_compressed: adapter.has_s3tc && compression.applies(side, adapter.is_software),
+        };
         let before = self.entries.len();
         self.entries.retain_mut(|entry| {
             let is_sound = !entry.freshness.is_stale() && !entry.job.has_failed();
