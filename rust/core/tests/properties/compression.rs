@@ -51,12 +51,13 @@ fn errors(pixels: &[[u8; 4]], content: Content) -> [f64; 4] {
 #[test]
 fn built_in_textures_keep_their_colours_and_normals() {
     // Snow is smooth, with glints of roughness that must not take its normals' precision.
-    for (kind, color, normal) in [(BuiltIn::Snow, 2.0, 1.5), (BuiltIn::Rock, 4.0, 8.0)] {
+    for (kind, color, normal) in [(BuiltIn::Snow, 2.0, 1.0), (BuiltIn::Rock, 4.0, 4.5)] {
         let Packed { albedo, surface } = kind.generate();
         let [r, g, b, _] = errors(&albedo.pixels, Content::Albedo);
         assert!(r.max(g).max(b) < color, "{kind:?}: {r} {g} {b}");
         let [_, y, _, x] = errors(&surface.pixels, Content::Surface);
-        assert!(x.max(y) < normal, "{kind:?}: {x} {y}");
+        // Green has three steps where alpha has seven, and coarser ends.
+        assert!(x < normal && y < 3.0 * x, "{kind:?}: {x} {y}");
     }
 }
 
