@@ -42,26 +42,40 @@ func is_lit(image, at, eye = camera):
 	return Stage.color_at(image, eye, at).get_luminance() > 0.05
 
 
-func test_cliffs_and_trenches_look_the_same_with_far_fewer_triangles():
-	var profile = [0, 0, -3, 0, 0, 0, 0, 0, 12, 12, 12, 12, 11, 11, 11, 30]
-	var fields = [Fields.hills(), Fields.of([Fields.map_layer([profile], 3.0, Vector2(-90, 0))])]
-	set_up(fields[0])
-	# Behind the camera, so that it lights the foot of each cliff.
+func look_east(field):
+	set_up(field)
+	# Behind the camera, so that it lights the foot of each slope.
 	sun.rotation_degrees = Vector3(-35, -70, 0)
 	sun.directional_shadow_max_distance = 250.0
-	for field in fields:
-		terrain.height_field = field
-		Stage.stand(camera, terrain, Vector2(-170, 0), 40.0)
-		camera.rotation_degrees = Vector3(-20, -80, 0)
-		terrain.extra_cull_margin = 0.0
-		var saving = await settled_picture()
-		var fewer = triangles()
-		terrain.extra_cull_margin = 0.01
-		var whole = await settled_picture()
-		keep_picture(saving, "savings_%d" % fields.find(field))
-		check(fewer < 0.55 * triangles(), "%d of %d triangles" % [fewer, triangles()])
-		var changed = Stage.changed_pixels(saving, whole, 0.08)
-		check(changed < 320 * 180 / 200, "%d pixels differ" % changed)
+	Stage.stand(camera, terrain, Vector2(-170, 0), 40.0)
+	camera.rotation_degrees = Vector3(-20, -80, 0)
+
+
+func check_alike(one, other):
+	var changed = Stage.changed_pixels(one, other, 0.08)
+	check(changed < 320 * 180 / 200, "%d pixels differ" % changed)
+
+
+func test_hills_look_the_same_with_coarse_shadows_and_half_the_triangles():
+	look_east(Fields.hills())
+	var coarse = await settled_picture()
+	var fewer = triangles()
+	keep_picture(coarse, "coarse_shadows")
+	terrain.coarse_shadows = false
+	check_alike(coarse, await settled_picture())
+	check(fewer < 0.55 * triangles(), "%d of %d triangles" % [fewer, triangles()])
+
+
+func test_a_plain_is_thinned_and_the_sunny_foot_of_a_cliff_has_no_shadow():
+	var profile = [0, 0, -1, 0, 0, 0, 0, 0, 12, 12, 12, 12, 12, 12, 12, 30]
+	look_east(Fields.of([Fields.map_layer([profile], 3.0, Vector2(-90, 0))]))
+	var saving = await settled_picture()
+	sun.directional_shadow_max_distance = 1.0
+	await settled_picture()
+	var fewer = triangles()
+	terrain.extra_cull_margin = 0.01
+	check_alike(saving, await settled_picture())
+	check(fewer < 0.7 * triangles(), "%d of %d triangles" % [fewer, triangles()])
 
 
 func test_a_ridge_shades_a_standard_material_at_every_distance():
@@ -93,8 +107,10 @@ func test_ground_far_from_the_viewer_has_the_shadows_of_another_camera_and_of_a_
 	other.free()
 
 	sun.light_energy = 0.0
+	# Under Compatibility so high a lamp gives acne to any floor that casts.
+	terrain.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	var lamp = SpotLight3D.new()
-	lamp.spot_range = 300.0
+	lamp.spot_range = 120.0
 	lamp.spot_angle = 60.0
 	lamp.spot_attenuation = 0.0
 	lamp.shadow_enabled = true
@@ -103,6 +119,30 @@ func test_ground_far_from_the_viewer_has_the_shadows_of_another_camera_and_of_a_
 	var image = await settled_picture()
 	check(not is_lit(image, spot + Vector3(55, 0, 0)), "under the roof")
 	check(is_lit(image, spot + Vector3(-10, 0, 0)), "beside it")
+
+
+func test_a_tunnel_below_a_cliff_stays_dark_but_for_its_skylight():
+	set_up(Fields.of([Fields.map_layer([[0, 12]], 2.0, Vector2(1, 0))]), 300.0)
+	sun.rotation_degrees = Vector3(-90, 0, 0)
+	terrain.set_hole(Vector3(-9, 0, 1), 0.4)
+	add_box(Vector3(0, -2.5, 0), Vector3(40, 1, 40))
+	# Under the ground, which it sees through.
+	camera.look_at_from_position(Vector3(-4, -0.2, 8), Vector3(-4, -2, 0))
+	terrain.target = Node3D.new()
+	terrain.target.position.z = 50.0
+	add_child(terrain.target)
+	var image = await settled_picture()
+	check(is_lit(image, Vector3(-9, -2, 1)), "below the hole")
+	check(not is_lit(image, Vector3(0, -2, 0)), "below the cliff")
+
+
+func test_a_far_orthographic_camera_thins_no_shadow():
+	set_up(Fields.of([Fields.noise_layer(20.0, 0.005)]), 300.0)
+	camera.set_orthogonal(60.0, 1.0, 600.0)
+	camera.look_at_from_position(Vector3(0, 300, 300), Vector3.ZERO)
+	var saving = await settled_picture()
+	terrain.extra_cull_margin = 0.01
+	check_eq(Stage.changed_pixels(saving, await settled_picture()), 0, "pixels that differ")
 
 
 func test_a_snap_moves_no_shadow():

@@ -2,8 +2,8 @@
 
 use glam::I64Vec2;
 
+use super::TileKey;
 use super::samples::Square;
-use super::{HeightTile, TileKey};
 use crate::math::{Bounds, Span};
 
 /// Blocks across a tile.
@@ -31,7 +31,7 @@ impl Block {
     }
 }
 
-pub(super) type Blocks = [Block; ACROSS * ACROSS];
+pub type Blocks = [Block; ACROSS * ACROSS];
 
 /// From a tile's own and next level, with one more vertex on every side.
 pub(super) fn measure(own: &Square, next: &Square, has_holes: bool) -> Blocks {
@@ -82,8 +82,8 @@ impl HeightBlocks {
         }
     }
 
-    pub fn store(&mut self, key: TileKey, tile: &HeightTile) {
-        self.layers[key.layer()] = tile.blocks;
+    pub fn store(&mut self, key: TileKey, blocks: Blocks) {
+        self.layers[key.layer()] = blocks;
     }
 
     /// All the blocks that hold a level's `vertices`, as one.

@@ -18,7 +18,7 @@ mod tiles;
 
 use glam::I64Vec2;
 
-pub use blocks::{Block, HeightBlocks};
+pub use blocks::{Block, Blocks, HeightBlocks};
 pub use cells::{CellArea, CellPoint};
 pub use channels::{ChannelChange, Channels};
 pub use lamps::{Lamps, MAX_CUTS};

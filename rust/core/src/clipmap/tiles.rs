@@ -17,7 +17,7 @@ pub struct HeightTile {
     /// The far edges belong to the neighbours. After the square come those of the shadow casters,
     /// for every other vertex: in a mesh of every second one, and of every fourth.
     pub texels: Vec<[f32; 2]>,
-    pub(super) blocks: Blocks,
+    pub blocks: Blocks,
 }
 
 impl HeightTile {

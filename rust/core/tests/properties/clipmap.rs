@@ -200,7 +200,7 @@ proptest! {
         for index in layout.vertices(level).groups(half).iter() {
             let key = TileKey { level, index };
             let tile = height_tile(&field, key, half);
-            blocks.store(key, &tile);
+            blocks.store(key, tile.blocks);
             tiles.insert(index, tile);
         }
         let side = I64Vec2::splat(half);

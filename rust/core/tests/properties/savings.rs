@@ -39,7 +39,7 @@ impl Texture {
             .tiles
             .entry(key)
             .or_insert_with(|| HeightTile::new(&self.samples, key));
-        self.blocks.store(key, tile);
+        self.blocks.store(key, tile.blocks);
         tile.texels[place(within) as usize]
     }
 

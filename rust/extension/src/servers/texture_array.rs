@@ -80,7 +80,6 @@ pub struct TextureArray {
     /// What `texture` shows, and does not own. Compatibility has none.
     on_device: Option<Rid>,
     size: Vector2i,
-    texel: Texel,
 }
 
 impl TextureArray {
@@ -89,7 +88,7 @@ impl TextureArray {
             Some(device) => Self::on(device, size, layers, 1, texel, false),
             None => {
                 let blank = Image::create_empty(size.x, size.y, false, texel.format());
-                Self::of_images(std::iter::repeat_n(blank, layers).flatten(), size, texel)
+                Self::of_images(std::iter::repeat_n(blank, layers).flatten(), size)
             }
         }
     }
@@ -100,7 +99,7 @@ impl TextureArray {
         let (size, mipmaps) = (first.get_size(), first.get_mipmap_count() + 1);
         let Some(device) = device() else {
             let images = layers.iter().map(|layer| layer.image.clone());
-            return Some(Self::of_images(images, size, texel));
+            return Some(Self::of_images(images, size));
         };
         let is_compressed = first.is_compressed();
         let array = Self::on(device, size, layers.len(), mipmaps, texel, is_compressed);
@@ -127,14 +126,13 @@ impl TextureArray {
         Some(array)
     }
 
-    fn of_images(images: impl Iterator<Item = Gd<Image>>, size: Vector2i, texel: Texel) -> Self {
+    fn of_images(images: impl Iterator<Item = Gd<Image>>, size: Vector2i) -> Self {
         let mut texture = Texture2DArray::new_gd();
         texture.create_from_images(&images.collect::<Array<_>>());
         Self {
             texture: texture.upcast(),
             on_device: None,
             size,
-            texel,
         }
     }
 
@@ -173,7 +171,6 @@ impl TextureArray {
             texture: texture.upcast(),
             on_device: Some(rid),
             size,
-            texel,
         }
     }
 
@@ -181,12 +178,12 @@ impl TextureArray {
         self.texture.get_rid()
     }
 
-    /// For an array without mipmaps.
-    pub fn store(&mut self, layer: usize, bytes: &[u8]) {
-        self.store_pixels(layer, self.texel.pixels(self.size, bytes));
+    pub fn size(&self) -> Vector2i {
+        self.size
     }
 
-    pub fn store_pixels(&mut self, layer: usize, pixels: Pixels) {
+    /// For an array without mipmaps.
+    pub fn store(&mut self, layer: usize, pixels: Pixels) {
         RenderingServer::singleton().texture_2d_update(
             self.rid(),
             &pixels.into_image(),

@@ -158,7 +158,7 @@ impl FarLight {
                 vec![None; count],
             )
         });
-        texture.store_pixels(cascade, pixels);
+        texture.store(cascade, pixels);
         places[cascade] = Some(place);
     }
 

@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{Mesh, MeshInstance3D};
 use godot::prelude::*;
-use terrain_core::clipmap::{
-    CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, ShadowRange, Shape,
-};
+use terrain_core::clipmap::{CellArea, MAX_LEVELS, MAX_RESOLUTION, RESOLUTION_STEP, Shape};
 use terrain_core::ground::Cover;
 use terrain_core::math::in_reach;
 use terrain_core::orthographic::Orthographic;
@@ -19,11 +16,11 @@ use super::ground_cover::GroundCover;
 use super::look::Look;
 use super::materials::Materials;
 use super::rings;
-use super::savings::Savings;
+use super::savings::{Allowed, Savings};
 use super::view::{Snapping, View};
 use crate::binding::problems::Problems;
 use crate::binding::signals;
-use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings, Views};
+use crate::nodes::clipmap_terrain::surroundings::{Progress, Surroundings};
 use crate::state::ground::{self, Ground};
 use crate::state::scatters::{self, MAX_CANOPIES};
 use crate::state::viewer::{self, Viewer};
@@ -219,25 +216,23 @@ impl ClipmapTerrain {
                 sky_occlusion: sky_occlusion as f32 * f32::from(self.far_shadows),
                 reach: shape.reach() * live.ground.field.cell_size,
             };
-            let views = Views::of(&node);
-            // A margin says that the user's shader moves vertices, and so needs them all.
-            let is_in_place = look.cull_margin <= 0.0;
-            let is_faceted = self.state.covering.flat_shading.get();
-            let range = (views.eyes).zip(live.surroundings.suns.shadow_depth(&node));
-            let range = range.filter(|_| look.material.is_none());
-            let savings = Savings {
-                lod_threshold: (is_in_place && !is_faceted).then_some(views.lod_threshold),
+            let allowed = Allowed {
+                thinning: !self.state.covering.flat_shading.get(),
                 // Far shadows put back what the casters leave out.
-                has_casters: is_in_place
+                casters: self.coarse_shadows
                     && view.can_have_casters()
                     && camera.is_none()
-                    && look.shadows == ShadowCastingSetting::ON
                     && includes.far_light
                     && settings.sun.is_some(),
-                distant: range
-                    .map(|(eyes, depth)| (ShadowRange { eyes, depth }, live.materials.distant())),
-                local_shadows: live.surroundings.local_shadows(),
             };
+            let savings = Savings::new(
+                &node,
+                &look,
+                allowed,
+                (&live.ground, viewer),
+                &live.surroundings,
+                &mut live.materials,
+            );
             view.show(
                 &live.ground,
                 &node,

@@ -125,6 +125,11 @@ pub struct ClipmapTerrain {
     #[export]
     #[init(val = true)]
     far_shadows: bool,
+    /// Whether coarser meshes stand in for the ground in the sun's shadow maps, while [member far_shadows]
+    /// is on. Turn it off if sculpted walls a few cells wide must shade objects far from the viewer.
+    #[export]
+    #[init(val = true)]
+    coarse_shadows: bool,
     /// The light that far shadows fall from. Without one it is the brightest directional light that has
     /// shadows. One that is named here gets them even if its own are off.
     #[export]

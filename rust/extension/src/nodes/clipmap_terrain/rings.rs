@@ -250,7 +250,12 @@ impl Rings {
 
     fn show_casters(&mut self, look: &Look, drawn: Drawn) {
         let Some(layout) = drawn.casters else {
-            return self.casters.clear();
+            for ring in &mut self.casters {
+                if ring.move_to(None) {
+                    ring.instances.iter_mut().for_each(|it| it.show(None));
+                }
+            }
+            return;
         };
         let (shape, finest) = (layout.shape, drawn.finest.map(casters::finest));
         let finest = finest.filter(|&it| it < shape.levels);

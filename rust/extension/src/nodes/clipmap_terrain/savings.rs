@@ -1,42 +1,96 @@
 //! What a piece may leave out in this frame, as it would not show.
 
+use glam::{DVec2, DVec3};
+use godot::classes::MeshInstance3D;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::prelude::*;
 use terrain_core::clipmap::{ShadowRange, THINNING_PIXELS};
+use terrain_core::math::Area;
 
 use super::look::Look;
+use super::materials::Materials;
 use super::piece::Style;
+use super::surroundings::{Surroundings, Views};
 use crate::binding::convert::plain;
 use crate::servers::rid::rid_of;
+use crate::state::ground::Ground;
 
-/// For a piece that is always thinned, and one that never is. Zero and infinity would give NaN at some distances.
+/// For a piece that is always thinned, and one that never is. Zero and infinity could give NaN.
 const LOD_BIASES: [f32; 2] = [1e-9, 1e20];
+/// Metres around the viewer in which a hole may lead to a tunnel, through which casters would sink.
+const TUNNEL_REACH: f64 = 500.0;
 
-pub struct Savings<'a> {
-    /// The greatest `mesh_lod_threshold` of the views, unless every triangle must stay.
-    pub lod_threshold: Option<f32>,
-    /// Whether coarser meshes stand in for the ground in shadow maps.
-    pub has_casters: bool,
-    /// Where the suns' shadow maps end, and the material for ground that no shadow map reaches.
-    pub distant: Option<(ShadowRange, Rid)>,
-    /// What lamps and probes with shadows reach. Ground there is drawn in full.
-    pub local_shadows: &'a [Aabb],
+/// By the terrain's own settings.
+#[derive(Clone, Copy)]
+pub struct Allowed {
+    pub thinning: bool,
+    pub casters: bool,
 }
 
-impl Savings<'_> {
+pub struct Savings {
+    /// Whether coarser meshes stand in for the ground in shadow maps.
+    pub has_casters: bool,
+    /// The greatest `mesh_lod_threshold` of the views, unless every triangle must stay.
+    lod_threshold: Option<f32>,
+    is_orthographic: bool,
+    /// In the world.
+    sea_level: Option<f32>,
+    /// Where the suns' shadow maps end, and the material for ground that no shadow map reaches.
+    distant: Option<(ShadowRange, Rid)>,
+    /// What lamps and probes with shadows reach. Ground there casts and takes shadows in full.
+    local_shadows: Vec<Aabb>,
+}
+
+impl Savings {
+    pub fn new(
+        node: &Gd<MeshInstance3D>,
+        look: &Look,
+        allowed: Allowed,
+        (ground, viewer): (&Ground, DVec2),
+        surroundings: &Surroundings,
+        materials: &mut Materials,
+    ) -> Self {
+        let (views, depths) = (Views::of(node), surroundings.suns.shadow_depths(node));
+        let is_built_in = look.material.is_none();
+        let depth = depths.iter().copied().reduce(f32::max);
+        let range = (views.eyes).zip(depth.filter(|it| is_built_in && it.is_finite()));
+        // A margin says that the user's shader moves vertices.
+        let is_in_place = look.cull_margin <= 0.0;
+        let is_thinned = allowed.thinning && is_built_in && is_in_place;
+        let sea_level = ground.field.layers.sea_level();
+        Self {
+            has_casters: allowed.casters
+                && is_in_place
+                && look.shadows == ShadowCastingSetting::ON
+                && depths.len() == 1
+                && !(ground.field).may_have_holes_in(Area::around(viewer, TUNNEL_REACH)),
+            lod_threshold: is_thinned.then_some(views.lod_threshold),
+            is_orthographic: views.is_orthographic,
+            sea_level: sea_level.map(|it| ground.to_world(DVec3::Y * f64::from(it)).y),
+            distant: range.map(|(eyes, depth)| (ShadowRange { eyes, depth }, materials.distant())),
+            local_shadows: surroundings.local_shadows(),
+        }
+    }
+
     pub fn style(&self, look: &Look, bounds: Aabb, bend: f32) -> Style {
         let is_local = self.local_shadows.iter().any(|it| it.intersects(bounds));
         let (min, max) = (plain(bounds.position), plain(bounds.end()));
         let distant = (self.distant.as_ref()).filter(|it| !is_local && !it.0.reaches(min, max));
-        let lod_bias = self
-            .lod_threshold
-            .map_or(f32::INFINITY, |it| bend * it.max(1.0) / THINNING_PIXELS);
+        let shadows = match self.has_casters && !is_local {
+            true => ShadowCastingSetting::OFF,
+            false => look.shadows,
+        };
+        // On a gentle beach the least change of height moves the shore far.
+        let has_shore = self
+            .sea_level
+            .is_some_and(|it| (min.y..=max.y).contains(&it));
+        // Shadow passes choose their meshes as if the camera had perspective, and so far too coarsely.
+        let is_misjudged = self.is_orthographic && shadows != ShadowCastingSetting::OFF;
+        let threshold = self.lod_threshold.filter(|_| !has_shore && !is_misjudged);
+        let lod_bias = threshold.map_or(f32::INFINITY, |it| bend * it.max(1.0) / THINNING_PIXELS);
         Style {
             material: distant.map_or_else(|| rid_of(look.material.as_ref()), |it| it.1),
-            shadows: match self.has_casters && !is_local {
-                true => ShadowCastingSetting::OFF,
-                false => look.shadows,
-            },
+            shadows,
             lod_bias: lod_bias.clamp(LOD_BIASES[0], LOD_BIASES[1]),
         }
     }

@@ -10,6 +10,7 @@ use terrain_core::field::Field;
 use terrain_core::ground::Cover;
 
 use crate::platform::workers;
+use crate::servers::pixels::Pixels;
 use crate::servers::texture_array::{Texel, TextureArray};
 use crate::servers::uniforms::Uniforms;
 use crate::state::scatters::{CANOPY_UNIFORMS, Canopy, MAX_CANOPIES};
@@ -37,7 +38,7 @@ impl Painted {
 
 struct Tiles {
     channels: Arc<Channels>,
-    pyramid: Pyramid<Vec<[u8; 4]>>,
+    pyramid: Pyramid<Pixels>,
     texture: TextureArray,
 }
 
@@ -114,13 +115,13 @@ impl Shading {
 
     pub fn follow(&mut self, samples: &Arc<Samples>, cover: &Arc<Cover>, viewer: CellPoint) {
         self.choose_channels(&samples.field, cover);
-        let tiles = &mut self.current;
+        let (size, tiles) = (self.current.texture.size(), &mut self.current);
         tiles.pyramid.follow(
             viewer,
-            |key, texels| tiles.texture.store(key.layer(), texels.as_flattened()),
+            |key, pixels| tiles.texture.store(key.layer(), pixels),
             |key| {
                 let (samples, channels) = (samples.clone(), tiles.channels.clone());
-                move || channels.tile(&samples, key)
+                move || Texel::FourBytes.pixels(size, channels.tile(&samples, key).as_flattened())
             },
         );
     }

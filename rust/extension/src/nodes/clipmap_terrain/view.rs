@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, I64Vec2};
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{
-    CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid, Samples,
-    Shape, casters, spacing,
+    Blocks, CellArea, CellPoint, HeightBlocks, HeightTile, Lamps, Layout, MAX_LEVELS, Pyramid,
+    Samples, Shape, casters, spacing,
 };
 use terrain_core::field::Field;
 use terrain_core::ground::Cover;
@@ -18,6 +18,7 @@ use super::rings::{Drawn, Rings};
 use super::savings::Savings;
 use super::shading::Shading;
 use crate::platform::workers;
+use crate::servers::pixels::Pixels;
 use crate::servers::texture_array::{Texel, TextureArray};
 use crate::servers::uniforms::Uniforms;
 use crate::state::ground::Ground;
@@ -53,7 +54,7 @@ pub struct View {
     since_snap: Option<f64>,
     /// Kept while tiles are being made.
     samples: Option<Arc<Samples>>,
-    heights: Pyramid<HeightTile>,
+    heights: Pyramid<(Pixels, Blocks)>,
     blocks: HeightBlocks,
     // Before the textures, so that it is dropped first.
     rings: Rings,
@@ -170,18 +171,24 @@ impl View {
     }
 
     fn stream_heights(&mut self, samples: &Arc<Samples>) {
-        let layouts = (self.layout, self.casters);
+        let (layouts, size) = ((self.layout, self.casters), self.height_texture.size());
         self.heights.follow(
             self.viewer,
-            |key, tile| {
-                (self.height_texture).store(key.layer(), bytemuck::cast_slice(&tile.texels));
-                self.blocks.store(key, &tile);
+            |key, (pixels, blocks)| {
+                self.height_texture.store(key.layer(), pixels);
+                self.blocks.store(key, blocks);
                 let vertices = Span::group(key.index, layouts.0.shape.half());
                 self.rings.outdate(key.level, vertices, layouts);
             },
             |key| {
                 let samples = samples.clone();
-                move || HeightTile::new(&samples, key)
+                move || {
+                    let HeightTile { texels, blocks } = HeightTile::new(&samples, key);
+                    (
+                        Texel::TwoFloats.pixels(size, bytemuck::cast_slice(&texels)),
+                        blocks,
+                    )
+                }
             },
         );
     }

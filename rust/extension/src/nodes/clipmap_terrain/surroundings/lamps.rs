@@ -13,15 +13,13 @@ use crate::state::ground::Ground;
 const KINDS: [&str; 2] = ["OmniLight3D", "SpotLight3D"];
 /// Seconds between two looks at the lamps, which do not signal that they have moved.
 const INTERVAL: f64 = 0.5;
-/// Metres that a lamp with shadows may move in that time.
-const STRAYING: f32 = 15.0;
 
 pub struct LampList {
     known: BTreeSet<InstanceId>,
     /// Of each kind, for one mesh. Forward+ has none.
     limit: Option<usize>,
-    /// What those with shadows reach, and the probes that capture shadows.
-    pub shadowed: Vec<Aabb>,
+    /// Those with shadows, and the probes that capture shadows. They are looked at in every frame.
+    shadowed: Vec<InstanceId>,
     /// In seconds.
     pub until_read: f64,
 }
@@ -51,6 +49,14 @@ impl LampList {
         }
     }
 
+    pub fn local_shadows(&self) -> Vec<Aabb> {
+        let nodes = self
+            .shadowed
+            .iter()
+            .filter_map(|&id| Gd::try_from_instance_id(id).ok());
+        Vec::from_iter(nodes.filter_map(|it| reach(&it)))
+    }
+
     /// `None` when it is not yet time to look again.
     pub fn read(
         &mut self,
@@ -74,17 +80,13 @@ impl LampList {
                     .try_cast::<ReflectionProbe>()
                     .is_ok_and(|it| it.are_shadows_enabled()),
             };
-            let is_counted = self.known.len() > limit;
-            if !((has_shadows || is_counted)
-                && is_beside(&node, terrain)
-                && node.is_visible_in_tree())
-            {
-                continue;
-            }
-            let bounds = node.get_global_transform() * node.get_aabb();
             self.shadowed
-                .extend(has_shadows.then(|| bounds.grow(STRAYING)));
-            if let Some(kind) = KINDS.iter().position(|&class| node.is_class(class)) {
+                .extend((has_shadows && is_beside(&node, terrain)).then_some(id));
+            if self.known.len() > limit
+                && let Some(kind) = KINDS.iter().position(|&class| node.is_class(class))
+                && is_beside(&node, terrain)
+                && let Some(bounds) = reach(&node)
+            {
                 // The centre's box is a metre larger than its mesh.
                 kinds[kind].push(cells(bounds.grow(1.0), ground));
             }
@@ -94,4 +96,9 @@ impl LampList {
         }
         Some(Lamps { kinds, limit })
     }
+}
+
+fn reach(node: &Gd<VisualInstance3D>) -> Option<Aabb> {
+    let is_shown = node.is_inside_tree() && node.is_visible_in_tree();
+    is_shown.then(|| node.get_global_transform() * node.get_aabb())
 }

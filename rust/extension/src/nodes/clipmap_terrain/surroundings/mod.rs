@@ -38,8 +38,8 @@ impl Surroundings {
     }
 
     /// What the lamps and probes that have shadows reach.
-    pub fn local_shadows(&self) -> &[Aabb] {
-        &self.lamps.shadowed
+    pub fn local_shadows(&self) -> Vec<Aabb> {
+        self.lamps.local_shadows()
     }
 
     /// Takes in new nodes. Gives the lamps whenever it has looked at them again.

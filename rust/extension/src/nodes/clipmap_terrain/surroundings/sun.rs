@@ -29,18 +29,15 @@ impl Suns {
         }
     }
 
-    /// How deep into a view with perspective the shadow maps reach, if there are any and they end.
-    pub fn shadow_depth(&mut self, terrain: &Gd<MeshInstance3D>) -> Option<f32> {
-        self.0.retain(|id| id.lookup_validity());
-        let lights = (self.0.iter()).map(|&id| Gd::<DirectionalLight3D>::from_instance_id(id));
+    /// How deep into a view with perspective the shadow maps of each light reach.
+    pub fn shadow_depths(&self, terrain: &Gd<MeshInstance3D>) -> Vec<f32> {
+        let lights = (self.0.iter())
+            .filter_map(|&id| Gd::<DirectionalLight3D>::try_from_instance_id(id).ok());
         let lights = lights
             .filter(|it| it.has_shadow() && is_beside(it, terrain) && it.is_visible_in_tree());
         let depths = lights.map(|it| it.get_param(Param::SHADOW_MAX_DISTANCE));
         // Zero stands for the camera's far plane.
-        let depth = depths
-            .map(|it| if it > 0.0 { it } else { f32::INFINITY })
-            .reduce(f32::max);
-        depth.filter(|it| it.is_finite())
+        Vec::from_iter(depths.map(|it| if it > 0.0 { it } else { f32::INFINITY }))
     }
 
     /// `chosen`, or else the brightest directional light in which the terrain casts shadows.

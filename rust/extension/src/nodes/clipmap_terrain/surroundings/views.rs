@@ -12,6 +12,8 @@ pub struct Views {
     /// `None` where shadow maps may reach any distance: an orthographic camera's have no limit, and
     /// the editor previews cameras without making them current.
     pub eyes: Option<Vec<Eye>>,
+    /// Whether any is.
+    pub is_orthographic: bool,
     /// The greatest of their viewports, in pixels.
     pub lod_threshold: f32,
 }
@@ -25,6 +27,7 @@ impl Views {
         let viewports = cameras.iter().filter_map(|it| it.get_viewport());
         let eyes = cameras.iter().map(eye).collect::<Option<Vec<_>>>();
         Self {
+            is_orthographic: eyes.is_none(),
             eyes: eyes.filter(|it| !it.is_empty() && !viewer::is_edited(terrain)),
             lod_threshold: viewports
                 .map(|it| it.get_mesh_lod_threshold())
