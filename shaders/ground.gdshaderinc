@@ -27,6 +27,8 @@ uniform sampler2DArray _ground_albedo : source_color, filter_linear_mipmap_aniso
 uniform sampler2DArray _ground_surface : filter_linear_mipmap, repeat_enable;
 #define _SURFACE_LAYER 0.0
 #endif
+// Of both. Asking a texture for it costs as much as a look-up on some drivers.
+uniform int _ground_side = 1;
 // Red picks texture offsets, green roughens borders, blue changes brightness and alpha hue.
 uniform sampler2D _ground_noise : filter_linear_mipmap, repeat_enable;
 #ifndef WITHOUT_COLOR_MAP
@@ -50,6 +52,8 @@ group_uniforms;
 // Beyond this many tiles from the camera a texture grows, by this factor each time.
 const float _GROW_AFTER = 14.0;
 const float _GROWTH = 6.0;
+// The Rust side agrees.
+const int _NOISE_SIDE = 256;
 // The share of its sRGB colour that soaked ground loses, and its roughness.
 const float _WET_DARKENING = 0.35;
 const float _WET_ROUGHNESS = 0.2;
@@ -113,7 +117,7 @@ void _add_projection(inout _Texel sum, _Spot spot, vec4 layer, vec3 right, vec3 
 	float across = bands - band;
 	// Nor does a hard seam show from there.
 	float seam = size > 0.5 ? 0.0 : smoothstep(0.42, 0.58, abs(across));
-	float mipmap = _brilinear(_mipmap(dx, dy, textureSize(_ground_surface, 0).x));
+	float mipmap = _brilinear(_mipmap(dx, dy, _ground_side));
 	for (int patch_index = 0; patch_index < (seam > 0.0 ? 2 : 1); patch_index++) {
 		vec3 at = vec3(fract(uv + fract((band + float(patch_index) * sign(across)) * vec2(0.755, 0.57))), layer.x);
 		float share = weight * (patch_index == 0 ? 1.0 - seam : seam);
@@ -152,7 +156,7 @@ void _add_strata(inout _Texel texel, _Spot spot, vec2 strata) {
 	const float PERIOD = 512.0;
 	vec3 across = vec3(_periodic(vec3(strata.y), 1.0 / PERIOD).x, 1.0 / PERIOD, 0.0);
 	float place = dot(spot.at, across) + _anchor_in_field.x * across.x + (14.0 * spot.far.r + 2.0 * spot.near.b) / PERIOD;
-	float mipmap = _mipmap(vec2(dot(spot.dx, across), 0.0), vec2(dot(spot.dy, across), 0.0), textureSize(_ground_noise, 0).x);
+	float mipmap = _mipmap(vec2(dot(spot.dx, across), 0.0), vec2(dot(spot.dy, across), 0.0), _NOISE_SIDE);
 	vec4 beds = textureLod(_ground_noise, vec2(fract(place), 0.3 + 0.05 * spot.far.a), mipmap) - 0.5;
 	beds *= strata.x * (1.0 + 1.5 * spot.far.b);
 	texel.albedo.rgb *= _brightness(1.0 + beds.g * vec3(1.5, 1.7, 1.9) + beds.a * vec3(0.1, 0.4, 0.6));
@@ -196,7 +200,7 @@ _Texel _layer_texel(int index, _Spot spot) {
 vec4 _noise_at(_Spot spot, float period) {
 	// Wrapped here, as samplers round negative coordinates differently and a snap would show.
 	vec2 uv = spot.at.xz / period + fract(_anchor_in_field.xy / period);
-	float mipmap = _mipmap(spot.dx.xz / period, spot.dy.xz / period, textureSize(_ground_noise, 0).x);
+	float mipmap = _mipmap(spot.dx.xz / period, spot.dy.xz / period, _NOISE_SIDE);
 	// Its smallest features are too faint to show where one mipmap gives way to the next.
 	return textureLod(_ground_noise, fract(uv), round(mipmap)) - 0.5;
 }

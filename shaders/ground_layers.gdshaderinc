@@ -11,6 +11,8 @@ group_uniforms set_by_the_terrain;
 uniform uint _listed_layers;
 uniform uint _masked_layers;
 uniform uint _painted_layers;
+// It has at most four, and no biome has any.
+uniform bool _has_few_layers;
 // Their masks or biomes are still being made. Without those they would cover all the ground.
 uniform uint _layers_awaiting_masks;
 // The channel of each layer's mask, that of its paint, and that of its biome or -1.
@@ -172,10 +174,43 @@ _Placed _splat(vec3 world, vec3 dx, vec3 dy, inout float left) {
 	return _Placed(_splat_layers, splat);
 }
 
+// How far `place`, a slope and a height, is inside each border of a layer's rules.
+vec4 _inside(int layer, vec2 place, vec2 jitter) {
+	return place.xxyy * _rule_scales[layer & 31] + _rule_biases[layer & 31] + jitter.xxyy * vec4(1.0, -1.0, 1.0, -1.0);
+}
+
+float _least(vec4 inside) {
+	return clamp(min(min(inside.x, inside.y), min(inside.z, inside.w)), 0.0, 1.0);
+}
+
+vec3 _two_leaders(_Leaders leaders) {
+	// Less the third's weight, the second has faded out by the time that the two change places.
+	vec2 weights = leaders.weights.xy - leaders.weights.z;
+	return vec3(vec2(leaders.layers), weights.y / max(weights.x + weights.y, 1e-5));
+}
+
+// For up to four layers with nothing but rules. Trying all is quicker than finding which to try,
+// as every pixel then reads the same uniforms.
+vec3 _choose_among_few(vec2 place, vec2 jitter) {
+	_Leaders leaders = _Leaders(vec3(0.0), ivec2(0));
+	float left = 1.0;
+	for (int turn = 0; turn < 3; turn++) {
+		float weight = min(_least(_inside(3 - turn, place, jitter)), left);
+		left -= weight;
+		_consider(leaders, 3 - turn, weight);
+	}
+	_consider(leaders, 0, left);
+	return _two_leaders(leaders);
+}
+
 // The leading layer, the second, and the second's share, which is 0.5 at most. Then 1 if that share
 // is one of area, as on a far road, and 0 if it says which of the two is winning.
 // `jitter`, about -0.5 to 0.5, moves the borders of slope and of height.
 vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
+	vec2 place = vec2(degrees(acos(min(normal.y, 1.0))), world.y - _anchor.y);
+	if (_has_few_layers && _shading_squares == 1 && _layers_awaiting_masks == 0u && _map_strengths.x == 0.0) {
+		return vec4(_choose_among_few(place, jitter), 0.0);
+	}
 	float left = 1.0;
 	_Cell cell = _Cell(vec3(0.0), vec3(0.0), 0.0, 0.0, 0u, 0, vec4(0.0));
 	_Placed paint = _Placed(ivec4(-1), vec4(0.0));
@@ -186,11 +221,9 @@ vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 	_Placed splat = _splat(world, dx, dy, left);
 	uint placed = _set_of(paint) | _set_of(splat);
 
-	vec2 place = vec2(degrees(acos(min(normal.y, 1.0))), world.y - _anchor.y);
 	ivec2 band = ivec2(clamp(place * _rule_band_place.xy + _rule_band_place.zw, 0.0, 31.0));
 	uint ruled = uint(_rule_bands[band.x & 31].x & _rule_bands[band.y & 31].y);
 	ruled &= (cell.present | (_listed_layers & ~_masked_layers)) & ~_layers_awaiting_masks;
-	vec4 shift = jitter.xxyy * vec4(1.0, -1.0, 1.0, -1.0);
 	_Leaders leaders = _Leaders(vec3(0.0), ivec2(0));
 	float masked = 0.0;
 	// The biome's channel, its share, what is left of that, and the shares of all so far.
@@ -213,8 +246,8 @@ vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 			room = whole;
 			masked = 0.0;
 		}
-		vec4 inside = place.xxyy * _rule_scales[layer & 31] + _rule_biases[layer & 31] + shift;
-		float weight = clamp(min(min(inside.x, inside.y), min(inside.z, inside.w)), 0.0, 1.0);
+		vec4 inside = _inside(layer, place, jitter);
+		float weight = _least(inside);
 		if ((_masked_layers & _bit(layer)) != 0u && weight > 0.0) {
 			// Noise moves the border of all the masks so far, so that two that meet leave no gap.
 			float before = _roughened(masked, 4.0 * jitter.x);
@@ -232,10 +265,8 @@ vec4 _choose_layers(vec3 world, vec3 normal, vec3 dx, vec3 dy, vec2 jitter) {
 		untried &= ~_bit(layer) & (left > 0.0 ? ~0u : placed);
 	}
 	_consider(leaders, 0, left + _weight_in(paint, 0) + _weight_in(splat, 0));
-	// Less the third's weight, the second has faded out by the time that the two change places.
-	vec2 weights = leaders.weights.xy - leaders.weights.z;
 	bool has_paint = (_set_of(paint) & (_bit(leaders.layers.x) | _bit(leaders.layers.y))) != 0u;
-	return vec4(vec2(leaders.layers), weights.y / max(weights.x + weights.y, 1e-5), has_paint ? cell.coarse : 0.0);
+	return vec4(_two_leaders(leaders), has_paint ? cell.coarse : 0.0);
 }
 
 #endif

@@ -37,6 +37,7 @@ unsafe impl ExtensionLibrary for WanderingTerrain {
             state::navigation_parser::unregister();
             deferred::close();
             workers::join();
+            servers::uniforms::release_shaders();
         }
     }
 }

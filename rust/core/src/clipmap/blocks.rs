@@ -1,5 +1,7 @@
 //! What is known of the tiles on the GPU: how high their ground lies, and how much it bends.
 
+use std::iter::zip;
+
 use glam::I64Vec2;
 
 use super::TileKey;
@@ -36,32 +38,47 @@ pub type Blocks = [Block; ACROSS * ACROSS];
 /// From a tile's own and next level, with one more vertex on every side.
 pub(super) fn measure(own: &Square, next: &Square, has_holes: bool) -> Blocks {
     let (row, side) = (own.side, (own.side - 3) / ACROSS);
-    std::array::from_fn(|block| {
-        let corner = (block / ACROSS * side + 1) * row + block % ACROSS * side + 1;
-        let starts = || (0..=side).map(|z| corner + z * row);
-        let vertices = || starts().flat_map(|start| start..=start + side);
-        let curvature = |at: usize| {
-            let heights = &own.heights;
-            let along = |step: usize| {
-                (heights[at - step] - heights[at]) + (heights[at + step] - heights[at])
-            };
-            larger(
-                larger(along(1).abs(), along(row).abs()),
-                larger(along(row - 1).abs(), along(row + 1).abs()),
-            )
-        };
-        let curved = vertices().map(curvature).fold(0.0, larger);
-        let morphed = vertices().map(|at| (own.heights[at] - next.heights[at]).abs());
-        let rows = starts().flat_map(|at| [own, next].map(|it| &it.heights[at..=at + side]));
-        Block {
-            heights: Bounds::of(rows.flatten().copied()),
-            // The morph may move a vertex one way and the mesh around it the other, and n is at least 2.
-            bend: match has_holes {
-                true => f32::INFINITY,
-                false => curved / 4.0 + morphed.fold(0.0, larger) / 2.0,
-            },
+    let mut blocks = [Block::EMPTY; ACROSS * ACROSS];
+    for (down, blocks) in blocks.chunks_mut(ACROSS).enumerate() {
+        // The extremes of each column first, in whole rows that the compiler vectorises.
+        let mut columns = [(); 4].map(|()| vec![f32::MIN; row - 2]);
+        let [highest, deepest, curved, morphed] = &mut columns;
+        for at in (0..=side).map(|z| (down * side + z + 1) * row + 1) {
+            let heights = &own.heights[at..][..row - 2];
+            let both = || zip(heights, &next.heights[at..]);
+            raise(highest, both().map(|(&own, &next)| larger(own, next)));
+            raise(deepest, both().map(|(own, next)| larger(-own, -next)));
+            raise(morphed, both().map(|(own, next)| (own - next).abs()));
+            for step in [1, row - 1, row, row + 1] {
+                let ends = zip(&own.heights[at - step..], &own.heights[at + step..]);
+                raise(
+                    curved,
+                    zip(heights, ends).map(|(middle, (a, b))| ((a - middle) + (b - middle)).abs()),
+                );
+            }
         }
-    })
+        for (right, block) in blocks.iter_mut().enumerate() {
+            let most = |it: &Vec<f32>| {
+                it[right * side..][..=side]
+                    .iter()
+                    .copied()
+                    .fold(f32::MIN, larger)
+            };
+            let [high, deep, curved, morphed] = columns.each_ref().map(most);
+            block.heights = Bounds { low: -deep, high };
+            // The morph may move a vertex one way and the mesh around it the other, and n is at least 2.
+            block.bend = match has_holes {
+                true => f32::INFINITY,
+                false => curved / 4.0 + morphed / 2.0,
+            };
+        }
+    }
+    blocks
+}
+
+/// Each becomes at least its value.
+pub(super) fn raise(most: &mut [f32], values: impl Iterator<Item = f32>) {
+    zip(most, values).for_each(|(most, value)| *most = larger(*most, value));
 }
 
 /// Several times quicker than `f32::max`, which looks out for NaN.

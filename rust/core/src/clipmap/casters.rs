@@ -6,7 +6,7 @@
 
 use std::iter::zip;
 
-use super::blocks::larger;
+use super::blocks::{larger, raise};
 use super::samples::Square;
 use super::{Layout, MAX_LEVELS, Shape};
 use crate::math::Span;
@@ -53,8 +53,8 @@ pub(super) fn texels(own: &Square, next: &Square, finer: Option<&Square>) -> Vec
         lower_to_hollows(&mut floor, own, finer);
     }
     // Only the finest level has casters of every second vertex.
-    let halves = finer.is_none().then(|| sunk(own, &floor, 2));
-    let quarters = sunk(own, &floor, STRIDE);
+    let halves = finer.is_none().then(|| sunk::<2>(own, &floor));
+    let quarters = sunk::<STRIDE>(own, &floor);
     let side = own.side - 1 - 2 * STRIDE;
     let rows = (STRIDE..STRIDE + side).step_by(2);
     let vertices = rows.clone().flat_map(|z| rows.clone().map(move |x| (x, z)));
@@ -71,36 +71,42 @@ pub(super) fn texels(own: &Square, next: &Square, finer: Option<&Square>) -> Vec
 /// The level inside is still drawn where a caster begins to take over, and has deeper hollows.
 fn lower_to_hollows(floor: &mut [f32], own: &Square, finer: &Square) {
     let (doubled, row) = (own.doubled(), finer.side);
-    let depths =
-        Vec::from_iter(zip(&doubled.heights, &finer.heights).map(|(own, finer)| own - finer));
+    let depths = zip(&doubled.heights, &finer.heights).map(|(own, finer)| own - finer);
+    let (depths, mut deepest) = (Vec::from_iter(depths), vec![0.0; row - 4]);
     for z in 1..own.side - 1 {
-        for x in 1..own.side - 1 {
-            let (at, fine) = (z * own.side + x, 2 * (z * row + x));
-            let around =
-                [0, 1, row, row - 1].map(|step| larger(depths[fine - step], depths[fine + step]));
-            floor[at] = -larger(
-                -floor[at],
-                around.into_iter().fold(0.0, larger) - own.heights[at],
-            );
+        let at = 2 * (z * row + 1);
+        deepest.fill(0.0);
+        for from in [0, 1, row, row - 1]
+            .into_iter()
+            .flat_map(|step| [at - step, at + step])
+        {
+            raise(&mut deepest, depths[from..].iter().copied());
+        }
+        let first = z * own.side + 1;
+        for ((floor, own), depth) in zip(
+            zip(&mut floor[first..], &own.heights[first..]),
+            deepest.iter().step_by(2),
+        ) {
+            *floor = -larger(-*floor, depth - own);
         }
     }
 }
 
-/// Every `stride`th vertex, lowered until the cells around it lie under `floor`.
-fn sunk(own: &Square, floor: &[f32], stride: usize) -> Square {
-    let (row, side) = (own.side, own.side.div_ceil(stride));
+/// Every `STEP`th vertex, lowered until the cells around it lie under `floor`.
+fn sunk<const STEP: usize>(own: &Square, floor: &[f32]) -> Square {
+    let (row, side) = (own.side, own.side.div_ceil(STEP));
     let mut heights = Vec::from_iter(
-        (0..side * side).map(|at| own.heights[(at / side * row + at % side) * stride]),
+        (0..side * side).map(|at| own.heights[(at / side * row + at % side) * STEP]),
     );
     for (x, z) in (0..side - 1).flat_map(|z| (0..side - 1).map(move |x| (x, z))) {
         let corners = [(x, z), (x + 1, z), (x, z + 1), (x + 1, z + 1)];
-        let [a, b, c, d] = corners.map(|(x, z)| own.heights[(z * row + x) * stride]);
+        let [a, b, c, d] = corners.map(|(x, z)| own.heights[(z * row + x) * STEP]);
         let mut excess = 0.0;
-        for down in 0..=stride {
-            let floor = &floor[(z * stride + down) * row + x * stride..][..=stride];
+        for down in 0..=STEP {
+            let floor = &floor[(z * STEP + down) * row + x * STEP..][..=STEP];
             for (right, floor) in floor.iter().enumerate() {
-                let [u, v] = [right, down].map(|it| it as f32 / stride as f32);
-                let chord = match right + down <= stride {
+                let [u, v] = [right, down].map(|it| it as f32 / STEP as f32);
+                let chord = match right + down <= STEP {
                     true => a + (b - a) * u + (c - a) * v,
                     false => d + (c - d) * (1.0 - u) + (b - d) * (1.0 - v),
                 };

@@ -96,3 +96,12 @@ fn distant_ground_is_shaded_like_near_ground() {
     .map(|code| &code[code.find("shader_type").unwrap()..]);
     assert_eq!(near, distant.replace(", shadows_disabled", ""));
 }
+
+#[test]
+fn the_side_of_the_noise_agrees() {
+    let side = terrain_core::ground::textures::variation_noise().width;
+    assert_eq!(
+        each_between("const int _NOISE_SIDE = ", ';')[0].parse(),
+        Ok(side)
+    );
+}

@@ -2,15 +2,29 @@
 
 use godot::classes::{RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use crate::binding::threads::Portable;
+
 pub const SHADERS: &str = "res://addons/wandering_terrain/shaders";
+
+/// Those that have been used. Compiling one again would stall each change of scene.
+static LOADED: Mutex<Vec<Portable<Gd<Shader>>>> = Mutex::new(Vec::new());
+
+/// Before the renderer is gone.
+pub fn release_shaders() {
+    drop(std::mem::take(&mut *LOADED.lock()));
+}
 
 /// A new material with one of the add-on's shaders. Godot logs which file is missing.
 pub fn shader_material(name: &str) -> Gd<ShaderMaterial> {
     let mut material = ShaderMaterial::new_gd();
     let shader = try_load::<Shader>(&format!("{SHADERS}/{name}.gdshader")).ok();
     material.set_shader(shader.as_ref());
+    let mut loaded = LOADED.lock();
+    let new = shader.map(Portable).filter(|it| !loaded.contains(it));
+    loaded.extend(new);
     material
 }
 

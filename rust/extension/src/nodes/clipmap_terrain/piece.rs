@@ -42,8 +42,11 @@ impl Meshes {
             "vertex_data",
             &PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&positions)),
         );
-        RenderingServer::singleton()
-            .mesh_create_from_surfaces(&Array::from_iter([surface.upcast_any_dictionary()]))
+        // `mesh_create_from_surfaces` would compile pipelines on this thread.
+        let mut server = RenderingServer::singleton();
+        let mesh = server.mesh_create();
+        server.mesh_add_surface(mesh, &surface);
+        mesh
     }
 }
 

@@ -133,6 +133,9 @@ impl GroundCover {
         let [albedo, surface] = packer.arrays();
         uniforms.set("_ground_albedo", albedo);
         uniforms.set("_ground_surface", surface);
+        uniforms.set("_ground_side", packer.side());
+        let is_few = cover.rules.len() <= 4 && cover.rules.len() == cover.own_layers();
+        uniforms.set("_has_few_layers", is_few);
         let listed = cover.own_layers() * usize::from(covering.debug != Some(false));
         uniforms.set("_listed_layers", (1_i64 << listed) - 1);
         uniforms.set("_debug_weights", is_debug);

@@ -117,6 +117,11 @@ impl Packer {
         arrays.map(|array| array.as_ref().map_or(Rid::Invalid, TextureArray::rid))
     }
 
+    /// Of the arrays, in texels.
+    pub fn side(&self) -> i32 {
+        self.arrays[0].as_ref().map_or(1, |it| it.size().x)
+    }
+
     /// The layer of the arrays that holds `set`.
     pub fn slot(&self, set: &TextureSet) -> Option<usize> {
         let index = self.shown.iter().position(|shown| shown == set)?;
