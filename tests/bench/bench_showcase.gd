@@ -9,7 +9,8 @@ const EYE_HEIGHT = 1.7
 
 func bench_alpine_beside_the_demo():
 	if not (Products.has_terrain3d() and FileAccess.file_exists(DEMO)):
-		return skip("TERRAIN3D and TERRAIN3D_DEMO are not set")
+		skip("TERRAIN3D and TERRAIN3D_DEMO are not set")
+		return
 	var world = load(ALPINE).instantiate()
 	world.lends_walker = false
 	var ours = bare_rig("alpine")
@@ -58,6 +59,7 @@ func add_demo(rig):
 	terrain.set_camera(rig.camera)
 	stand(rig.camera, demo.get_node("Player").transform, terrain.data)
 	demo.free()
+	check(terrain.assets.get_texture_count() > 0, "the demo has its textures")
 	if is_software():
 		decompress(terrain.assets)
 

@@ -22,6 +22,9 @@ pub fn list_extension(project: &Path) -> Result<()> {
     files::write(&path, lines.join("\n") + "\n")
 }
 
+/// A hash of what was last imported.
+const STAMP: &str = ".godot/imported.stamp";
+
 pub struct Project {
     pub folder: PathBuf,
     pub godot: Godot,
@@ -89,6 +92,11 @@ impl Project {
         process::log_of(command, Duration::from_secs(120)).map(drop)
     }
 
+    /// For after `.import` files have been overwritten.
+    pub fn forget_imports(&self) -> Result<()> {
+        files::write(&self.folder.join(STAMP), "")
+    }
+
     /// An import takes seconds, and a game needs one only for global classes and for assets.
     fn import_if_stale(&self) -> Result<()> {
         let mut hasher = DefaultHasher::new();
@@ -105,7 +113,7 @@ impl Project {
                 }
             }
         }
-        let stamp = self.folder.join(".godot/imported.stamp");
+        let stamp = self.folder.join(STAMP);
         let wanted = hasher.finish().to_string();
         if files::read_text(&stamp).ok().as_ref() != Some(&wanted) {
             let mut command = self.command();

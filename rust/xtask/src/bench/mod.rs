@@ -29,6 +29,9 @@ pub fn run(profile: Profile, selection: &Selection) -> Result<ExitCode> {
         addon::build(profile)?;
         let project = Project::open("bench")?;
         peers = peers::install(&project.folder)?;
+        if peers.as_object().is_some_and(|it| !it.is_empty()) {
+            project.forget_imports()?;
+        }
         let project = project.filled()?;
         let mut outcomes = Vec::new();
         // A process for each, so that none finds the memory and caches that another left.
