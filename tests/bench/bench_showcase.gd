@@ -1,5 +1,5 @@
 extends "support/rendered_case.gd"
-## The alpine world beside Terrain3D's own demo, each with its own sky, sun and plants, from walking height.
+## The alpine world beside Terrain3D's demo, from walking height. Each has its sky, sun and plants.
 
 const RUNS = ["gl_compatibility", "forward_plus"]
 const ALPINE = "res://addons/wandering_terrain/worlds/alpine.tscn"

@@ -158,3 +158,16 @@ func test_a_snap_moves_no_shadow():
 		pictures.append(await picture())
 	var changed = Stage.changed_pixels(pictures[0], pictures[1])
 	check(changed <= 10, "%d pixels changed" % changed)
+
+
+func test_a_terrain_that_was_never_drawn_is_freed_without_an_error():
+	RenderingServer.render_loop_enabled = false
+	look_east(Fields.hills())
+	await until(terrain.is_settled, "the terrain")
+	terrain.material_override = Stage.unshaded("")
+	await frames(1)
+	terrain.material_override = null
+	await frames(1)
+	terrain.free()
+	RenderingServer.render_loop_enabled = true
+	check(Stage.is_background((await picture()).get_pixel(160, 170)), "no ground is left")

@@ -92,13 +92,13 @@ impl Materials {
         }
     }
 
-    pub fn distant(&mut self) -> Rid {
+    pub fn distant(&mut self) -> Gd<Material> {
         let material = self.distant.clone().unwrap_or_else(|| {
             let material = shader_material("terrain_distant");
             self.supply(&material, true);
             material
         });
-        self.distant.insert(material).get_rid()
+        self.distant.insert(material).clone().upcast()
     }
 
     pub fn includes(&mut self, look: &Look) -> Includes {

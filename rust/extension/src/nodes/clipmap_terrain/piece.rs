@@ -90,7 +90,7 @@ pub struct Style {
 
 pub struct Instance {
     pub piece: Piece,
-    pub rid: Rid,
+    rid: Rid,
     mesh: Rid,
     /// Its box and the bend of its ground, while it is shown.
     shown: Option<(Aabb, f32)>,
@@ -111,6 +111,14 @@ impl Instance {
             shown: None,
             style: None,
         }
+    }
+
+    /// A hidden piece too lets go of the old material, which may be freed.
+    pub fn set_look(&mut self, look: &Look) {
+        look.apply(self.rid);
+        self.style = None;
+        RenderingServer::singleton()
+            .instance_geometry_set_material_override(self.rid, Rid::Invalid);
     }
 
     /// Setting a box also makes the lamps that reach it redraw their shadows.

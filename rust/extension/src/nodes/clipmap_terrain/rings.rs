@@ -110,7 +110,6 @@ impl Ring {
 }
 
 pub struct Rings {
-    meshes: Meshes,
     /// Built when first shown, by which time the workers are busy with the heights.
     levels: Vec<Ring>,
     center: Ring,
@@ -120,8 +119,11 @@ pub struct Rings {
     transform: Transform3D,
     /// That box in the world, and the shadows that the node was last told to cast.
     node: (Aabb, Option<ShadowCastingSetting>),
-    look: Option<Look>,
     lamps: Lamps,
+    // These hold materials, and so come last: freeing an instance makes the renderer read the others'.
+    look: Option<Look>,
+    meshes: Meshes,
+    distant: Option<Gd<Material>>,
 }
 
 impl Rings {
@@ -134,6 +136,7 @@ impl Rings {
             transform: Transform3D::IDENTITY,
             node: (Aabb::default(), None),
             look: None,
+            distant: None,
             lamps: Lamps::default(),
         }
     }
@@ -173,10 +176,10 @@ impl Rings {
     ) {
         let caster_look = look.of_casters();
         if self.look.as_ref() != Some(&look) {
-            let instances = self.drawn().flat_map(|ring| &ring.instances);
-            instances.for_each(|instance| look.apply(instance.rid));
-            let instances = self.casters.iter().flat_map(|ring| &ring.instances);
-            instances.for_each(|instance| caster_look.apply(instance.rid));
+            let instances = self.drawn().flat_map(|ring| &mut ring.instances);
+            instances.for_each(|instance| instance.set_look(&look));
+            let instances = self.casters.iter_mut().flat_map(|ring| &mut ring.instances);
+            instances.for_each(|instance| instance.set_look(&caster_look));
             (self.center.is_placed, self.node.1) = (false, None);
         }
         drawn.finest = drawn.finest.filter(|_| look.visible);
@@ -196,6 +199,7 @@ impl Rings {
             piece::set_shadows(node.get_instance(), shadows);
         }
         self.look = Some(look);
+        self.distant = self.distant.take().or_else(|| savings.distant_material());
     }
 
     fn show_rings(&mut self, look: &Look, drawn: Drawn) {

@@ -1,8 +1,8 @@
 //! What a piece may leave out in this frame, as it would not show.
 
 use glam::{DVec2, DVec3};
-use godot::classes::MeshInstance3D;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use terrain_core::clipmap::{ShadowRange, THINNING_PIXELS};
 use terrain_core::math::Area;
@@ -36,7 +36,7 @@ pub struct Savings {
     /// In the world.
     sea_level: Option<f32>,
     /// Where the suns' shadow maps end, and the material for ground that no shadow map reaches.
-    distant: Option<(ShadowRange, Rid)>,
+    distant: Option<(ShadowRange, Rid, Gd<Material>)>,
     /// What lamps and probes with shadows reach. Ground there casts and takes shadows in full.
     local_shadows: Vec<Aabb>,
 }
@@ -67,9 +67,16 @@ impl Savings {
             lod_threshold: is_thinned.then_some(views.lod_threshold),
             is_orthographic: views.is_orthographic,
             sea_level: sea_level.map(|it| ground.to_world(DVec3::Y * f64::from(it)).y),
-            distant: range.map(|(eyes, depth)| (ShadowRange { eyes, depth }, materials.distant())),
+            distant: range.map(|(eyes, depth)| {
+                let material = materials.distant();
+                (ShadowRange { eyes, depth }, material.get_rid(), material)
+            }),
             local_shadows: surroundings.local_shadows(),
         }
+    }
+
+    pub fn distant_material(&self) -> Option<Gd<Material>> {
+        self.distant.as_ref().map(|it| it.2.clone())
     }
 
     pub fn style(&self, look: &Look, bounds: Aabb, bend: f32) -> Style {
