@@ -13,8 +13,8 @@ pub fn svg(figures: &[Value]) -> Option<String> {
     let bottom = ROW * (bars.len() + 2);
     let (peer, height) = (LEFT + WHOLE, bottom + ROW / 2);
     let mut text = format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 {height}" font-family="sans-serif" font-size="13">
-<rect width="860" height="{height}" fill="#fff"/>
+        r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 940 {height}" font-family="sans-serif" font-size="13">
+<rect width="940" height="{height}" fill="#fff"/>
 <text x="{LEFT}" y="{ROW}" font-weight="bold">Cost, shorter is better</text>
 <text x="{peer}" y="{ROW}" text-anchor="middle" fill="#b4451f">Terrain3D = 1</text>
 <path d="M{peer} 30V{bottom}" stroke="#b4451f"/>
