@@ -51,12 +51,9 @@ impl Meshes {
 }
 
 fn surface(piece: Piece, material: &Gd<Material>) -> VarDictionary {
-    // The renderer takes 16 bits for up to 65,536 vertices, which only a centre piece exceeds.
+    // The renderer takes 16 bits for up to 65,536 vertices. Half of the largest centre has 33,153.
     let bytes = |indices: &[i32]| {
-        let width = if piece.0.count() > 1 << 16 { 4 } else { 2 };
-        let bytes = indices
-            .iter()
-            .flat_map(|it| it.to_le_bytes().into_iter().take(width));
+        let bytes = indices.iter().flat_map(|&it| (it as u16).to_le_bytes());
         PackedByteArray::from(Vec::from_iter(bytes))
     };
     let lod = |stride: i32| {
@@ -136,9 +133,10 @@ impl Instance {
         let Some(new) = self.shown.map(|(bounds, bend)| style_of(bounds, bend)) else {
             return;
         };
-        let Some(old) = Some(self.style.replace(new)).filter(|old| *old != Some(new)) else {
+        let old = self.style.replace(new);
+        if old == Some(new) {
             return;
-        };
+        }
         let mut server = RenderingServer::singleton();
         if old.is_none_or(|it| it.material != new.material) {
             server.instance_geometry_set_material_override(self.rid, new.material);
