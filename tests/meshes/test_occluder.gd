@@ -41,10 +41,6 @@ func drawn_objects():
 
 
 func test_a_ridge_hides_what_is_behind_it_and_the_picture_stays_the_same():
-	if "debian" in Engine.get_version_info().build:
-		# It hands the system's Embree a ray mask that is not aligned for AVX.
-		skip("Debian's build of Godot crashes with any occluder")
-		return
 	get_viewport().use_occlusion_culling = true
 	await set_up()
 	for i in 40:

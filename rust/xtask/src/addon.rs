@@ -16,20 +16,30 @@ pub fn source() -> PathBuf {
     workspace::root().join("godot_project").join(FOLDER)
 }
 
-/// This platform's library, as the `.gdextension` file names it.
+/// This system's library.
 pub fn library() -> String {
-    let platform = match (OS, ARCH) {
-        ("macos", _) => "macos".to_owned(),
-        (os, "aarch64") => format!("{os}.arm64"),
-        (os, arch) => format!("{os}.{arch}"),
-    };
-    format!("bin/{DLL_PREFIX}{CRATE}.{platform}{DLL_SUFFIX}")
+    library_of(OS, ARCH)
+}
+
+/// A library's path in the add-on, as the `.gdextension` file gives it.
+pub fn library_of(os: &str, arch: &str) -> String {
+    let arch = arch.replace("aarch64", "arm64");
+    match os {
+        "windows" => format!("bin/{CRATE}.windows.{arch}.dll"),
+        "macos" => format!("bin/lib{CRATE}.macos.dylib"),
+        _ => format!("bin/lib{CRATE}.{os}.{arch}.so"),
+    }
 }
 
 pub fn build(profile: Profile) -> Result<()> {
     process::run(&mut workspace::cargo_on("build", CRATE, profile))?;
     let built = format!("{DLL_PREFIX}{CRATE}{DLL_SUFFIX}");
-    files::copy(&profile.output().join(built), &source().join(library()))?;
+    let built = workspace::target().join(profile.folder()).join(built);
+    files::copy(&built, &source().join(library()))?;
+    copy_shaders()
+}
+
+pub fn copy_shaders() -> Result<()> {
     files::mirror(
         &workspace::root().join("shaders"),
         &source().join("shaders"),

@@ -2,9 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
+
+use crate::process;
 
 /// Every file below `folder`, relative to it and sorted. A missing folder has none.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -46,6 +49,11 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn write_script(path: &Path, text: &str) -> Result<()> {
+    write(path, text)?;
+    process::run(Command::new("chmod").arg("+x").arg(path))
+}
+
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     write(to, read(from)?)
 }
@@ -74,6 +82,18 @@ pub fn empty(folder: &Path) -> Result<()> {
         fs::remove_dir_all(folder).with_context(context)?;
     }
     fs::create_dir_all(folder).with_context(context)
+}
+
+/// Has `make` fill `folder`, unless it has done so to the end before.
+pub fn make_once(folder: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let _lock = lock(folder)?;
+    let done = folder.join(".complete");
+    if !done.exists() {
+        empty(folder)?;
+        make(folder)?;
+        write(&done, "")?;
+    }
+    Ok(())
 }
 
 /// Waits for sole use of `folder`, which lasts until the result is dropped.

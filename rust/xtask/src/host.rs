@@ -1,10 +1,10 @@
-//! Programs that the host must have.
+//! Programs that the host must have, and where fetched ones are kept.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::process;
 
@@ -19,7 +19,9 @@ const fn tool(program: &'static str, package: &'static str) -> Tool {
 }
 
 pub const CURL: Tool = tool("curl", "curl");
+pub const MINGW: Tool = tool("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64-win32");
 pub const PATCHELF: Tool = tool("patchelf", "patchelf");
+pub const PIP: Tool = tool("pip3", "python3-pip");
 pub const XVFB: Tool = tool("Xvfb", "xvfb");
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
@@ -27,6 +29,16 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
     let folders = env::var_os("PATH")?;
     let mut paths = env::split_paths(&folders).map(|folder| folder.join(&file));
     paths.find(|path| path.is_file())
+}
+
+/// Where fetched programs are kept.
+pub fn cache() -> Result<PathBuf> {
+    let named = env::var_os("XDG_CACHE_HOME").or_else(|| env::var_os("LOCALAPPDATA"));
+    let folder = named.filter(|value| !value.is_empty()).map(PathBuf::from);
+    let folder = folder.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder =
+        folder.context("there is no home folder to keep programs in: set $XDG_CACHE_HOME")?;
+    Ok(path::absolute(folder.join("wandering_terrain"))?)
 }
 
 /// Whether packages can be installed without asking anyone.

@@ -3,6 +3,8 @@
 mod addon;
 mod archive;
 mod bench;
+mod cross;
+mod debian;
 mod demo;
 mod display;
 mod engine;
@@ -14,14 +16,17 @@ mod layering;
 mod package;
 mod process;
 mod project;
+mod systems;
 mod test;
 mod workspace;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use pico_args::Arguments;
 
+use crate::cross::toolchain::Toolchain;
 use crate::engine::{RunKind, Selection};
 use crate::workspace::Profile;
 
@@ -37,6 +42,7 @@ cargo xtask COMMAND
                     gl_compatibility
   editor-pictures   Remake the manual's pictures of the editor
   package           Write target/dist/wandering_terrain.zip
+      --all             With the libraries of Windows, macOS and Linux; run this on Linux
   install PATH      Put the add-on into the Godot project at PATH
                     These two make a release build, or with --dev a development build
   test [FILTER]     Run every test, or the engine tests whose path or name contains FILTER
@@ -44,6 +50,9 @@ cargo xtask COMMAND
                         mobile, gl_compatibility or editor
       --timeout SECS    Call a test hung after this long (180)
       --release         Test a release build
+      --zip FILE        Test the add-on in this zip, and build nothing
+  test-systems [linux|windows|arm64]
+                    Package for all systems, and test what Linux, Wine and qemu can run
   soak              Fly, teleport, edit and reload, then check memory and the log
       --seconds SECS    For this long (300)
       --only RUN        In this kind of run (gl_compatibility); also takes --release
@@ -67,8 +76,10 @@ fn run(mut args: Arguments) -> Result<ExitCode> {
     match args.subcommand()?.as_deref().filter(|_| !help) {
         Some("test") => {
             let profile = Profile::release_if(args.contains("--release"));
-            return test::run(profile, &selection(args, 180)?);
+            let zip: Option<PathBuf> = args.opt_value_from_str("--zip")?;
+            return test::run(profile, zip.as_deref(), &selection(args, 180)?);
         }
+        Some("test-systems") => return systems::test(operand(args)?.as_deref()),
         Some("bench") => {
             let profile = Profile::release_if(!args.contains("--dev"));
             return bench::run(profile, &selection(args, 900)?);
@@ -106,8 +117,9 @@ fn run(mut args: Arguments) -> Result<ExitCode> {
         Some("worlds") => demo::worlds(&demo_options(&mut args)?, operand(args)?)?,
         Some("package") => {
             let profile = Profile::release_if(!args.contains("--dev"));
+            let all = args.contains("--all");
             finish(args)?;
-            package::write_zip(profile)?;
+            package::write_zip(profile, all.then(Toolchain::set_up).transpose()?.as_ref())?;
         }
         Some("install") => {
             let profile = Profile::release_if(!args.contains("--dev"));

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::godot::Godot;
-use crate::{addon, files, process, workspace};
+use crate::{addon, archive, files, process, workspace};
 
 /// Names the extension before Godot first sees the project: a game loads only what this file
 /// lists, and a headless import that discovers an extension by itself aborts on its way out.
@@ -49,10 +49,24 @@ impl Project {
 
     /// Adds the add-on, the demo and the tests to what the project holds.
     pub fn filled(self) -> Result<Self> {
-        for part in [addon::FOLDER, "demo"] {
-            let source = workspace::root().join("godot_project").join(part);
-            files::mirror(&source, &self.folder.join(part))?;
-        }
+        self.filled_from(&addon::source())
+    }
+
+    /// A project with the add-on of a zip, the demo and the tests.
+    pub fn with_zip(name: &str, zip: &Path) -> Result<Self> {
+        let project = Self::open(name)?;
+        let unpacked = project.folder.with_added_extension("unpacked");
+        files::empty(&unpacked)?;
+        archive::unpack(&files::read(zip)?, &unpacked)?;
+        let addon = unpacked.join(addon::FOLDER);
+        ensure!(addon.exists(), "{} has no {}", zip.display(), addon::FOLDER);
+        project.filled_from(&addon)
+    }
+
+    fn filled_from(self, addon: &Path) -> Result<Self> {
+        files::mirror(addon, &self.folder.join(addon::FOLDER))?;
+        let demo = workspace::root().join("godot_project/demo");
+        files::mirror(&demo, &self.folder.join("demo"))?;
         self.add_tests()?;
         list_extension(&self.folder)?;
         self.configure("")?;
@@ -81,6 +95,10 @@ impl Project {
         command.args(["--audio-driver", "Dummy"]);
         command.env("XDG_CONFIG_HOME", &home);
         command.env("XDG_DATA_HOME", &home).env("APPDATA", &home);
+        // There Godot reads no other variable. Elsewhere the display and drivers need the real one.
+        if cfg!(target_os = "macos") {
+            command.env("HOME", &home);
+        }
         command
     }
 

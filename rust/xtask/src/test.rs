@@ -1,5 +1,6 @@
 //! `cargo xtask test`, and `soak`, `api` and `editor-pictures`, which each run one script with options.
 
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
@@ -12,20 +13,34 @@ use crate::process::{Output, Watched};
 use crate::project::Project;
 use crate::workspace::{self, Profile};
 
+/// Cargo's arguments for the crates that need no engine.
+pub const ENGINE_FREE: [&str; 5] = [
+    "--workspace",
+    "--exclude",
+    addon::CRATE,
+    "--exclude",
+    "xtask",
+];
 /// How long a test may overrun before it counts as hung.
 const GRACE_SECONDS: u64 = 180;
 
-pub fn run(profile: Profile, selection: &Selection) -> Result<ExitCode> {
+/// With a zip, its add-on is tested and nothing is built.
+pub fn run(profile: Profile, zip: Option<&Path>, selection: &Selection) -> Result<ExitCode> {
     let cases = selection.discover("test_")?;
     ensure!(!cases.is_empty(), "no engine test matches");
-    addon::build(profile)?;
-    let project = Project::with_everything("tests")?;
+    let project = if let Some(zip) = zip {
+        Project::with_zip("zip", zip)?
+    } else {
+        addon::build(profile)?;
+        Project::with_everything("tests")?
+    };
 
     let mut tally = Tally::default();
-    if selection.is_everything() {
+    if selection.is_everything() && zip.is_none() {
         let mut engine_free = workspace::cargo();
-        engine_free.args(["test", "--workspace", "--profile", profile.name()]);
-        engine_free.args(["--exclude", addon::CRATE, "--exclude", "xtask"]);
+        engine_free
+            .args(["test", "--profile", profile.name()])
+            .args(ENGINE_FREE);
         cargo_test(engine_free, "cargo", &mut tally)?;
         // This program was itself built in the development profile.
         let xtask = workspace::cargo_on("test", "xtask", Profile::Dev);
@@ -101,13 +116,12 @@ fn run_with(
     Ok(tally.finish())
 }
 
-fn cargo_test(mut command: Command, package: &str, tally: &mut Tally) -> Result<()> {
+pub fn cargo_test(mut command: Command, package: &str, tally: &mut Tally) -> Result<()> {
     command.arg("--no-fail-fast");
     let mut cargo = Watched::start(command)?;
     let failed_before = tally.failed.len();
-    let deadline = Instant::now() + Duration::from_secs(30 * 60);
     let succeeded = loop {
-        let line = match cargo.next(deadline)? {
+        let line = match cargo.next(Instant::now() + Duration::from_secs(30 * 60))? {
             Output::Line(line) => line,
             Output::Exited(status) => break status.success(),
             Output::TimedOut => break false,

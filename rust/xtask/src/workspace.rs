@@ -22,11 +22,11 @@ impl Profile {
         }
     }
 
-    pub fn output(self) -> PathBuf {
-        target().join(match self {
+    pub fn folder(self) -> &'static str {
+        match self {
             Self::Dev => "debug",
             Self::Release => "release",
-        })
+        }
     }
 }
 

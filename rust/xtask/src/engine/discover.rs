@@ -9,6 +9,7 @@ use crate::{files, workspace};
 
 /// What the command line asked for.
 pub struct Selection {
+    /// Texts with commas between, of which a case must contain one.
     pub filter: Option<String>,
     pub only: Option<RunKind>,
     pub timeout: Duration,
@@ -29,7 +30,8 @@ impl Selection {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        text.contains(self.filter.as_deref().unwrap_or(""))
+        let mut filters = self.filter.as_deref().unwrap_or("").split(',');
+        filters.any(|filter| text.contains(filter))
     }
 
     /// The chosen functions whose name, like their file's, starts with `prefix`.

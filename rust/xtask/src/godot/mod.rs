@@ -1,20 +1,26 @@
-//! Finds a Godot that can load the add-on: `$GODOT`, then PATH, then a copy of our own.
+//! Finds a Godot that can load the add-on: `$GODOT`, `$GODOT_RELEASE`, then PATH, then a copy of our own.
 
 mod debian;
+// Built apart, and named here so that rustfmt and clippy see it.
+#[cfg(clippy)]
+mod embree_mask;
 mod official;
 
 use std::env;
-use std::path::{self, Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 
-use crate::{display, files, host, process};
+use crate::{display, host, process};
 
 const OLDEST: (u32, u32) = (4, 5);
 
 pub struct Godot {
     program: PathBuf,
+    /// What comes before Godot's own arguments, where `program` is an emulator.
+    arguments: Vec<OsString>,
 }
 
 impl Godot {
@@ -22,13 +28,20 @@ impl Godot {
         if let Some(program) = env::var_os("GODOT").filter(|value| !value.is_empty()) {
             return Self::at(program.into()).context("$GODOT cannot be used");
         }
+        if let Some(release) = env::var("GODOT_RELEASE").ok().filter(|it| !it.is_empty()) {
+            return Self::at(provision(Some(&release))?);
+        }
         let on_path = ["godot", "godot4"].into_iter().filter_map(host::on_path);
         let usable = on_path.map(Self::at).find_map(Result::ok);
-        usable.map_or_else(|| Self::at(provision()?), Ok)
+        usable.map_or_else(|| Self::at(provision(None)?), Ok)
     }
 
     fn at(program: PathBuf) -> Result<Self> {
-        let godot = Self { program };
+        Self::started_by(program, Vec::new())
+    }
+
+    pub fn started_by(program: PathBuf, arguments: Vec<OsString>) -> Result<Self> {
+        let godot = Self { program, arguments };
         let version = process::read(godot.command().arg("--version"))?;
         let (program, (major, minor)) = (godot.program.display(), OLDEST);
         ensure!(
@@ -40,6 +53,7 @@ impl Godot {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
         command.env("GODOT_SILENCE_ROOT_WARNING", "1");
         // With AVX-512 FP16, Mesa's software driver lights even plain materials wrongly under
         // Mobile. This turns off AVX-512 alone.
@@ -61,31 +75,22 @@ fn is_supported(version_output: &str) -> bool {
     numbers.next().zip(numbers.next()) >= Some(OLDEST)
 }
 
-fn cache() -> Result<PathBuf> {
-    let named = env::var_os("XDG_CACHE_HOME").or_else(|| env::var_os("LOCALAPPDATA"));
-    let folder = named.filter(|value| !value.is_empty()).map(PathBuf::from);
-    let folder = folder.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = folder.context("there is no home folder to keep Godot in: set $GODOT")?;
-    Ok(path::absolute(folder.join("wandering_terrain"))?)
-}
-
-fn provision() -> Result<PathBuf> {
-    let release = files::read_text(Path::new("/etc/os-release")).unwrap_or_default();
-    let is_debian = release.lines().any(|line| line == "ID=debian");
-    let (name, tool) = if is_debian {
-        (debian::SUITE, host::PATCHELF)
+/// `release` asks for that official build, even on Debian.
+fn provision(release: Option<&str>) -> Result<PathBuf> {
+    let from_debian = release.is_none() && crate::debian::is_host();
+    let mut tools = vec![if from_debian {
+        host::PATCHELF
     } else {
-        (official::RELEASE, host::CURL)
-    };
-    let folder = cache()?.join(format!("godot-{name}"));
-    let _lock = files::lock(&folder)?;
-    let mut tools = vec![tool];
+        host::CURL
+    }];
     tools.extend((!display::has_desktop()).then_some(host::XVFB));
     host::require(&tools)?;
-    let program = if is_debian {
-        debian::provision(&folder)
+    let folder = |name| Ok::<_, Error>(host::cache()?.join(format!("godot-{name}")));
+    let program = if from_debian {
+        debian::provision(&folder("debian")?)
     } else {
-        official::provision(official::DOWNLOADS, &folder)
+        let release = release.unwrap_or(official::RELEASE);
+        official::provision(official::DOWNLOADS, release, &folder(release)?)
     };
     program.context("cannot fetch Godot. Install 4.5 or later yourself and set $GODOT to it")
 }

@@ -15,7 +15,7 @@ pub const DOWNLOADS: &str = "https://github.com/godotengine/godot/releases/downl
 const SUMS: &str = "SHA512-SUMS.txt";
 
 /// This platform's archive, and the program inside it.
-fn names() -> Result<(String, String)> {
+fn names(release: &str) -> Result<(String, String)> {
     let platform = match (OS, ARCH) {
         ("linux", "x86_64") => "linux.x86_64",
         ("linux", "aarch64") => "linux.arm64",
@@ -24,7 +24,7 @@ fn names() -> Result<(String, String)> {
         ("macos", _) => "macos.universal",
         _ => bail!("Godot has no release for {OS} on {ARCH}"),
     };
-    let name = format!("Godot_v{RELEASE}_{platform}");
+    let name = format!("Godot_v{release}_{platform}");
     let program = match OS {
         "macos" => "Godot.app/Contents/MacOS/Godot".to_owned(),
         // Only the console program has a log that can be read.
@@ -33,16 +33,20 @@ fn names() -> Result<(String, String)> {
     Ok((format!("{name}.zip"), program))
 }
 
-pub fn provision(downloads: &str, folder: &Path) -> Result<PathBuf> {
-    let (zip, program) = names()?;
-    if folder.join(&program).exists() {
-        return Ok(folder.join(program));
-    }
-    eprintln!("Downloading Godot {RELEASE} into {}", folder.display());
-    let staging = folder.with_added_extension("partial");
-    files::empty(&staging)?;
+pub fn provision(downloads: &str, release: &str, folder: &Path) -> Result<PathBuf> {
+    let (zip, program) = names(release)?;
+    files::make_once(folder, |_| {
+        eprintln!("Downloading Godot {release} into {}", folder.display());
+        download(&format!("{downloads}/{release}"), &zip, folder)?;
+        ensure!(folder.join(&program).exists(), "{zip} has no {program}");
+        Ok(())
+    })?;
+    Ok(folder.join(program))
+}
+
+fn download(address: &str, zip: &str, folder: &Path) -> Result<()> {
     let fetch = |name: &str| -> Result<Vec<u8>> {
-        let (url, file) = (format!("{downloads}/{RELEASE}/{name}"), staging.join(name));
+        let (url, file) = (format!("{address}/{name}"), folder.join(name));
         let mut curl = Command::new("curl");
         curl.args(["--fail", "--location", "--silent", "--show-error"]);
         process::read(curl.arg("--output").arg(&file).arg(&url)).context(url)?;
@@ -52,19 +56,14 @@ pub fn provision(downloads: &str, folder: &Path) -> Result<PathBuf> {
     };
 
     let sums = String::from_utf8(fetch(SUMS)?)?;
-    let published = sums.lines().find_map(|line| line.strip_suffix(&zip));
+    let published = sums.lines().find_map(|line| line.strip_suffix(zip));
     let published = published.with_context(|| format!("{SUMS} does not list {zip}"))?;
-    let bytes = fetch(&zip)?;
+    let bytes = fetch(zip)?;
     ensure!(
         published.trim() == checksum(&bytes),
         "{zip} does not match its published checksum, so it was thrown away"
     );
-    archive::unpack(&bytes, &staging)?;
-    ensure!(staging.join(&program).exists(), "{zip} has no {program}");
-    files::empty(folder)?;
-    fs::remove_dir(folder)?;
-    fs::rename(staging, folder)?;
-    Ok(folder.join(program))
+    archive::unpack(&bytes, folder)
 }
 
 fn checksum(bytes: &[u8]) -> String {
@@ -101,15 +100,15 @@ mod tests {
         crate::host::require(&[crate::host::CURL]).unwrap();
         let folder = workspace::target().join("tmp").join(name);
         files::empty(&folder).unwrap();
-        let (zip, program) = names().unwrap();
+        let (zip, program) = names(RELEASE).unwrap();
         let mut bytes = archive::pack([(program, b"the engine".to_vec())]).unwrap();
         let sums = format!("00  another.zip\n{}  {zip}\n", checksum(&bytes));
         spoil(&mut bytes);
         let server = serve(vec![(SUMS.to_owned(), sums.into()), (zip, bytes)]);
-        let result = provision(&server, &folder);
+        let result = provision(&server, RELEASE, &folder);
         if let Ok(program) = &result {
             // The server has gone, so this can only come from the cache.
-            assert_eq!(&provision(&server, &folder).unwrap(), program);
+            assert_eq!(&provision(&server, RELEASE, &folder).unwrap(), program);
         }
         (folder, result)
     }
@@ -124,8 +123,6 @@ mod tests {
     fn a_bad_checksum_is_refused_and_nothing_is_kept() {
         let (folder, result) = provision_from_loopback("bad", |bytes| bytes[12] ^= 1);
         assert!(result.unwrap_err().to_string().contains("checksum"));
-        for folder in [folder.with_added_extension("partial"), folder] {
-            assert!(files::list(&folder).unwrap().is_empty());
-        }
+        assert!(files::list(&folder).unwrap().is_empty());
     }
 }

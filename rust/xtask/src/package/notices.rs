@@ -7,14 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::cross::toolchain::TARGETS;
 use crate::{addon, files, process, workspace};
 
-/// One zip may hold the libraries of all of these.
-const PLATFORMS: [&str; 3] = [
-    "x86_64-unknown-linux-gnu",
-    "x86_64-pc-windows-msvc",
-    "aarch64-apple-darwin",
-];
 /// Holds a table from FastNoiseLite, whose notice is the file's only plain comment.
 const NOISE_TABLE: &str = "rust/noise/src/directions/random.rs";
 
@@ -57,7 +52,7 @@ fn linked_packages(metadata: &Value) -> Result<Vec<&Value>> {
 pub fn text() -> Result<String> {
     let mut cargo = workspace::cargo();
     cargo.args(["metadata", "--format-version=1"]);
-    cargo.args(PLATFORMS.map(|platform| format!("--filter-platform={platform}")));
+    cargo.args(TARGETS.map(|target| format!("--filter-platform={}", target.triple)));
     let metadata: Value = serde_json::from_str(&process::read(&mut cargo)?)?;
 
     let mut text = String::from(

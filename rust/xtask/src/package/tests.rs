@@ -51,7 +51,7 @@ fn headless(mut command: Command) -> Command {
 fn unzipped(name: &str) -> Project {
     let project = users_project(name);
     project.seed_doc_cache().unwrap();
-    let zip = archive::pack(contents().unwrap()).unwrap();
+    let zip = archive::pack(contents(libraries_in(&addon::source()).unwrap()).unwrap()).unwrap();
     archive::unpack(&zip, &project.folder).unwrap();
     project
 }
@@ -123,6 +123,8 @@ fn an_installed_addon_works_at_once_and_keeps_other_extensions() {
 
     let list = project.folder.join(".godot/extension_list.cfg");
     files::write(&list, "res://other.gdextension").unwrap();
+    let theirs = addon::library_of("windows", "aarch64");
+    files::write(&project.folder.join(addon::FOLDER).join(&theirs), "").unwrap();
     for _ in 0..2 {
         copy_into(&project.folder).unwrap();
     }
@@ -131,6 +133,7 @@ fn an_installed_addon_works_at_once_and_keeps_other_extensions() {
     assert_eq!(listed.lines().count(), 2);
 
     let read = |name| files::read_text(&project.folder.join(addon::FOLDER).join(name)).unwrap();
+    assert!(read("wandering_terrain.gdextension").contains(&theirs));
     assert!(read("LICENSE.txt").starts_with("MIT License"));
     let notices = read("THIRD_PARTY.txt");
     for expected in ["\ngodot-core ", "(MPL-2.0)", "\nrayon ", "Apache License"] {
@@ -144,4 +147,23 @@ fn an_installed_addon_works_at_once_and_keeps_other_extensions() {
 fn a_folder_without_a_project_is_refused() {
     let error = install(Profile::Dev, &workspace::target()).unwrap_err();
     assert!(error.to_string().contains("no project.godot"));
+}
+
+#[test]
+fn only_the_libraries_in_the_zip_are_listed() {
+    let systems = [
+        ("linux", "x86_64", "linux.x86_64"),
+        ("linux", "aarch64", "linux.arm64"),
+        ("windows", "x86_64", "windows.x86_64"),
+        ("windows", "aarch64", "windows.arm64"),
+        ("macos", "aarch64", "macos"),
+    ];
+    let whole = files::read_text(&addon::source().join("wandering_terrain.gdextension")).unwrap();
+    for (os, arch, key) in systems {
+        let library = addon::library_of(os, arch);
+        let text = listing_only(&vec![(library.clone(), Vec::new())], &whole);
+        let listed: Vec<&str> = text.lines().filter(|it| it.contains("bin/")).collect();
+        assert_eq!(listed, [format!("{key} = \"{library}\"")]);
+        assert_eq!(text.lines().count(), whole.lines().count() - 4);
+    }
 }
