@@ -196,6 +196,16 @@ vec3 terrain_smooth_normal(vec3 world, vec3 dx, vec3 dy) {
 	return normalize(vec3(xz.x, 1.0 - abs(xz.x) - abs(xz.y), xz.y));
 }
 
+// The world normal of a vertex from clipmap_vertex(). The Compatibility renderer offsets shadows along
+// it, and without that cliffs shade themselves. One look-up there, and none in the others.
+vec3 clipmap_normal(vec3 world) {
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	return terrain_smooth_normal(world, vec3(0.0), vec3(0.0));
+#else
+	return vec3(0.0, 1.0, 0.0);
+#endif
+}
+
 // The world normal of a pixel of the terrain itself, flat or smooth as the node says.
 // Pass dFdx(world) and dFdy(world).
 vec3 terrain_normal(vec3 world, vec3 dx, vec3 dy) {

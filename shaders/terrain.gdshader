@@ -11,7 +11,7 @@ varying vec3 world;
 void vertex() {
 	world = clipmap_vertex(VERTEX);
 	VERTEX = (VIEW_MATRIX * vec4(world, 1.0)).xyz;
-	NORMAL = VIEW_MATRIX[1].xyz;
+	NORMAL = mat3(VIEW_MATRIX) * clipmap_normal(world);
 }
 
 void fragment() {
