@@ -4,9 +4,9 @@ shader_type spatial;
 render_mode cull_disabled;
 
 #define WITHOUT_SPLAT_MAP
-#include "fern.gdshaderinc"
-#include "ground.gdshaderinc"
-#include "light.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/fern.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/ground.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/light.gdshaderinc"
 
 uniform sampler2D _leaf_texture : filter_linear_mipmap_anisotropic, repeat_disable;
 // Colours and the texture are sRGB, which is what the Compatibility renderer wants for ALBEDO.

@@ -3,8 +3,8 @@
 shader_type spatial;
 render_mode cull_disabled;
 
-#include "copy.gdshaderinc"
-#include "light.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/copy.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/light.gdshaderinc"
 
 // Colour and coverage; then at half the size the normal in the copy's space, and the light that passes through.
 uniform sampler2DArray _colors : source_color, filter_linear_mipmap, repeat_disable;

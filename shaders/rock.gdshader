@@ -5,9 +5,9 @@ shader_type spatial;
 // Far light takes its sampler.
 #define WITHOUT_TRANSITION_MASK
 #endif
-#include "blend.gdshaderinc"
-#include "copy.gdshaderinc"
-#include "light.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/blend.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/copy.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/light.gdshaderinc"
 
 uniform vec3 rock_color : source_color = vec3(1.0);
 // -1 without a terrain.

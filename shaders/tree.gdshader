@@ -5,9 +5,9 @@
 shader_type spatial;
 render_mode cull_disabled;
 
-#include "copy.gdshaderinc"
-#include "light.gdshaderinc"
-#include "wind.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/copy.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/light.gdshaderinc"
+#include "res://addons/wandering_terrain/shaders/wind.gdshaderinc"
 
 uniform sampler2D _leaf_texture : source_color, hint_default_transparent, filter_linear_mipmap, repeat_disable;
 // Alpha is the slope around the limb.

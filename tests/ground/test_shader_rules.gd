@@ -62,6 +62,12 @@ func test_every_shader_compiles_with_crlf_line_ends():
 	check_eq(each_match(r"\\\s*\n", func(_found): return false), 0, "continued lines")
 
 
+func test_every_shader_can_be_copied_to_another_folder():
+	for path in shader_files().filter(func(it): return it.get_extension() == "gdshader"):
+		var code = FileAccess.get_file_as_string(path)
+		check_eq(code.count("#include"), code.count('#include "res://'), path + ": whole paths")
+
+
 func test_every_shader_file_keeps_to_the_sampler_budget():
 	for path in shader_files():
 		# TerrainBlend decides what that one declares.
