@@ -1,7 +1,5 @@
 //! A connection to a signal that borrows no object.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 
 use godot::prelude::*;
@@ -63,32 +61,5 @@ impl Drop for Connection {
         if let Ok(mut source) = Gd::<Object>::try_from_instance_id(self.source) {
             source.disconnect(self.signal, &self.callable);
         }
-    }
-}
-
-/// A gradient texture does not pass on its gradient's `changed`.
-pub fn gradient_of(resource: &Gd<impl Inherits<Object>>) -> Option<Gd<Resource>> {
-    resource.clone().upcast().get("gradient").try_to().ok()
-}
-
-/// Notices that a resource has changed in place, as a texture does when it is imported again.
-#[derive(Default)]
-pub struct Freshness {
-    changed: Arc<AtomicBool>,
-    connections: Vec<Connection>,
-}
-
-impl Freshness {
-    pub fn watch(&mut self, resource: &Gd<impl Inherits<Object>>) {
-        let changed = self.changed.clone();
-        self.connections
-            .push(Connection::new(resource, "changed", move |_| {
-                changed.store(true, Ordering::Relaxed)
-            }));
-        gradient_of(resource).inspect(|it| self.watch(it));
-    }
-
-    pub fn is_stale(&self) -> bool {
-        self.changed.load(Ordering::Relaxed)
     }
 }

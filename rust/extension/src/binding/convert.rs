@@ -1,4 +1,6 @@
 //! The engine's types as those of `terrain_core`, and back.
+//!
+//! `precise` gives glam's `f64` types and `plain` its `f32` ones. `engine` and `rounded` go back.
 
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Mat3, Vec3};
 use godot::prelude::*;
@@ -20,6 +22,10 @@ pub fn engine(vector: Vec3) -> Vector3 {
     Vector3::from_array(vector.to_array())
 }
 
+pub fn rounded(vector: DVec3) -> Vector3 {
+    engine(vector.as_vec3())
+}
+
 pub fn plain(vector: Vector3) -> Vec3 {
     Vec3::from_array(vector.to_array())
 }
@@ -38,4 +44,13 @@ pub fn engine_basis(basis: Mat3) -> Basis {
         engine(basis.y_axis),
         engine(basis.z_axis),
     )
+}
+
+/// Godot has no unsigned array, so a scene stores these as signed numbers.
+pub fn pack_words(words: impl IntoIterator<Item = u64>) -> PackedInt64Array {
+    words.into_iter().map(u64::cast_signed).collect()
+}
+
+pub fn unpack_words(stored: &PackedInt64Array) -> Vec<u64> {
+    bytemuck::cast_slice(stored.as_slice()).to_vec()
 }

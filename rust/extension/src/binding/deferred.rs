@@ -4,9 +4,9 @@
 //! while the editor reloaded the library would call into code that has gone.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 static QUEUE: Mutex<Option<Queue>> = Mutex::new(None);
 
@@ -14,10 +14,6 @@ struct Queue {
     receiver: InstanceId,
     last_ticket: i64,
     waiting: BTreeMap<i64, Box<dyn FnOnce() + Send>>,
-}
-
-fn queue() -> MutexGuard<'static, Option<Queue>> {
-    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(GodotClass)]
@@ -34,7 +30,10 @@ impl Receiver {
 
     #[func]
     fn redeem(ticket: i64) {
-        let work = queue().as_mut().and_then(|it| it.waiting.remove(&ticket));
+        let work = QUEUE
+            .lock()
+            .as_mut()
+            .and_then(|it| it.waiting.remove(&ticket));
         if let Some(work) = work {
             work();
         }
@@ -42,7 +41,7 @@ impl Receiver {
 }
 
 pub fn open() {
-    *queue() = Some(Queue {
+    *QUEUE.lock() = Some(Queue {
         receiver: Receiver::new_alloc().instance_id(),
         last_ticket: 0,
         waiting: BTreeMap::new(),
@@ -51,7 +50,7 @@ pub fn open() {
 
 /// Drops the work that is waiting. The engine skips calls to a freed object.
 pub fn close() {
-    let closed = queue().take();
+    let closed = QUEUE.lock().take();
     if let Some(closed) = closed {
         Gd::<Object>::from_instance_id(closed.receiver).free();
     }
@@ -59,7 +58,7 @@ pub fn close() {
 
 /// Runs `work` after every script has had its turn.
 pub fn run(work: impl FnOnce() + Send + 'static) {
-    if let Some(queue) = queue().as_mut() {
+    if let Some(queue) = QUEUE.lock().as_mut() {
         queue.last_ticket += 1;
         queue.waiting.insert(queue.last_ticket, Box::new(work));
         Gd::<Object>::from_instance_id(queue.receiver)
@@ -69,7 +68,11 @@ pub fn run(work: impl FnOnce() + Send + 'static) {
 
 /// Like [`run`], unless `object` is freed first. The binding's own `run_deferred` panics then.
 pub fn call<T: GodotClass>(object: &Gd<T>, work: fn(Gd<T>)) {
-    let id = object.instance_id();
+    call_by_id(object.instance_id(), work);
+}
+
+/// Like [`call`], for a caller that has only the object's id.
+pub fn call_by_id<T: GodotClass>(id: InstanceId, work: impl FnOnce(Gd<T>) + Send + 'static) {
     run(move || {
         if let Ok(object) = Gd::try_from_instance_id(id) {
             work(object);

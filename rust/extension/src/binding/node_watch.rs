@@ -1,16 +1,12 @@
-//! Finds the nodes of a scene tree, and tells which of them are in one world.
+//! Notices the nodes that enter a scene tree, and tells which of them are in one world.
 
 use std::sync::mpsc::{Receiver, channel};
 
-use godot::classes::{Viewport, Window, World3D};
+use godot::classes::{Viewport, World3D};
 use godot::prelude::*;
 
 use crate::binding::connection::Connection;
-
-/// The nearest first.
-pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
-    std::iter::successors(node.get_parent(), |it| it.get_parent())
-}
+use crate::binding::tree::descendants;
 
 #[derive(Default)]
 pub struct NodeWatch(Option<(Connection, Receiver<InstanceId>)>);
@@ -32,14 +28,8 @@ impl NodeWatch {
     /// At first every 3D node in the tree of `node`, and then those that have entered it since.
     pub fn arrivals_3d(&mut self, node: &Node) -> impl Iterator<Item = Gd<Node3D>> + use<> {
         let all = |node: &Node| {
-            let below = |root: Gd<Window>| {
-                root.find_children_ex("*")
-                    .type_("Node3D")
-                    .owned(false)
-                    .done()
-            };
-            let found = node.get_tree().get_root().map(below);
-            found.unwrap_or_default().iter_shared().collect()
+            let root = node.get_tree().get_root();
+            root.map_or_else(Vec::new, |it| descendants(&it, "Node3D"))
         };
         self.arrivals(node, all).into_iter().flat_map(Gd::try_cast)
     }

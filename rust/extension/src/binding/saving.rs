@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
@@ -25,10 +27,31 @@ pub fn replace_file<E: From<io::Error>>(
         let mut file = BufWriter::with_capacity(1 << 18, file);
         write(&mut file)?;
         file.into_inner().map_err(io::Error::from)?.sync_all()?;
-        let renamed = fs::rename(&draft, path);
+        let renamed = rename(&draft, &path);
         Ok(renamed.map_err(because("what is at that path cannot be replaced"))?)
     };
     finish().inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Windows refuses while another program has either file open, as a virus scanner or an indexer
+/// does for a moment after each write. So there it tries again for about a second.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION)
+            )
+    };
+    for _ in 0..50 {
+        match fs::rename(from, to) {
+            Err(error) if is_in_use(&error) => thread::sleep(Duration::from_millis(20)),
+            result => return result,
+        }
+    }
+    fs::rename(from, to)
 }
 
 fn because(cause: &str) -> impl FnOnce(io::Error) -> io::Error {

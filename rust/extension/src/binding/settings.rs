@@ -17,15 +17,6 @@ use terrain_core::memo::Notifier;
 pub use super::object_list::ObjectList;
 use super::threads::Portable;
 
-/// Words as a scene stores them.
-pub fn pack_words(words: impl IntoIterator<Item = u64>) -> PackedInt64Array {
-    words.into_iter().map(u64::cast_signed).collect()
-}
-
-pub fn unpack_words(stored: &PackedInt64Array) -> Vec<u64> {
-    bytemuck::cast_slice(stored.as_slice()).to_vec()
-}
-
 /// A property that a memo depends on once it has read it.
 #[derive(Default)]
 pub struct Tracked<T> {

@@ -5,7 +5,8 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::listing::{SPLICED, Shaders};
-use super::samplers::{Extras, PackedMaps};
+use super::packed_maps::PackedMaps;
+use super::samplers::Extras;
 use super::twin::{Copies, Twin};
 use crate::binding::problems::Problems;
 use crate::servers::rid::rid_of;

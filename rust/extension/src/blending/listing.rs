@@ -5,7 +5,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use terrain_core::scatter::{drape_shader, splice_shader};
 
-use crate::binding::connection::Freshness;
+use crate::binding::freshness::Freshness;
 use crate::servers::uniforms::{SHADERS, uniform_names};
 
 /// Generated shaders, by their code.

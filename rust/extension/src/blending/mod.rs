@@ -2,6 +2,7 @@
 
 mod blender;
 mod listing;
+mod packed_maps;
 mod samplers;
 mod standard;
 mod twin;

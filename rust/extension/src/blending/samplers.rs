@@ -8,11 +8,8 @@ use std::fmt::Write;
 use godot::classes::{BaseMaterial3D, Texture2D};
 use godot::prelude::*;
 
-use crate::binding::connection::Freshness;
-use crate::platform::workers::Jobs;
-use crate::servers::pixels::{Pixels, is_live};
+use crate::servers::pixels::is_live;
 use crate::servers::renderer::Renderer;
-use crate::servers::texture_array::{Layer, Texel, TextureArray};
 
 const BUDGET: usize = 7;
 /// Heights, normals with paint, the ground's textures, and noise.
@@ -149,45 +146,4 @@ pub fn assign(
         define(name);
     }
     (code, sources.drain(direct..).map(|it| it.texture).collect())
-}
-
-/// Textures as the layers of one array, made on a worker and again when one of them changes.
-pub struct PackedMaps {
-    pub textures: Vec<Gd<Texture2D>>,
-    freshness: Freshness,
-    job: Jobs<Option<Vec<Layer>>>,
-    array: Option<TextureArray>,
-}
-
-impl PackedMaps {
-    pub fn new(textures: Vec<Gd<Texture2D>>) -> Self {
-        let pixels: Option<Vec<_>> = textures.iter().map(Pixels::of).collect();
-        let (mut freshness, mut job) = (Freshness::default(), Jobs::default());
-        textures.iter().for_each(|it| freshness.watch(it));
-        let layer = |pixels: Pixels| Layer::new(pixels.into_image());
-        job.spawn(move || Some(Pixels::alike(pixels?)?.into_iter().map(layer).collect()));
-        Self {
-            textures,
-            freshness,
-            job,
-            array: None,
-        }
-    }
-
-    /// Call once a frame.
-    pub fn update(&mut self) {
-        if let Some(layers) = self.job.take() {
-            self.array = layers.and_then(|layers| TextureArray::of(&layers, Texel::FourBytes));
-        }
-        if self.job.has_failed() || self.freshness.is_stale() && self.job.outstanding() == 0 {
-            let array = self.array.take();
-            *self = Self::new(std::mem::take(&mut self.textures));
-            self.array = array;
-        }
-    }
-
-    /// Invalid until every texture has its pixels.
-    pub fn rid(&self) -> Rid {
-        self.array.as_ref().map_or(Rid::Invalid, TextureArray::rid)
-    }
 }

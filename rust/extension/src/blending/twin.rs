@@ -10,7 +10,7 @@ use godot::prelude::*;
 use super::listing::{Listing, Shaders, Splice, shader_of};
 use super::samplers::{self, Extras};
 use super::standard;
-use crate::binding::connection::Freshness;
+use crate::binding::freshness::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::renderer::Renderer;
 use crate::servers::uniforms::Uniforms;

@@ -1,10 +1,13 @@
 //! Plug-ins for the editor. The binding registers each by itself, so users enable nothing.
 
 mod choice;
+mod files;
 mod height_map;
+mod keys;
 mod palette;
 mod placing;
 mod saving;
+mod scene;
 mod sculpting;
 mod view;
 

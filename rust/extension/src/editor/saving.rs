@@ -1,13 +1,13 @@
 //! Whether the open scene would save a change to a terrain.
 
-use godot::classes::EditorInterface;
 use godot::prelude::*;
 
+use crate::editor::scene::scene_root;
 use crate::state::terrain::TerrainState;
 
 /// A scene saves nothing of the nodes inside an instance that is not editable.
 pub fn check_node(terrain: &TerrainState) -> Result<(), String> {
-    let root = EditorInterface::singleton().get_edited_scene_root();
+    let root = scene_root();
     let owners = std::iter::successors(terrain.node().get_owner(), |it| it.get_owner());
     let is_closed = |owner: &_| {
         (root.as_ref())
@@ -25,7 +25,7 @@ pub fn check_node(terrain: &TerrainState) -> Result<(), String> {
 pub fn check_field(terrain: &TerrainState) -> Result<(), String> {
     let field = terrain.height_field.get();
     let path = field.map_or(String::new(), |field| field.get_path().to_string());
-    let scene = EditorInterface::singleton().get_edited_scene_root();
+    let scene = scene_root();
     let scene = scene.map_or(String::new(), |root| root.get_scene_file_path().to_string());
     match path.split_once("::") {
         Some((file, _)) if file != scene && file.ends_with("scn") => Err(format!(

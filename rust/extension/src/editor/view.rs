@@ -1,29 +1,18 @@
 //! The editor's 3D views, and the ground under the pointer.
 
-use std::sync::Arc;
-
 use godot::classes::{Camera3D, Control, EditorInterface};
 use godot::prelude::*;
 
-use crate::binding::node_watch::ancestors;
+use crate::binding::tree::ancestors;
 use crate::state::ground::Ground;
-use crate::state::terrain::TerrainState;
-
-/// The terrain's ground with its holes closed, so that they can be pointed at.
-pub fn closed_ground(terrain: &TerrainState) -> Ground {
-    let mut ground = terrain.ground();
-    if ground.field.has_holes() {
-        Arc::make_mut(&mut ground.field).edits.holes_closed = true;
-    }
-    ground
-}
+use crate::state::viewer::editor::viewports;
 
 /// The camera of the view that `overlay` lies on.
 pub fn camera_under(overlay: &Gd<Control>) -> Option<Gd<Camera3D>> {
-    let (editor, view) = (EditorInterface::singleton(), overlay.get_parent()?);
-    let viewports = (0..4).filter_map(|at| editor.get_editor_viewport_3d_ex().idx(at).done());
-    let mut own = viewports.filter(|viewport| view.is_ancestor_of(viewport));
-    own.next()?.get_camera_3d()
+    let view = overlay.get_parent()?;
+    viewports()
+        .find(|it| view.is_ancestor_of(it))?
+        .get_camera_3d()
 }
 
 /// The ends of the line that `pointer`, a position in the camera's view, looks along.
@@ -62,17 +51,4 @@ pub fn grid_step() -> Option<f32> {
 pub fn spatial_editor() -> Option<Gd<Node>> {
     let view = EditorInterface::singleton().get_editor_viewport_3d()?;
     ancestors(&view).find(|it| it.is_class("Node3DEditor"))
-}
-
-/// The nodes of a class below `root`. The class may be one that the editor keeps to itself.
-pub fn descendants<T: Inherits<Node>>(root: &Node, class: &str) -> Vec<Gd<T>> {
-    let found = root.find_children_ex("*").type_(class).owned(false).done();
-    found.iter_shared().flat_map(Gd::try_cast).collect()
-}
-
-/// The files and folders that are being dragged from the FileSystem dock.
-pub fn dragged_files(data: &Variant) -> Option<Vec<String>> {
-    let files = data.try_to::<AnyDictionary>().ok()?.get("files")?;
-    let files: PackedStringArray = files.try_to_relaxed().ok()?;
-    Some(files.as_slice().iter().map(GString::to_string).collect())
 }

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use terrain_core::field::{Shape, Tip, check_number};
 
-use crate::binding::connection::Freshness;
+use crate::binding::freshness::Freshness;
 use crate::binding::optional::Optional;
 use crate::binding::threads::{Portable, peek};
 use crate::servers::pixels::Pixels;

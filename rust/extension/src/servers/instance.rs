@@ -6,6 +6,9 @@ use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 use terrain_core::meshes::Triangles;
 
+use super::mesh::surface_arrays;
+use crate::binding::convert::engine;
+
 /// What one owner's instances have in common.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Setting {
@@ -30,30 +33,28 @@ impl Instance {
         others: &[(ArrayType, Variant)],
         margin: f32,
     ) -> Self {
-        let vertices: PackedVector3Array = (triangles.vertices.iter())
-            .map(|it| Vector3::from_array(it.to_array()))
-            .collect();
-        let mut arrays = VarArray::new();
-        arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-        let mut set = |kind: ArrayType, values: &Variant| arrays.set(kind.ord() as usize, values);
-        set(ArrayType::VERTEX, &vertices.to_variant());
+        let vertices =
+            PackedVector3Array::from_iter(triangles.vertices.iter().copied().map(engine));
         let indices = PackedInt32Array::from(&triangles.indices[..]);
-        set(ArrayType::INDEX, &indices.to_variant());
-        others.iter().for_each(|(kind, values)| set(*kind, values));
+        let mut lists = vec![
+            (ArrayType::VERTEX, vertices.to_variant()),
+            (ArrayType::INDEX, indices.to_variant()),
+        ];
+        lists.extend_from_slice(others);
         let slots = [
             (ArrayType::CUSTOM0, ArrayFormat::CUSTOM0_SHIFT),
             (ArrayType::CUSTOM1, ArrayFormat::CUSTOM1_SHIFT),
         ];
         let mut format = 0;
         for (values, (kind, shift)) in customs.iter().zip(slots) {
-            set(
+            lists.push((
                 kind,
-                &PackedFloat32Array::from(values.as_flattened()).to_variant(),
-            );
+                PackedFloat32Array::from(values.as_flattened()).to_variant(),
+            ));
             format |= (ArrayCustomFormat::RGBA_FLOAT.ord() as u64) << shift.ord();
         }
         let mut mesh = ArrayMesh::new_gd();
-        (mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays))
+        (mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface_arrays(lists)))
             .flags(ArrayFormat::from_ord(format))
             .done();
         let mut server = RenderingServer::singleton();

@@ -10,7 +10,7 @@ use terrain_core::field::Field;
 use terrain_core::math::{Area, Span, in_reach};
 use terrain_core::meshes::{self, MAX_MESH_SIDE, Triangles};
 
-use crate::binding::convert::precise;
+use crate::binding::convert::{plain, precise};
 
 /// `None` in a game without navigation, and while the engine starts or ends.
 pub fn server() -> Option<Gd<NavigationServer3D>> {
@@ -135,7 +135,7 @@ impl Settings {
         let (vertices, polygons) = (self.0.get_vertices(), self.0.get_polygon_count());
         let mut triangles = Triangles::default();
         let places = vertices.as_slice().iter();
-        (triangles.vertices).extend(places.map(|at| Vec3::from_array(at.to_array())));
+        (triangles.vertices).extend(places.copied().map(plain));
         for polygon in 0..polygons {
             // The baker makes only triangles.
             (triangles.indices).extend(self.0.get_polygon(polygon).as_slice());

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use parking_lot::Mutex;
 use terrain_core::ground::linear_color;
 
-use crate::binding::connection::Freshness;
+use crate::binding::freshness::Freshness;
 use crate::binding::threads::Portable;
 use crate::resources::ground_layer::LayerSettings;
 use crate::servers::pixels::Pixels;

@@ -13,10 +13,10 @@ use terrain_core::memo::Memo;
 
 use super::ground::Ground;
 use super::terrain::{Terrain, TerrainState};
-use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
 use crate::binding::threads::{Directory, Listing};
+use crate::binding::tree::ancestors;
 use crate::resources::layers::Reader;
 
 static BIOMES: Directory<BiomeState> = Directory::new();

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use terrain_core::field::Field;
 use terrain_core::math::Area;
 
-use crate::binding::convert::precise;
+use crate::binding::convert::{precise, rounded};
 use crate::binding::problems::Problems;
 
 #[derive(Clone)]
@@ -39,7 +39,11 @@ impl Ground {
     }
 
     pub fn to_world(&self, position: DVec3) -> Vector3 {
-        Vector3::from_array((position + self.origin).as_vec3().to_array())
+        rounded(position + self.origin)
+    }
+
+    pub fn to_world_at(&self, xz: DVec2, height: f32) -> Vector3 {
+        self.to_world(DVec3::new(xz.x, height.into(), xz.y))
     }
 
     pub fn world_height(&self, height: f32) -> f32 {
@@ -48,9 +52,16 @@ impl Ground {
 
     /// The world box of `area` between two heights of the field.
     pub fn world_box(&self, area: Area, low: f32, high: f32) -> Aabb {
-        let corner = |xz: DVec2, height: f32| self.to_world(DVec3::new(xz.x, height.into(), xz.y));
-        let position = corner(area.min, low);
-        Aabb::new(position, corner(area.max, high) - position)
+        let position = self.to_world_at(area.min, low);
+        Aabb::new(position, self.to_world_at(area.max, high) - position)
+    }
+
+    /// The same ground with no holes, so that the editor can point at them.
+    pub fn closed(mut self) -> Self {
+        if self.field.has_holes() {
+            Arc::make_mut(&mut self.field).edits.holes_closed = true;
+        }
+        self
     }
 
     /// Where the field differs from that of `older`.

@@ -7,7 +7,7 @@ use terrain_core::field::{Label, PAINT_LAYERS};
 
 use super::terrain::{Terrain, TerrainState};
 use super::terrain_link::{TerrainLink, TerrainRef};
-use crate::binding::settings::{pack_words, unpack_words};
+use crate::binding::convert::{pack_words, unpack_words};
 
 pub struct LayerChoice {
     index: Cell<i64>,

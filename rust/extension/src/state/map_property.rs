@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 use terrain_core::ground::LazyPicture;
 use terrain_core::memo;
 
-use crate::binding::connection::{Connection, gradient_of};
+use crate::binding::connection::Connection;
 use crate::binding::deferred;
+use crate::binding::freshness::gradient_of;
 use crate::binding::problems::Problems;
 use crate::binding::settings::Shared;
 use crate::binding::threads::Portable;

@@ -4,6 +4,8 @@ use glam::DVec3;
 use godot::classes::{Mesh, ShaderMaterial, Shape3D};
 use godot::prelude::*;
 
+use crate::binding::problems::Problems;
+
 /// A plant that shapes itself in its shader.
 pub trait ShaderPlant {
     /// The material that draws it, for a field whose origin is at this place in the world.
@@ -37,5 +39,9 @@ pub trait Generated {
     fn set_origin(&mut self, _origin: DVec3) {}
 }
 
-/// The most that one node gives.
-pub const MAX_VARIANTS: i64 = 16;
+const MAX_VARIANTS: f64 = 16.0;
+
+/// Reads a `variants` property.
+pub fn read_variants(variants: i64, problems: &mut Problems) -> usize {
+    problems.capped("variants", variants as f64, 1.0..=MAX_VARIANTS, 1.0) as usize
+}

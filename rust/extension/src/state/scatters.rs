@@ -11,7 +11,7 @@ use terrain_core::meshes::Triangles;
 use terrain_core::scatter::{Model, RANKS, Rules};
 
 use super::terrain::{Terrain, TerrainState};
-use crate::binding::node_watch::ancestors;
+use crate::binding::tree::ancestors;
 
 /// The length of the shader's arrays.
 pub const MAX_CANOPIES: usize = 8;

@@ -10,8 +10,8 @@ use godot::register::property::{Export, Var};
 
 use super::biomes::BiomeState;
 use super::terrain::{Terrain, TerrainState};
-use crate::binding::node_watch::ancestors;
 use crate::binding::settings::{NodeRef, var_through_accessors};
+use crate::binding::tree::ancestors;
 
 pub const NO_TERRAIN: &str = "terrain is empty, and no ancestor or sibling is a ClipmapTerrain. Set it, or move this node below one.";
 

@@ -7,9 +7,9 @@ use godot::classes::class_db::ApiType;
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{ClassDb, FileAccess, ResourceLoader};
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 use terrain_formats::extension_of;
 
+use crate::binding::properties::stored_properties;
 use crate::resources::height_map::HeightMap;
 
 /// `class` is that of the resource in the file at `path`.
@@ -34,7 +34,9 @@ pub fn files_followed_in(path: &str, class: &GString) -> Vec<String> {
         {
             match resource.try_cast::<HeightMap>() {
                 Ok(map) => files.extend(map.bind().followed_path()),
-                Err(resource) => waiting.extend(stored_values(&resource)),
+                Err(other) => {
+                    waiting.extend(stored_properties(&other).iter().map(|it| other.get(it)))
+                }
             }
         }
     }
@@ -55,15 +57,4 @@ fn may_hold_maps(path: &str, class: &GString) -> bool {
         }
         _ => false,
     }
-}
-
-fn stored_values(resource: &Gd<Resource>) -> Vec<Variant> {
-    let properties = resource.get_property_list();
-    let stored = properties.iter_shared().filter(|property| {
-        let usage: PropertyUsageFlags = property.at("usage").to();
-        usage.is_set(PropertyUsageFlags::STORAGE)
-    });
-    stored
-        .map(|property| resource.get(&property.at("name").to_string()))
-        .collect()
 }

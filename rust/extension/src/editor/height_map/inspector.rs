@@ -1,23 +1,20 @@
 //! Shows a height map in the inspector: a shaded picture, its size and its range.
 
-use godot::classes::image::Format;
 use godot::classes::text_server::AutowrapMode;
 use godot::classes::texture_rect::{ExpandMode, StretchMode};
 use godot::classes::{
-    EditorInspectorPlugin, EditorInterface, IEditorInspectorPlugin, Image, ImageTexture, Label,
+    EditorInspectorPlugin, EditorInterface, IEditorInspectorPlugin, ImageTexture, Label,
     TextureRect, VBoxContainer,
 };
 use godot::global::HorizontalAlignment;
 use godot::prelude::*;
 use terrain_core::raster::{Raster, Samples};
 
+use super::relief::shaded;
 use crate::resources::height_map::HeightMap;
 
-/// The metadata in which a map that was saved as a copy of a texture names that file.
+/// Older versions copied a texture into its map, and stored the path in this metadata.
 const COPIED_FROM: &str = "_copied_from";
-
-/// The longer side of the picture, in pixels.
-const SIDE: f32 = 256.0;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorInspectorPlugin)]
@@ -125,49 +122,4 @@ fn describe(raster: &Raster, pixel_size: Vector2) -> String {
         text += &format!("\n{:.0} × {:.0} m", span.x, span.y);
     }
     text
-}
-
-/// The map lit from the north-west and tinted by height, in the proportions of `extent`.
-fn shaded(raster: &Raster, extent: Vector2) -> Option<Gd<Image>> {
-    let size = extent / extent.x.max(extent.y) * SIDE;
-    let (columns, rows) = ((size.x as usize).max(2), (size.y as usize).max(2));
-    let (low, high) = raster.range();
-    let shares: Vec<f32> = (0..columns * rows)
-        .map(|index| {
-            let x = (index % columns * (raster.width() - 1)) as f32 / (columns - 1) as f32;
-            let y = (index / columns * (raster.height() - 1)) as f32 / (rows - 1) as f32;
-            (between(raster, x, y) - low) / (high - low).max(f32::MIN_POSITIVE)
-        })
-        .collect();
-    let towards_sun = |index: usize| shares[index] - shares[index.saturating_sub(columns + 1)];
-    let slope = |index: usize| {
-        let (x, y) = ((index % columns).max(1), (index / columns).max(1));
-        towards_sun(y * columns + x)
-    };
-    // Scaled by the map's own slopes, so that plains and peaks both show their shape.
-    let usual = (0..shares.len()).map(|it| slope(it).abs()).sum::<f32>() / shares.len() as f32;
-    let (valley, summit) = (
-        Color::from_rgb(0.36, 0.5, 0.3),
-        Color::from_rgb(0.95, 0.88, 0.78),
-    );
-    let pixels: Vec<[u8; 3]> = (0..shares.len())
-        .map(|index| {
-            let light = 0.8 + 0.4 * (0.5 * slope(index) / usual.max(1e-9)).tanh();
-            let colour = valley.lerp(summit, shares[index].into()) * light;
-            [colour.r, colour.g, colour.b].map(|channel| (channel * 255.0) as u8)
-        })
-        .collect();
-    let bytes = PackedByteArray::from(pixels.as_flattened());
-    Image::create_from_data(columns as i32, rows as i32, false, Format::RGB8, &bytes)
-}
-
-fn between(raster: &Raster, x: f32, y: f32) -> f32 {
-    let at = |x: f32, y: f32| {
-        raster.value(
-            (x as usize).min(raster.width() - 1),
-            (y as usize).min(raster.height() - 1),
-        )
-    };
-    let row = |y| at(x, y) + (at(x + 1.0, y) - at(x, y)) * x.fract();
-    row(y) + (row(y + 1.0) - row(y)) * y.fract()
 }

@@ -7,6 +7,7 @@ mod import;
 mod inspector;
 mod patterns;
 mod progress;
+mod relief;
 
 use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin};
 use godot::prelude::*;

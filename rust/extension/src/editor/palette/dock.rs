@@ -11,7 +11,7 @@ use super::thumbnails::{Portrait, Swatches};
 use super::{current_terrain, dropping, layers, plants};
 use crate::binding::problems::warn;
 use crate::editor::choice::Choice;
-use crate::editor::view::dragged_files;
+use crate::editor::files::dragged_files;
 use crate::nodes::terrain_scatter::sources;
 use crate::resources::ground_layer::{LayerSettings, built_in};
 use crate::state::debug_view::{Shown, layer_color};

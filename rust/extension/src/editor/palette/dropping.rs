@@ -7,6 +7,7 @@ use terrain_core::ground::textures::sort_into_sets;
 use super::{layers, plants};
 use crate::binding::problems::warn;
 use crate::editor::choice::Choice;
+use crate::editor::files::loads_as;
 use crate::resources::ground_layer::GroundLayer;
 use crate::state::terrain::TerrainState;
 
@@ -44,17 +45,10 @@ fn files_in(paths: &[String]) -> Result<Vec<String>, String> {
     Ok(files)
 }
 
-fn is_a(path: &str, class: &str) -> bool {
-    let files = EditorInterface::singleton().get_resource_filesystem();
-    let found = files.map(|it| it.get_file_type(path)).unwrap_or_default();
-    !found.is_empty()
-        && godot::classes::ClassDb::singleton().is_parent_class(&StringName::from(&found), class)
-}
-
 /// Makes layers and plants of `paths`, and gives the first. It warns of each that it cannot use.
 pub fn add(terrain: &TerrainState, paths: &[String]) -> Result<Choice, String> {
     let files = files_in(paths)?;
-    let of_class = |class| Vec::from_iter(files.iter().filter(|it| is_a(it, class)).cloned());
+    let of_class = |class| Vec::from_iter(files.iter().filter(|it| loads_as(it, class)).cloned());
     let load = |path: &String| ResourceLoader::singleton().load(path);
     let (mut scenes, mut problems) = (of_class("PackedScene"), Vec::new());
     scenes.extend(of_class("Mesh"));

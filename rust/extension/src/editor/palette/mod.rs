@@ -13,7 +13,8 @@ use godot::prelude::*;
 
 use super::saving;
 use crate::binding::deferred;
-use crate::binding::node_watch::ancestors;
+use crate::binding::tree::{ancestors, is_within};
+use crate::editor::scene::{scene_root, selected_nodes};
 use crate::state::scatters;
 use crate::state::terrain::{Terrain, TerrainState};
 use dock::TerrainPalette;
@@ -79,25 +80,17 @@ impl TerrainPalettePlugin {
     }
 }
 
-fn scene_root() -> Option<Gd<Node>> {
-    EditorInterface::singleton().get_edited_scene_root()
-}
-
 /// That of the selected node, or else the first in the open scene.
 fn current_terrain() -> Option<Terrain> {
-    let selected = EditorInterface::singleton()
-        .get_selection()?
-        .get_selected_nodes();
     let own = |node: Gd<Node>| {
         let mut line = std::iter::once(node.clone()).chain(ancestors(&node));
         line.find_map(|it| {
             TerrainState::of(it.instance_id()).or(scatters::terrain_of(it.instance_id()))
         })
     };
-    selected.iter_shared().find_map(own).or_else(|| {
+    selected_nodes().into_iter().find_map(own).or_else(|| {
         let (root, all) = (scene_root()?, TerrainState::all().into_iter());
-        let in_scene =
-            all.filter(|it| it.id() == root.instance_id() || root.is_ancestor_of(&it.node()));
+        let in_scene = all.filter(|it| is_within(&it.node().upcast(), &root));
         in_scene.reduce(|a, b| {
             if a.node().is_greater_than(&b.node()) {
                 b

@@ -6,7 +6,8 @@ use godot::classes::packed_scene::GenEditState;
 use godot::classes::{ClassDb, Mesh, MeshInstance3D};
 use godot::prelude::*;
 
-use super::{begin_action, scene_root};
+use super::begin_action;
+use crate::editor::scene::scene_root;
 use crate::nodes::terrain_scatter::{TerrainScatter, sources};
 use crate::state::terrain::TerrainState;
 

@@ -10,9 +10,12 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::floors::{self, is_within, pick_nearest};
+use super::floors::{self, pick_nearest};
 use super::height_file::{self, Kind};
-use crate::editor::view::{camera_under, descendants, ray};
+use crate::binding::tree::{descendants, is_within};
+use crate::editor::files::dragged_files;
+use crate::editor::scene::scene_root;
+use crate::editor::view::{camera_under, ray};
 use crate::state::terrain::{Terrain, TerrainState};
 use crate::state::viewer::editor::viewports;
 
@@ -38,7 +41,7 @@ impl TerrainFileDropPlugin {
     fn cover(&mut self) -> Option<()> {
         let terrains = Some(floors::terrains()).filter(|it| !it.is_empty())?;
         let data = self.base().get_viewport()?.gui_get_drag_data();
-        let paths = crate::editor::view::dragged_files(&data)?;
+        let paths = dragged_files(&data)?;
         let kinds: Vec<Kind> = paths.iter().map(|it| Kind::of(it)).collect();
         if kinds.contains(&Kind::Prop) || kinds.iter().all(|it| *it == Kind::Other) {
             return None;
@@ -133,7 +136,7 @@ impl TerrainDropTarget {
 
 /// Whether a line meets something that the editor can give a material to.
 fn meets_prop(camera: &Camera3D, from: Vector3, to: Vector3) -> Option<bool> {
-    let root = EditorInterface::singleton().get_edited_scene_root()?;
+    let root = scene_root()?;
     let server = RenderingServer::singleton();
     let near = server.instances_cull_ray_ex(from, to);
     let near = near.scenario(camera.get_world_3d()?.get_scenario()).done();

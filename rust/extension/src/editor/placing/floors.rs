@@ -1,8 +1,10 @@
 //! What things can stand on: the terrains of the edited scene, and its solid bodies.
 
-use godot::classes::{Camera3D, EditorInterface, PhysicsRayQueryParameters3D};
+use godot::classes::{Camera3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
 
+use crate::binding::tree::is_within;
+use crate::editor::scene::scene_root;
 use crate::editor::view::{grid_step, pick};
 use crate::state::ground::Ground;
 use crate::state::terrain::{Terrain, TerrainState};
@@ -10,14 +12,9 @@ use crate::state::terrain::{Terrain, TerrainState};
 /// Bodies that a ray may pass over before it gives up.
 const MAX_PASSED: usize = 256;
 
-/// Whether `node` is `root` or lies below it.
-pub fn is_within(node: &Gd<Node>, root: &Gd<Node>) -> bool {
-    node == root || root.is_ancestor_of(node)
-}
-
 /// The visible terrains of the edited scene.
 pub fn terrains() -> Vec<Terrain> {
-    let root = EditorInterface::singleton().get_edited_scene_root();
+    let root = scene_root();
     let mut all = TerrainState::all();
     all.retain(|it| {
         it.is_in_tree()

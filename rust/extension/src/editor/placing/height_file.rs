@@ -1,12 +1,13 @@
 //! Makes layers of the height files that were dropped on a terrain.
 
 use godot::classes::image::Format;
-use godot::classes::{ClassDb, EditorInterface, Texture2D};
+use godot::classes::{EditorInterface, Texture2D};
 use godot::prelude::*;
 use terrain_core::raster::Fit;
 use terrain_formats::{Options, is_deep_grey, is_height_file};
 
 use crate::binding::problems::warn;
+use crate::editor::files::loads_as;
 use crate::editor::saving;
 use crate::resources::height_field::HeightField;
 use crate::resources::height_map::files::GodotFiles;
@@ -26,22 +27,16 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(path: &str) -> Self {
-        if is_imported_as(path, "HeightMap") || is_deep_grey(&GodotFiles, path) {
+        if loads_as(path, "HeightMap") || is_deep_grey(&GodotFiles, path) {
             Self::Heights
-        } else if is_imported_as(path, "Texture2D") {
+        } else if loads_as(path, "Texture2D") {
             Self::Picture
-        } else if is_imported_as(path, "PackedScene") || is_imported_as(path, "Mesh") {
+        } else if loads_as(path, "PackedScene") || loads_as(path, "Mesh") {
             Self::Prop
         } else {
             Self::Other
         }
     }
-}
-
-fn is_imported_as(path: &str, base: &str) -> bool {
-    let files = EditorInterface::singleton().get_resource_filesystem();
-    let class = files.map(|it| StringName::from(&it.get_file_type(path)));
-    class.is_some_and(|it| ClassDb::singleton().is_parent_class(&it, base))
 }
 
 /// As one undo step. If one of the files holds no heights, it says so and changes nothing.
@@ -55,7 +50,7 @@ pub fn add_layers(terrain: &Terrain, paths: &[String]) {
 }
 
 fn read(path: &str) -> Result<Gd<HeightMap>, String> {
-    let map = if is_imported_as(path, "HeightMap") {
+    let map = if loads_as(path, "HeightMap") {
         try_load(path).ok()
     } else if Kind::of(path) == Kind::Heights || (is_height_file(path) && is_grey(path)) {
         let mut map = HeightMap::new_gd();

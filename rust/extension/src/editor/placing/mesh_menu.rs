@@ -5,7 +5,8 @@ use godot::prelude::*;
 
 use super::menu_item::MenuItem;
 use crate::binding::connection::Connection;
-use crate::editor::view::descendants;
+use crate::binding::tree::descendants;
+use crate::editor::scene::selected_nodes;
 
 /// What the first items, Create Collision Shape and Create Navigation Mesh, add to a terrain.
 const ADDED: [&str; 2] = ["HeightCollision", "TerrainNavigation"];
@@ -52,9 +53,7 @@ fn find_menu() -> Option<Gd<PopupMenu>> {
 }
 
 fn selected_terrains() -> Vec<Gd<Node>> {
-    let selection = EditorInterface::singleton().get_selection();
-    let nodes = selection.map(|it| it.get_selected_nodes());
-    let nodes = nodes.iter().flat_map(Array::iter_shared);
+    let nodes = selected_nodes().into_iter();
     nodes.filter(|it| it.is_class("ClipmapTerrain")).collect()
 }
 

@@ -16,7 +16,6 @@ use super::path_tools::{self, Tool, point_at, segment_at};
 use crate::binding::connection::Connection;
 use crate::binding::deferred;
 use crate::binding::settings::NodeRef;
-use crate::editor::view::closed_ground;
 use crate::state::ground::Ground;
 
 /// A point of a plain path that is farther from the ground is meant to be.
@@ -242,7 +241,7 @@ fn has_bed(path: &Gd<Path3D>) -> bool {
 /// into its own bed.
 fn grounds_for(path: &Gd<Path3D>) -> Vec<Ground> {
     let terrains = floors::terrains();
-    let mut grounds: Vec<_> = terrains.iter().map(|it| closed_ground(it)).collect();
+    let mut grounds: Vec<_> = terrains.iter().map(|it| it.ground().closed()).collect();
     for ground in grounds.iter_mut().filter(|_| has_bed(path)) {
         Arc::make_mut(&mut ground.field).edits.lift_paths();
     }

@@ -3,7 +3,8 @@
 use godot::classes::{Button, Camera3D, Control, Curve3D, EditorInterface, Path3D};
 use godot::prelude::*;
 
-use crate::editor::view::{camera_under, descendants, spatial_editor};
+use crate::binding::tree::descendants;
+use crate::editor::view::{camera_under, spatial_editor};
 
 /// How near a click must be, in pixels, as the editor has it.
 const REACH: f32 = 10.0;

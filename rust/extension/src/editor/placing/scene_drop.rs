@@ -4,14 +4,13 @@
 //! moves, and wraps its undo action in one that ends by moving the new nodes.
 
 use godot::classes::notify::NodeNotification;
-use godot::classes::{
-    EditorInterface, EditorPlugin, IEditorPlugin, InputEvent, InputEventMouseButton,
-};
+use godot::classes::{EditorPlugin, IEditorPlugin, InputEvent, InputEventMouseButton};
 use godot::global::MouseButton;
 use godot::prelude::*;
 
 use super::floors::{self, solid_between};
 use super::foot::foot;
+use crate::editor::scene::{scene_root, selected_nodes};
 use crate::editor::view::{camera_under, ray};
 
 #[derive(GodotClass)]
@@ -70,7 +69,7 @@ impl IEditorPlugin for TerrainSceneDropPlugin {
             && let Some(preview) = preview()
             && let Some((_, at)) = self.aim()
             && let Some(mut undo) = self.base().get_undo_redo()
-            && let Some(root) = EditorInterface::singleton().get_edited_scene_root()
+            && let Some(root) = scene_root()
         {
             let stand = |part: &Gd<Node3D>| at + (part.get_global_position() - foot(part));
             self.landing = Some(parts(&preview).iter().map(stand).collect());
@@ -85,9 +84,7 @@ impl TerrainSceneDropPlugin {
     /// The editor's part of the action has just selected the new nodes.
     #[func]
     fn place_selected(positions: PackedVector3Array) {
-        let selection = EditorInterface::singleton().get_selection();
-        let nodes = selection.map(|it| it.get_selected_nodes());
-        let nodes = nodes.iter().flat_map(Array::iter_shared);
+        let nodes = selected_nodes().into_iter();
         for (node, &position) in nodes.zip(positions.as_slice()) {
             if let Ok(mut node) = node.try_cast::<Node3D>() {
                 node.set_global_position(position);
@@ -127,7 +124,7 @@ impl TerrainSceneDropPlugin {
 
 /// The editor puts it beside the edited scene, with a child for each file.
 fn preview() -> Option<Gd<Node3D>> {
-    let root = EditorInterface::singleton().get_edited_scene_root()?;
+    let root = scene_root()?;
     let last = root.get_parent()?.get_children().back()?;
     (last != root).then(|| last.try_cast().ok())?
 }

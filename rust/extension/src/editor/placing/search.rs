@@ -6,7 +6,7 @@ use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin, LineEdit, Tre
 use godot::prelude::*;
 
 use crate::binding::connection::Connection;
-use crate::editor::view::descendants;
+use crate::binding::tree::descendants;
 
 /// Words that find a class whose name lacks them.
 const KEYWORDS: [(&str, &str); 3] = [

@@ -3,10 +3,11 @@
 use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin, PopupMenu};
 use godot::prelude::*;
 
-use super::floors::{self, is_within, solid_between};
+use super::floors::{self, solid_between};
 use super::foot::foot;
 use super::menu_item::MenuItem;
-use crate::editor::view::{descendants, spatial_editor};
+use crate::binding::tree::{descendants, is_within};
+use crate::editor::view::spatial_editor;
 
 /// As the editor has them: how far above a prop's foot the search starts, and how deep it goes.
 const HEADROOM: f32 = 1.0;

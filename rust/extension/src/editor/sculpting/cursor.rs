@@ -98,11 +98,8 @@ impl Cursor {
 }
 
 impl Aim {
-    fn marks(mut self) -> Option<Marks> {
-        if self.ground.field.has_holes() {
-            Arc::make_mut(&mut self.ground.field).edits.holes_closed = true;
-        }
-        let ground = &self.ground;
+    fn marks(self) -> Option<Marks> {
+        let ground = &self.ground.closed();
         let hit = meet(
             self.stroke_field.as_ref().unwrap_or(&ground.field),
             self.ray,
@@ -175,11 +172,7 @@ impl Marks {
             };
             let places = Vec::from_iter((0..VEIL_SIDE * VEIL_SIDE).map(place));
             let weights = tip.weights(&ground.field, (at.xz(), settings.radius), 0.0, &places);
-            let mut points = Vec::from_iter(
-                places
-                    .iter()
-                    .map(|it| ground.to_world(it.extend(0.0).xzy())),
-            );
+            let mut points = Vec::from_iter(places.iter().map(|&it| ground.to_world_at(it, 0.0)));
             drape(ground, &mut points);
             self.veil = points.into_iter().zip(weights).collect();
         }

@@ -23,7 +23,6 @@ use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 
 use super::choice::Choice;
-use super::view::closed_ground;
 use crate::binding::problems::warn;
 use crate::binding::settings::NodeRef;
 use crate::state::scatters;
@@ -271,7 +270,7 @@ impl TerrainSculptingPlugin {
         else {
             return false;
         };
-        let (ground, Some((_, bar))) = (closed_ground(&terrain), &mut self.bars) else {
+        let (ground, Some((_, bar))) = (terrain.ground().closed(), &mut self.bars) else {
             return false;
         };
         let mode = sample.settings.mode;

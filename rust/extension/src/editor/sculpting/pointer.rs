@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::trail::Ray;
 use crate::binding::settings::NodeRef;
-use crate::editor::view;
+use crate::editor::{keys, view};
 use crate::state::ground::Ground;
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Pointer {
         if let Ok(key) = event.clone().try_cast::<InputEventKey>() {
             match key.get_keycode() {
                 Key::SHIFT => self.shift = key.is_pressed(),
-                Key::CTRL | Key::META => self.control = key.is_pressed(),
+                code if code == keys::COMMAND.0 => self.control = key.is_pressed(),
                 _ => {}
             }
         } else if let Ok(mouse) = event.clone().try_cast::<InputEventMouse>() {

@@ -48,10 +48,7 @@ impl IEditorPlugin for TerrainStampEditorPlugin {
         let Some((terrain, size)) = stamp.bind_mut().footprint() else {
             return;
         };
-        let (place, ground) = (
-            stamp.get_global_transform(),
-            crate::editor::view::closed_ground(&terrain),
-        );
+        let (place, ground) = (stamp.get_global_transform(), terrain.ground().closed());
         let is_round = stamp.bind().is_round();
         outline::draw(&mut overlay, &ground, Color::ORANGE, |turn| {
             let way = Vector2::from_angle(turn * std::f32::consts::TAU);

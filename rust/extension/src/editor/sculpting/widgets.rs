@@ -8,6 +8,8 @@ use godot::classes::{
 use godot::obj::NewAlloc;
 use godot::prelude::*;
 
+use crate::editor::keys;
+
 /// A width in the editor's scale.
 pub fn wide(width: f32) -> Vector2 {
     Vector2::new(width * EditorInterface::singleton().get_editor_scale(), 0.0)
@@ -21,7 +23,7 @@ pub fn add<T: Inherits<Control> + Inherits<Node> + NewAlloc>(
     let new = T::new_alloc();
     let mut control = new.clone().upcast::<Control>();
     control.set_name(name);
-    control.set_tooltip_text(help);
+    control.set_tooltip_text(&keys::localized(help));
     parent.clone().upcast().add_child(&control);
     new
 }

@@ -172,7 +172,7 @@ impl FarLight {
         let Some((texture, places)) = &self.texture else {
             return;
         };
-        let world = |at: DVec2, height: f32| ground.to_world(DVec3::new(at.x, height.into(), at.y));
+
         let finest = places[0].filter(|_| places.iter().all(Option::is_some));
         if self
             .published
@@ -182,7 +182,7 @@ impl FarLight {
             self.published = Some((ground.origin, places.clone()));
             let entry = |at: usize| {
                 let place = places.get(at).copied().flatten().unwrap_or_default();
-                let Vector3 { x, y, z } = world(place.middle, place.height);
+                let Vector3 { x, y, z } = ground.to_world_at(place.middle, place.height);
                 Vector4::new(x, y, z, place.spacing as f32)
             };
             uniforms.set("_light_map", texture.rid());
@@ -195,7 +195,7 @@ impl FarLight {
         // Both move in steps, as each change touches every material.
         if let Some(finest) = finest {
             let center = finest.held((viewer / finest.spacing).round() * finest.spacing);
-            uniforms.set("_light_center", world(center, 0.0));
+            uniforms.set("_light_center", ground.to_world_at(center, 0.0));
         }
         let sun = settings.sun.unwrap_or_default();
         if sun.direction.distance(self.shown_sun) > SUN_JUMP {

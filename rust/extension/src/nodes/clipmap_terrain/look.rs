@@ -5,7 +5,7 @@ use godot::classes::rendering_server::InstanceFlags;
 use godot::classes::{Material, MeshInstance3D, RenderingServer};
 use godot::prelude::*;
 
-use crate::servers::rid::rid_of;
+use crate::servers::rid::{rid_of, scenario_of};
 
 #[derive(Clone, PartialEq)]
 pub struct Look {
@@ -29,9 +29,7 @@ impl Look {
                 .then(|| node.get_surface_override_material(0))?
         };
         Self {
-            scenario: node
-                .get_world_3d()
-                .map_or(Rid::Invalid, |world| world.get_scenario()),
+            scenario: scenario_of(node),
             visible: node.is_visible_in_tree(),
             layers: node.get_layer_mask(),
             shadows: node.get_cast_shadows_setting(),

@@ -4,7 +4,7 @@ use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 
 use super::look::Look;
-use crate::binding::connection::Freshness;
+use crate::binding::freshness::Freshness;
 use crate::binding::problems::Problems;
 use crate::servers::claim::Claim;
 use crate::servers::uniforms::{SHADERS, Uniforms, shader_material, uniform_names};

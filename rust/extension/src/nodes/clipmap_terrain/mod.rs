@@ -22,11 +22,13 @@ use godot::classes::{
     DirectionalLight3D, IMeshInstance3D, MeshInstance3D, ShaderMaterial, Texture2D,
 };
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use godot::register::info::PropertyInfo;
 use terrain_core::ground::textures::Compression;
 
+use crate::binding::convert::{pack_words, unpack_words};
 use crate::binding::problems::Problems;
-use crate::binding::settings::{NodeRef, ObjectList, pack_words, unpack_words};
+use crate::binding::properties::hide_mesh;
+use crate::binding::settings::{NodeRef, ObjectList};
 use crate::binding::threads::Listing;
 use crate::resources::ground_layer::GroundLayer;
 use crate::resources::height_field::HeightField;
@@ -196,9 +198,7 @@ impl IMeshInstance3D for ClipmapTerrain {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "mesh" {
-            property.usage = PropertyUsageFlags::NONE;
-        }
+        hide_mesh(property);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

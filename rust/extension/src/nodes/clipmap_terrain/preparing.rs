@@ -26,10 +26,7 @@ struct Ending {
 impl Drop for Ending {
     fn drop(&mut self) {
         let Self { terrain, emitter } = *self;
-        deferred::run(move || {
-            let Ok(mut terrain) = Gd::<ClipmapTerrain>::try_from_instance_id(terrain) else {
-                return;
-            };
+        deferred::call_by_id(terrain, move |mut terrain: Gd<ClipmapTerrain>| {
             let is_own = |it: &mut Preparation| it.emitter.instance_id() == emitter;
             let _ended = terrain
                 .bind_mut()

@@ -6,7 +6,7 @@ use godot::classes::Image;
 use godot::prelude::*;
 
 use super::ClipmapTerrain;
-use crate::binding::convert::precise_xz;
+use crate::binding::convert::{engine, precise_xz};
 use crate::resources::height_field::BakeArea;
 
 #[godot_api(secondary)]
@@ -24,7 +24,7 @@ impl ClipmapTerrain {
     fn get_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
         let ground = Self::state_of(&this).ground_of(&this);
         let (_, normal) = ground.field.height_and_normal(ground.to_field_xz(position));
-        Vector3::from_array(normal.to_array())
+        engine(normal)
     }
 
     /// [method get_height] for many positions, at a small part of the cost for each.
@@ -55,7 +55,7 @@ impl ClipmapTerrain {
         {
             Ok(Some(hit)) => {
                 result.set("position", ground.to_world(hit.position));
-                result.set("normal", Vector3::from_array(hit.normal.to_array()));
+                result.set("normal", engine(hit.normal));
             }
             Ok(None) => {}
             Err(error) => godot_warn!("ClipmapTerrain.intersect_ray: {error}"),

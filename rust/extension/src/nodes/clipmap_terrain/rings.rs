@@ -9,7 +9,7 @@ use terrain_core::math::{Area, Span};
 use super::look::Look;
 use super::piece::{self, Instance, Meshes};
 use super::savings::{Savings, caster_style};
-use crate::servers::bare_mesh::bare_mesh;
+use crate::servers::mesh::bare_mesh;
 use crate::state::ground::Ground;
 
 /// Stands for the finest level that has its heights.

@@ -255,10 +255,7 @@ impl View {
             Some(shape.normal_levels() - 1),
         ];
         uniforms.set("_shown", Vector4::from_array(shown.map(level_number)));
-        uniforms.set(
-            "_anchor",
-            ground.to_world(DVec3::new(anchor_metres.x, 0.0, anchor_metres.y)),
-        );
+        uniforms.set("_anchor", ground.to_world_at(anchor_metres, 0.0));
         let in_period = anchor_metres - (anchor_metres / TEXTURE_PERIOD).round() * TEXTURE_PERIOD;
         uniforms.set("_anchor_in_field", pair(in_period, anchor_metres));
         uniforms.set(

@@ -16,6 +16,7 @@ use super::bodies::{Bodies, MARGIN};
 use super::rides::{Destination, Rides};
 use crate::binding::convert::{precise, precise_transform};
 use crate::binding::node_watch::WorldFilter;
+use crate::binding::tree::descendants;
 use crate::servers::physics::{Kind, Tracked, hulls};
 use crate::state::ground::Ground;
 
@@ -239,11 +240,7 @@ impl Change<'_> {
     /// The bottom of each wheel, and where each cast of the body ends on the ground.
     fn feet(&self, body: &Gd<PhysicsBody3D>) -> Vec<Vector3> {
         let ground = Some(self.node.clone().upcast::<Object>());
-        let parts = body
-            .find_children_ex("*")
-            .type_("Node3D")
-            .owned(false)
-            .done();
+        let parts = descendants(body, "Node3D");
         let foot = |part: Gd<Node>| {
             match_class! { part,
                 wheel @ VehicleWheel3D => Some(match wheel.is_in_contact() {
@@ -258,7 +255,7 @@ impl Change<'_> {
                 _ => None,
             }
         };
-        parts.iter_shared().filter_map(foot).collect()
+        parts.into_iter().filter_map(foot).collect()
     }
 }
 

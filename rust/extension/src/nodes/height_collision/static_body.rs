@@ -12,7 +12,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use terrain_core::collision::{Batch, Geometry, TileFormat, TileShape};
 
-use crate::binding::convert::precise;
+use crate::binding::convert::{precise, rounded};
 use crate::state::ground::Ground;
 
 /// Jolt's work for a batch is its changes times the body's shapes, unless the body leaves its
@@ -226,8 +226,7 @@ impl StaticBody {
         }) = self.tiles.get(&tile)
         {
             let (origin, cell_size) = placement.local();
-            let [center, scale] = (self.format.place(tile, base, cell_size, origin))
-                .map(|it| Vector3::from_array(it.as_vec3().to_array()));
+            let [center, scale] = (self.format.place(tile, base, cell_size, origin)).map(rounded);
             let place = Transform3D::new(Basis::from_scale(scale), center);
             PhysicsServer3D::singleton().body_set_shape_transform(
                 self.rid,

@@ -7,9 +7,10 @@ mod presets;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMeshInstance3D, MeshInstance3D, Texture2D};
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use godot::register::info::PropertyInfo;
 
 use crate::binding::problems::Problems;
+use crate::binding::properties::hide_mesh;
 use crate::binding::settings::ObjectList;
 use crate::state::sunlit::Sunlit;
 use crate::state::tick::{self, Phase};
@@ -175,9 +176,7 @@ impl IMeshInstance3D for ProceduralFern {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "mesh" {
-            property.usage = PropertyUsageFlags::NONE;
-        }
+        hide_mesh(property);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

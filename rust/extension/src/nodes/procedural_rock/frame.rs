@@ -10,10 +10,10 @@ use super::presets::{BOULDER, Form};
 use crate::binding::presets::number;
 use crate::binding::problems::Problems;
 use crate::blending::Fade;
-use crate::servers::generated;
+use crate::servers::mesh::plant_mesh;
 use crate::servers::uniforms::{set_parameters, shader_material};
 use crate::state::habitat::Habitat;
-use crate::state::scattered::{Generated, MAX_VARIANTS, Variety};
+use crate::state::scattered::{Generated, Variety, read_variants};
 use crate::state::scatters;
 use crate::state::terrain::{Terrain, TerrainState};
 
@@ -56,12 +56,7 @@ impl ProceduralRock {
     pub(super) fn advance(&mut self) {
         let (mut live, form) = (self.live.take().unwrap_or_else(Live::new), Form::of(self));
         let mut problems = Problems::default();
-        problems.capped(
-            "variants",
-            self.variants as f64,
-            1.0..=MAX_VARIANTS as f64,
-            1.0,
-        );
+        read_variants(self.variants, &mut problems);
         let shape = RockShape {
             height: number!(problems, form.height, 0.001..=1000.0, BOULDER),
             width: number!(problems, form.width, 0.01..=100.0, BOULDER),
@@ -70,7 +65,7 @@ impl ProceduralRock {
         if live.shape.replace((shape, self.seed)) != live.shape {
             let surface = shape.surface(self.seed as u64, 0);
             self.base_mut()
-                .set_mesh(&generated::mesh(&surface, &live.material));
+                .set_mesh(&plant_mesh(&surface, &live.material));
             live.varieties.clear();
         }
         let terrain = self.find_terrain();
@@ -117,7 +112,7 @@ impl ProceduralRock {
 #[godot_dyn]
 impl Generated for ProceduralRock {
     fn variant_count(&self) -> usize {
-        self.variants.clamp(1, MAX_VARIANTS) as usize
+        read_variants(self.variants, &mut Problems::default())
     }
 
     fn variety(&mut self, variant: usize) -> Variety {
@@ -127,7 +122,7 @@ impl Generated for ProceduralRock {
         let level = |(level, start): (usize, f32)| {
             let surface = shape.surface(seed.wrapping_add(variant as i64) as u64, level);
             (
-                generated::mesh(&surface, &live.material),
+                plant_mesh(&surface, &live.material),
                 start * shape.height * shape.width.max(1.0),
             )
         };

@@ -6,9 +6,10 @@ mod presets;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMeshInstance3D, MeshInstance3D};
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use godot::register::info::PropertyInfo;
 
 use crate::binding::problems::Problems;
+use crate::binding::properties::hide_mesh;
 use crate::state::layer_choice::LayerChoice;
 use crate::state::terrain_link::TerrainRef;
 use presets::{BOULDER, Form};
@@ -86,9 +87,7 @@ impl IMeshInstance3D for ProceduralRock {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "mesh" {
-            property.usage = PropertyUsageFlags::NONE;
-        }
+        hide_mesh(property);
         LayerChoice::name_habitat(property, &self.base(), &self.terrain, "Of Cliffs");
     }
 

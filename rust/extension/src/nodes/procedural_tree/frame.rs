@@ -13,10 +13,11 @@ use super::ProceduralTree;
 use super::presets::{Form, SPRUCE};
 use crate::binding::presets::number;
 use crate::binding::problems::Problems;
-use crate::servers::generated::{self, LazyTexture};
+use crate::servers::mesh::plant_mesh;
 use crate::servers::pixels::Pixels;
+use crate::servers::shared_texture::LazyTexture;
 use crate::servers::uniforms::{set_parameters, shader_material};
-use crate::state::scattered::{Generated, MAX_VARIANTS, Variety};
+use crate::state::scattered::{Generated, Variety, read_variants};
 use crate::state::viewer;
 use crate::state::wind::Wind;
 
@@ -167,18 +168,13 @@ impl ProceduralTree {
         };
         if live.reading.as_ref() != Some(&reading) {
             let mut problems = Problems::default();
-            problems.capped(
-                "variants",
-                self.variants as f64,
-                1.0..=MAX_VARIANTS as f64,
-                1.0,
-            );
+            read_variants(self.variants, &mut problems);
             let shape = read_shape(&reading.form, &mut problems);
             live.read_surface(&reading, shape.height, &mut problems);
             if live.shape.replace((shape, self.seed)) != live.shape {
                 let surface = shape.grow(self.seed as u64).surface(0);
                 self.base_mut()
-                    .set_mesh(&generated::mesh(&surface, &live.material));
+                    .set_mesh(&plant_mesh(&surface, &live.material));
                 live.varieties.clear();
             }
             live.reading = live
@@ -198,7 +194,7 @@ impl ProceduralTree {
 #[godot_dyn]
 impl Generated for ProceduralTree {
     fn variant_count(&self) -> usize {
-        self.variants.clamp(1, MAX_VARIANTS) as usize
+        read_variants(self.variants, &mut Problems::default())
     }
 
     fn variety(&mut self, variant: usize) -> Variety {
@@ -209,7 +205,7 @@ impl Generated for ProceduralTree {
             let tree = shape.grow(seed.wrapping_add(variant as i64) as u64);
             let level = |(level, start): (usize, f32)| {
                 (
-                    generated::mesh(&tree.surface(level), &live.material),
+                    plant_mesh(&tree.surface(level), &live.material),
                     start * shape.height.max(LEAST_HEIGHT),
                 )
             };

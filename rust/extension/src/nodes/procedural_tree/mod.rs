@@ -6,9 +6,10 @@ mod presets;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMeshInstance3D, MeshInstance3D, Texture2D};
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use godot::register::info::PropertyInfo;
 
 use crate::binding::problems::Problems;
+use crate::binding::properties::hide_mesh;
 use crate::state::sunlit::Sunlit;
 use presets::{Form, SPRUCE};
 
@@ -160,9 +161,7 @@ impl IMeshInstance3D for ProceduralTree {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "mesh" {
-            property.usage = PropertyUsageFlags::NONE;
-        }
+        hide_mesh(property);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -10,6 +10,7 @@ use terrain_core::field::{Features, Field};
 use terrain_core::math::Area;
 
 use crate::binding::move_watch::MoveWatch;
+use crate::binding::tree::descendants;
 use crate::state::ground::Ground;
 
 /// These lie all over the ground, or follow it by themselves.
@@ -67,8 +68,7 @@ impl Change {
 }
 
 fn holds(node: &Gd<Node3D>, class: &str) -> bool {
-    let below = || node.find_children_ex("*").type_(class).owned(false).done();
-    node.is_class(class) || !below().is_empty()
+    node.is_class(class) || !descendants::<Node>(node, class).is_empty()
 }
 
 pub struct Prop {

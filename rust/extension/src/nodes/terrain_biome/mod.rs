@@ -140,11 +140,7 @@ impl Shaping for TerrainBiome {
         };
         let id = state.id;
         let later = move |work: fn(&mut Self)| {
-            deferred::run(move || {
-                Gd::<Self>::try_from_instance_id(id)
-                    .into_iter()
-                    .for_each(|mut it| work(&mut it.bind_mut()))
-            });
+            deferred::call_by_id(id, move |mut it: Gd<Self>| work(&mut it.bind_mut()));
         };
         if !is_main_thread() {
             return later(Self::publish);

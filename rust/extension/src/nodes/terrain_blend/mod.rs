@@ -11,6 +11,7 @@ use godot::prelude::*;
 
 use crate::binding::connection::Connection;
 use crate::binding::problems::Problems;
+use crate::binding::tree::descendants;
 use crate::blending::{Blender, Fade};
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
@@ -125,12 +126,8 @@ impl TerrainBlend {
     fn follow_tree(&mut self, node: &Gd<Node3D>) {
         let mut moved = Vec::new();
         let (_, traffic) = self.traffic.get_or_insert_with(|| {
-            let below = node
-                .find_children_ex("*")
-                .type_("GeometryInstance3D")
-                .owned(false)
-                .done();
-            moved.extend(below.iter_shared().map(|child| child.instance_id()));
+            let below = descendants::<Node>(node, "GeometryInstance3D");
+            moved.extend(below.iter().map(Gd::instance_id));
             let (sender, traffic) = channel();
             let connect = |signal| Connection::to_channel(&node.get_tree(), signal, sender.clone());
             (["node_added", "node_removed"].map(connect), traffic)

@@ -83,7 +83,7 @@ impl Plot {
 
     /// The world position of the mesh's origin, with the field placed as in `ground`.
     pub fn position(&self, ground: &Ground) -> Vector3 {
-        ground.to_world(DVec3::new(self.center.x, 0.0, self.center.y))
+        ground.to_world_at(self.center, 0.0)
     }
 
     /// The box to bake, around ground that has these heights.

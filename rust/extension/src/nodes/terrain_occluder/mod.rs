@@ -1,8 +1,11 @@
 //! The `TerrainOccluder` node. Its geometry is in `terrain_core::meshes`.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+mod instance;
+mod plan;
+
+use glam::{DVec2, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{ArrayOccluder3D, Engine, ProjectSettings, RenderingServer};
+use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 use terrain_core::math::{Area, Span, in_reach};
 use terrain_core::meshes::{self, Triangles};
@@ -10,11 +13,11 @@ use terrain_core::stream::{Class, Client};
 
 use crate::binding::problems::Problems;
 use crate::platform::workers;
-use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
-use crate::state::viewer;
-use crate::state::viewer::Viewer;
+use crate::state::viewer::{self, Viewer};
+use instance::Instance;
+use plan::Plan;
 
 /// Cells, and squares of the occluder, along a side.
 const MAX_CELLS: f64 = 4096.0;
@@ -61,76 +64,6 @@ pub struct TerrainOccluder {
 }
 
 type Made = (Plan, Triangles);
-
-#[derive(Clone)]
-struct Plan {
-    ground: Ground,
-    squares: Span,
-    /// Cells across a square.
-    stride: i64,
-}
-
-impl Plan {
-    fn area(&self) -> Area {
-        let corner = |square| self.ground.field.position(square * self.stride);
-        Area {
-            min: corner(self.squares.min),
-            max: corner(self.squares.max + 1),
-        }
-    }
-
-    /// Moves on to `ground`. False if that differs inside the plan's area.
-    fn follow(&mut self, ground: &Ground) -> bool {
-        let (area, changes) = (self.area(), ground.shape_changes_since(&self.ground));
-        self.ground = ground.clone();
-        !changes.iter().any(|change| change.overlaps(area))
-    }
-
-    fn corner(&self) -> Vector3 {
-        let corner = self.area().min;
-        self.ground.to_world(DVec3::new(corner.x, 0.0, corner.y))
-    }
-}
-
-struct Instance {
-    rid: Rid,
-    occluder: Gd<ArrayOccluder3D>,
-    /// The corner and the visibility that the renderer has. Setting either makes it rebuild.
-    state: Option<(Vector3, bool)>,
-}
-
-impl Instance {
-    fn new(triangles: &Triangles, scenario: Rid) -> Self {
-        let mut occluder = ArrayOccluder3D::new_gd();
-        let indices = PackedInt32Array::from(&triangles.indices[..]);
-        let vertices = triangles
-            .vertices
-            .iter()
-            .map(|at| Vector3::from_array(at.to_array()));
-        occluder.set_arrays(&vertices.collect(), &indices);
-        let mut server = RenderingServer::singleton();
-        let rid = server.instance_create2(occluder.get_rid(), scenario);
-        Self {
-            rid,
-            occluder,
-            state: None,
-        }
-    }
-
-    fn show(&mut self, corner: Vector3, visible: bool) {
-        if self.state.replace((corner, visible)) != Some((corner, visible)) {
-            let mut server = RenderingServer::singleton();
-            server.instance_set_transform(self.rid, Transform3D::new(Basis::IDENTITY, corner));
-            server.instance_set_visible(self.rid, visible);
-        }
-    }
-}
-
-impl Drop for Instance {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.rid);
-    }
-}
 
 #[godot_api]
 impl INode3D for TerrainOccluder {

@@ -1,5 +1,6 @@
 //! The `TerrainPatch` node. Its geometry is in `terrain_core::meshes`.
 
+mod picking;
 mod surface;
 
 use std::sync::Arc;
@@ -19,7 +20,8 @@ use crate::platform::workers::{self, Jobs};
 use crate::resources::height_field::{self, HeightField};
 use crate::state::terrain_link::{TerrainLink, TerrainRef};
 use crate::state::viewer;
-use surface::{Picking, Surface};
+use picking::Picking;
+use surface::Surface;
 
 /// An ordinary static mesh of part of a terrain or a [HeightField], for lightmaps, glTF export and any material.
 ///

@@ -1,11 +1,13 @@
 //! A patch's way from a worker into an `ArrayMesh`, with little left for the main thread to do.
 
+use godot::classes::ArrayMesh;
 use godot::classes::mesh::{ArrayFormat, PrimitiveType};
-use godot::classes::{ArrayMesh, WorkerThreadPool};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use terrain_core::field::Field;
 use terrain_core::meshes::Patch;
+
+use crate::binding::convert::engine;
 
 /// `RenderingServer.ARRAY_FLAG_FORMAT_VERSION_2`. Godot converts older formats as it loads them.
 const FORMAT_VERSION: u64 = 1 << 35;
@@ -35,7 +37,7 @@ impl Surface {
             bytes
         });
         mesh.pack(buffers.each_mut().map(PackedByteArray::as_mut_slice));
-        let [min, max] = mesh.extent().map(|at| Vector3::from_array(at.to_array()));
+        let [min, max] = mesh.extent().map(engine);
         let texels = (patch.count - 1).as_dvec2() * patch.step / LIGHTMAP_TEXEL;
         let texels = texels * (MAX_LIGHTMAP_SIDE / texels.max_element()).min(1.0);
         Self {
@@ -69,34 +71,5 @@ impl Surface {
         mesh.set("_surfaces", &varray![&surface].to_variant());
         mesh.set_lightmap_size_hint(self.lightmap_size);
         mesh
-    }
-}
-
-/// Builds the tree by which the editor finds a mesh under the mouse, on one of Godot's threads.
-/// The editor would otherwise do so when it first shows the mesh, and stand still for seconds.
-pub struct Picking {
-    pub mesh: Gd<ArrayMesh>,
-    task: i64,
-}
-
-impl Picking {
-    pub fn start(mesh: Gd<ArrayMesh>) -> Self {
-        // Bound only to keep the mesh alive, should the patch be freed meanwhile.
-        let build = mesh
-            .callable("generate_triangle_mesh")
-            .unbind(1)
-            .bind(vslice![mesh]);
-        let task = WorkerThreadPool::singleton().add_task(&build);
-        Self { mesh, task }
-    }
-
-    /// True once, when it is done.
-    pub fn finish(&mut self) -> bool {
-        let mut pool = WorkerThreadPool::singleton();
-        let is_done = pool.is_task_completed(self.task);
-        if is_done {
-            pool.wait_for_task_completion(self.task);
-        }
-        is_done
     }
 }

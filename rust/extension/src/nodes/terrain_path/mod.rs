@@ -13,8 +13,8 @@ use godot::register::info::PropertyInfo;
 use parking_lot::Mutex;
 use terrain_core::field::{Blend, PAINT_LAYERS, Profile};
 
+use crate::binding::convert::{pack_words, unpack_words};
 use crate::binding::problems::Problems;
-use crate::binding::settings::{pack_words, unpack_words};
 use crate::state::layer_choice::LayerChoice;
 use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};
 use crate::state::terrain_link::TerrainRef;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3Swizzles};
+use glam::{DAffine3, Vec3Swizzles};
 use godot::classes::{Curve3D, EditorInterface, Path3D};
 use godot::prelude::*;
 use terrain_core::field::{Blend, Feature, Field};
 use terrain_core::route::{self, ControlPoint, Curve, DEFAULT_GRADE, Land, Road, RouteError};
 
 use super::TerrainPath;
-use crate::binding::convert::{engine, precise, precise_transform};
+use crate::binding::convert::{precise, precise_transform, rounded};
 use crate::binding::deferred;
 use crate::binding::problems::{Problems, warn};
 use crate::platform::workers;
@@ -221,7 +221,7 @@ fn read(curve: &Gd<Curve3D>, place: DAffine3) -> Curve {
 fn write(curve: &mut Gd<Curve3D>, new: &Curve, place: DAffine3) {
     let stored = |point: &ControlPoint| {
         let [into, out] = point.handles.map(|it| place.transform_vector3(it));
-        [into, out, place.transform_point3(point.position)].map(|it: DVec3| engine(it.as_vec3()))
+        [into, out, place.transform_point3(point.position)].map(rounded)
     };
     let points: PackedVector3Array = new.points.iter().flat_map(stored).collect();
     let tilts: PackedFloat32Array = new.points.iter().map(|it| it.tilt as f32).collect();

@@ -8,8 +8,8 @@ use terrain_core::scatter::{Bulk, Distances, Form, Format, Kind, Subject};
 
 use super::impostors::{self, Impostors, MAX_IMPOSTORS};
 use super::sources::{Fern, Maker, Part, Parts, far_corner};
-use crate::binding::connection::Freshness;
 use crate::binding::convert::{engine, engine_basis, plain_transform};
+use crate::binding::freshness::Freshness;
 use crate::blending::{Blender, Copies};
 use crate::state::scattered::ShaderPlant;
 

@@ -10,6 +10,7 @@ mod models;
 mod multimesh;
 mod near;
 pub mod planting;
+mod pool;
 mod rules;
 mod solids;
 pub mod sources;

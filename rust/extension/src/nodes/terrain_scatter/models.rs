@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 use terrain_core::scatter::{Model, Triangle, convex_hull};
 
 use super::sources::{Shapes, Source};
-use crate::binding::connection::Freshness;
 use crate::binding::convert::{plain, plain_transform};
+use crate::binding::freshness::Freshness;
 
 /// Points around a round shape.
 const SIDES: usize = 16;

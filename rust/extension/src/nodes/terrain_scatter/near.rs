@@ -12,7 +12,8 @@ use terrain_core::scatter::{Chunks, Form, Near, Rules};
 use terrain_core::stream::{Backlog, Class, Client, Share};
 
 use super::design::Look;
-use super::multimesh::{Drawn, Packed, Pool};
+use super::multimesh::Drawn;
+use super::pool::{Packed, Pool};
 use crate::platform::workers;
 use crate::state::ground::Ground;
 
@@ -156,7 +157,7 @@ impl NearBatches {
         };
         std::mem::replace(&mut self.batches, arrival.ready)
             .into_iter()
-            .for_each(|it| pool.give(it));
+            .for_each(|it| it.return_to(pool));
         self.shown = Some(arrival.near);
         true
     }

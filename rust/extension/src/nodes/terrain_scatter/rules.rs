@@ -14,8 +14,8 @@ use terrain_core::scatter::{
 use super::sources::{self, Source};
 use super::{MAX_QUERY, TerrainScatter};
 use crate::binding::convert::plain_basis;
-use crate::binding::node_watch::ancestors;
 use crate::binding::problems::Problems;
+use crate::binding::tree::ancestors;
 use crate::resources::layers;
 use crate::state::biomes::BiomeState;
 use crate::state::ground::Ground;

@@ -6,7 +6,7 @@ use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{CollisionShape3D, Material, Mesh, MeshInstance3D, Shape3D};
 use godot::prelude::*;
 
-use super::exclusions::within;
+use crate::binding::tree::subtree;
 use crate::state::scattered::{Generated, ShaderPlant};
 
 /// A kind is numbered in 16 bits, and each costs draw calls.
@@ -82,7 +82,7 @@ pub fn all(scatter: &Node3D) -> Vec<Source> {
         .iter_shared()
         .filter_map(|it| it.try_cast::<Node3D>().ok());
     let has_mesh = |node: &Gd<Node3D>| {
-        let meshes = within::<MeshInstance3D>(node.clone().upcast());
+        let meshes = subtree::<MeshInstance3D>(node.clone().upcast());
         meshes
             .iter()
             .any(|it| it.get_mesh().is_some() || generated(it).is_some())
@@ -127,7 +127,7 @@ impl Source {
     }
 
     fn meshes(&self) -> impl Iterator<Item = Gd<MeshInstance3D>> {
-        let meshes = within::<MeshInstance3D>(self.node.clone().upcast()).into_iter();
+        let meshes = subtree::<MeshInstance3D>(self.node.clone().upcast()).into_iter();
         meshes.filter(|it| self.chain(it.clone().upcast()).all(|it| it.is_visible()))
     }
 
@@ -202,7 +202,7 @@ impl Source {
 
     /// Those that it was given, in its own space. An area's are not solid.
     pub fn own_shapes(&self) -> Shapes {
-        let shapes = within::<CollisionShape3D>(self.node.clone().upcast());
+        let shapes = subtree::<CollisionShape3D>(self.node.clone().upcast());
         let is_solid = |it: &&Gd<CollisionShape3D>| {
             !it.is_disabled() && it.get_parent().is_some_and(|it| !it.is_class("Area3D"))
         };

@@ -9,13 +9,13 @@ use terrain_core::math::Area;
 use terrain_core::scatter::Plant;
 use terrain_core::stream::{Backlog, Class, Client};
 
-use super::exclusions::within;
 use super::frame::Live;
 use super::sources::Source;
 use super::templates::restart;
 use super::{TerrainScatter, world_transform};
 use crate::binding::problems::Problems;
 use crate::binding::signals;
+use crate::binding::tree::subtree;
 use crate::platform::workers;
 use crate::state::ground::Ground;
 use crate::state::viewer;
@@ -334,7 +334,7 @@ impl TerrainScatter {
             }
         });
         holder.connect("child_order_changed", &on_loss);
-        let has_body = !within::<PhysicsBody3D>(node.clone().upcast()).is_empty();
+        let has_body = !subtree::<PhysicsBody3D>(node.clone().upcast()).is_empty();
         let mut instance = Instance {
             holder: holder.clone(),
             node: node.clone(),

@@ -11,8 +11,9 @@ use terrain_core::scatter::{ChunkKey, Chunks, Fade, Form, Near, Pace, Rules};
 use terrain_core::stream::{Backlog, Client, Share};
 
 use super::design::Look;
-use super::multimesh::{Drawn, Packed, Pool, View};
+use super::multimesh::{Drawn, View};
 use super::near::NearBatches;
+use super::pool::{Packed, Pool};
 use crate::platform::workers;
 use crate::state::ground::Ground;
 
@@ -193,7 +194,7 @@ impl Stream {
         (self.viewers, self.is_shown) = (viewers.to_vec(), false);
         for key in self.grid.plan(&self.places(), &mut self.client) {
             let batches = self.chunks.remove(&key).into_iter();
-            (batches.flat_map(|it| it.batches)).for_each(|it| self.pool.give(it));
+            (batches.flat_map(|it| it.batches)).for_each(|it| it.return_to(&mut self.pool));
         }
     }
 
@@ -203,7 +204,7 @@ impl Stream {
         self.client.receive(|chunk| {
             let old = self.chunks.remove(&chunk.key);
             let was_shown = old.as_ref().is_some_and(|it| it.is_shown);
-            (old.into_iter().flat_map(|it| it.batches)).for_each(|it| self.pool.give(it));
+            (old.into_iter().flat_map(|it| it.batches)).for_each(|it| it.return_to(&mut self.pool));
             let draw = |packed| Drawn::new(packed, &self.looks, scenario, &mut self.pool);
             let batches = chunk.value.into_iter().map(draw).collect();
             self.chunks.insert(

@@ -4,8 +4,8 @@ use godot::classes::node::ProcessMode;
 use godot::classes::{Area3D, PhysicsBody3D, PhysicsServer3D, RenderingServer, VisualInstance3D};
 use godot::prelude::*;
 
-use super::exclusions::within;
 use crate::binding::node_watch::NodeWatch;
+use crate::binding::tree::subtree;
 use crate::state::viewer;
 
 /// The metadata in which a stopped child has its own process mode. A duplicate or a packed scene takes
@@ -35,7 +35,7 @@ impl Template {
     pub fn read(&mut self, has_nodes: bool) {
         let node = self.node.clone().upcast::<Node>();
         (self.visuals, self.bodies, self.areas) =
-            (within(node.clone()), within(node.clone()), within(node));
+            (subtree(node.clone()), subtree(node.clone()), subtree(node));
         let is_scene = (self.visuals.iter()).any(|it| it.instance_id() != self.node.instance_id());
         // A fern must follow its pushers.
         let is_fern = |it: &Node| it.is_class("ProceduralFern");

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use terrain_core::field::{Blend, Form, Stamp};
 use terrain_core::math::in_reach;
 
-use crate::binding::settings::{pack_words, unpack_words};
+use crate::binding::convert::{pack_words, unpack_words};
 use crate::resources::height_map::{HeightMap, take_texture};
 use crate::resources::layers;
 use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};

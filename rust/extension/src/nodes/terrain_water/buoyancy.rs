@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use terrain_core::collision::Hull;
 use terrain_core::water::{Body, Float};
 
-use crate::binding::convert::{precise, precise_transform};
+use crate::binding::convert::{precise, precise_transform, rounded};
 use crate::binding::node_watch::NodeWatch;
 use crate::servers::physics::{Reach, hulls, largest_scale};
 use crate::state::ground::Ground;
@@ -76,11 +76,11 @@ fn push(node: &Gd<RigidBody3D>, place: Transform3D, ground: &Ground, seconds: f6
         let water = ground.field.water((origin + offset).xz())?;
         Some((f64::from(water.level) - origin.y, water.flow))
     };
-    let engine = |it: DVec3| Vector3::from_array(it.as_vec3().to_array());
+
     for (offset, force) in body.forces(water, seconds) {
         state
-            .apply_force_ex(engine(force))
-            .position(engine(offset))
+            .apply_force_ex(rounded(force))
+            .position(rounded(offset))
             .done();
     }
 }

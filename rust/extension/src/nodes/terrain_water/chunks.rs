@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, I64Vec2};
 use rustc_hash::FxHashMap;
 use terrain_core::field::Field;
 use terrain_core::math::{Area, Span};
@@ -103,11 +103,7 @@ impl Chunks {
             move || WaterMesh::of_chunk(&field, area(key), !near.contains(key))
         });
         for (&key, instance) in &mut self.shown {
-            let corner = area(key).min;
-            instance.show(
-                setting,
-                ground.to_world(DVec3::new(corner.x, 0.0, corner.y)),
-            );
+            instance.show(setting, ground.to_world_at(area(key).min, 0.0));
         }
     }
 }

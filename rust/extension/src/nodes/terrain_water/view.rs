@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, Vec3Swizzles};
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture, ShaderMaterial};
+use godot::classes::{ImageTexture, ShaderMaterial};
 use godot::prelude::*;
 use terrain_core::math::in_reach;
 use terrain_core::meshes::WaterMesh;
@@ -15,6 +15,8 @@ use super::chunks::Chunks;
 use super::instance::instance_of;
 use crate::platform::workers;
 use crate::servers::instance::{Instance, Setting};
+use crate::servers::pixels::Pixels;
+use crate::servers::rid::{rid_of, scenario_of};
 use crate::servers::uniforms::{Uniforms, shader_material};
 use crate::state::ground::Ground;
 use crate::state::terrain::{Terrain, TerrainState};
@@ -92,9 +94,7 @@ impl View {
     pub fn follow(&mut self, node: &Gd<Node3D>, terrain: &Terrain, look: Look) -> bool {
         let (ground, drawn) = (terrain.ground(), terrain.node());
         let setting = Setting {
-            scenario: node
-                .get_world_3d()
-                .map_or(Rid::Invalid, |it| it.get_scenario()),
+            scenario: scenario_of(node),
             layers: drawn.get_layer_mask(),
             material: self.follow_look(terrain, look),
             is_visible: node.is_visible_in_tree() && self.ripples.is_some(),
@@ -118,12 +118,9 @@ impl View {
     fn follow_look(&mut self, terrain: &Terrain, look: Look) -> Rid {
         self.ripple_job.dispatch(|()| ripples);
         self.ripple_job.receive(|texels| {
-            let (side, bytes) = (RIPPLE_SIDE as i32, texels.value.as_flattened().into());
-            self.ripples = Image::create_from_data(side, side, false, Format::RGBA8, &bytes)
-                .and_then(|mut image| {
-                    image.generate_mipmaps();
-                    ImageTexture::create_from_image(&image)
-                });
+            let size = Vector2i::splat(RIPPLE_SIDE as i32);
+            let pixels = Pixels::from_bytes(size, Format::RGBA8, texels.value.as_flattened());
+            self.ripples = ImageTexture::create_from_image(&pixels.with_mipmaps().into_image());
         });
         let material = look.material.unwrap_or_else(|| self.surface.clone());
         if let Some(old) = self
@@ -136,12 +133,7 @@ impl View {
         }
         terrain.supply(&material);
         self.uniforms.supply(&material);
-        self.uniforms.set(
-            "_ripples",
-            self.ripples
-                .as_ref()
-                .map_or(Rid::Invalid, |it| it.get_rid()),
-        );
+        self.uniforms.set("_ripples", rid_of(self.ripples.as_ref()));
         self.uniforms.set("_shallow_color", look.colors[0]);
         self.uniforms.set("_deep_color", look.colors[1]);
         self.uniforms.set("_clarity", look.clarity);
@@ -163,10 +155,7 @@ impl View {
                 )
             });
             let middle = (viewer / SEA_STEP).round() * SEA_STEP;
-            sea.show(
-                setting,
-                ground.to_world(DVec3::new(middle.x, level.into(), middle.y)),
-            );
+            sea.show(setting, ground.to_world_at(middle, level));
         }
     }
 

@@ -7,6 +7,7 @@ mod sculpt_layer;
 mod spare;
 mod state;
 mod transfer;
+mod weak_list;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 

@@ -10,6 +10,7 @@ use terrain_core::field::{Features, Field, MAX_HEIGHT, Packet, Sculpt, Section, 
 use terrain_core::memo::Memo;
 
 use super::prepack::Prepacker;
+use super::weak_list::WeakList;
 use super::{SculptLayer, SpareLayer};
 use crate::binding::problems::Problems;
 use crate::binding::settings::{ObjectList, Shared};
@@ -44,7 +45,7 @@ pub struct FieldState {
     /// Those of the last snapshot. They have been logged.
     problems: Mutex<Problems>,
     /// The terrains that have shown it. The one that last edited it is first.
-    users: Mutex<Vec<Weak<dyn FieldUser>>>,
+    users: WeakList<dyn FieldUser>,
     /// One more than the frame in which a script may make the paths that format 1 edits lie on.
     old_paths_frame: AtomicU64,
     prepacker: Mutex<Prepacker>,
@@ -66,7 +67,7 @@ impl FieldState {
             snapshot: Memo::default(),
             unedited: Memo::default(),
             problems: Mutex::default(),
-            users: Mutex::default(),
+            users: WeakList::default(),
             old_paths_frame: AtomicU64::default(),
             prepacker: Mutex::default(),
             spare: SpareLayer::default(),
@@ -158,21 +159,11 @@ impl FieldState {
 
     /// With `is_editing`, its labels are those of the field's saves from now on.
     pub fn add_user(&self, user: Weak<dyn FieldUser>, is_editing: bool) {
-        let mut users = self.users.lock();
-        let is_known = users.iter().any(|it| it.ptr_eq(&user));
-        if is_editing || !is_known {
-            users.retain(|it| it.strong_count() > 0 && !it.ptr_eq(&user));
-            let at = if is_editing { 0 } else { users.len() };
-            users.insert(at, user);
-        }
+        self.users.add(user, is_editing);
     }
 
     pub(super) fn user(&self) -> Option<Arc<dyn FieldUser>> {
-        let users = self.users.lock().clone();
-        users
-            .iter()
-            .filter_map(Weak::upgrade)
-            .find(|it| it.shows(self.id))
+        self.users.living().find(|it| it.shows(self.id))
     }
 
     pub(super) fn has_layer(&self, layer: InstanceId) -> bool {
@@ -248,7 +239,7 @@ impl FieldState {
         }
         // The engine takes the default from a new field, which must have none.
         let is_edited = Engine::singleton().is_editor_hint() && !self.layers.is_empty();
-        let wanted = is_edited || !self.users.lock().is_empty();
+        let wanted = is_edited || self.users.was_used();
         self.spare.to_save(wanted.then(|| self.path()))
     }
 

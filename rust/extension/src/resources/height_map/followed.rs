@@ -3,11 +3,12 @@
 //! It is named by UID and path, not held as a texture. A texture would take video memory, and a
 //! scene loses a dependency that is missing when it is saved.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::SystemTime;
 
 use godot::classes::{Engine, FileAccess, ProjectSettings, ResourceLoader, ResourceUid};
 use godot::prelude::*;
+use parking_lot::Mutex;
 use terrain_formats::{Error, Result, sources};
 
 use super::files::{self, GodotFiles};
@@ -26,14 +27,10 @@ struct Shared {
     followers: Vec<InstanceId>,
 }
 
-fn shared() -> MutexGuard<'static, Shared> {
-    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Has every map in the editor read its file again if that has changed.
 pub fn refresh_all() {
     let followers = {
-        let followers = &mut shared().followers;
+        let followers = &mut SHARED.lock().followers;
         followers.retain(|map| map.lookup_validity());
         followers.clone()
     };
@@ -56,7 +53,7 @@ pub struct Followed {
 impl Followed {
     pub fn new(follower: InstanceId, stored: &VarDictionary) -> Self {
         if Engine::singleton().is_editor_hint() {
-            let followers = &mut shared().followers;
+            let followers = &mut SHARED.lock().followers;
             if !followers.contains(&follower) {
                 followers.push(follower);
             }
@@ -152,7 +149,7 @@ impl Version {
 
 fn read_once(version: Version) -> Result<Arc<Heights>> {
     let known = {
-        let known = &mut shared().heights;
+        let known = &mut SHARED.lock().heights;
         known.retain(|(_, heights)| heights.strong_count() > 0);
         let same = known.iter().find(|(other, _)| *other == version);
         same.and_then(|(_, heights)| heights.upgrade())
@@ -171,6 +168,9 @@ fn read_once(version: Version) -> Result<Arc<Heights>> {
         imported::load(path, &options.upcast_any_dictionary())?
     };
     let heights = map.bind().heights().map(Arc::new).ok_or(Error::Empty)?;
-    shared().heights.push((version, Arc::downgrade(&heights)));
+    SHARED
+        .lock()
+        .heights
+        .push((version, Arc::downgrade(&heights)));
     Ok(heights)
 }

@@ -6,10 +6,11 @@ pub mod image;
 pub mod imported;
 pub mod options;
 pub mod shipping;
+mod texture;
 
 use std::sync::{Arc, OnceLock};
 
-use godot::classes::{FileAccess, Image, Texture2D};
+use godot::classes::Image;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use terrain_core::raster::{Place, Raster, Voids};
@@ -19,6 +20,7 @@ use self::followed::Followed;
 use self::options::OptionsArgument;
 use crate::binding::settings::Shared;
 use crate::binding::threads::{Directory, Listing, peek};
+pub use texture::take_texture;
 
 /// A map is borrowed while it emits `changed`, whose handlers may wait for a thread that reads it.
 static HEIGHTS: Directory<Shared<Option<Heights>>> = Directory::new();
@@ -313,7 +315,6 @@ impl HeightMap {
         }
     }
 
-    /// The `pixel_size` property, which is always finite and above zero.
     /// `None` if it is empty. A memo that reads this follows the map.
     pub fn read(map: &Gd<Self>) -> Option<Heights> {
         let id = map.instance_id_unchecked();
@@ -324,30 +325,14 @@ impl HeightMap {
         HEIGHTS.get(id).unwrap_or_else(|| peek(map, share)).get()
     }
 
+    /// The `pixel_size` property, which is always finite and above zero.
     pub fn own_pixel_size(&self) -> Vector2 {
         self.pixel_size
-    }
-
-    pub fn place(&self) -> Option<Survey> {
-        self.place.clone()
     }
 
     /// The file that the map follows, if it does.
     pub fn followed_path(&self) -> Option<String> {
         self.followed.as_ref().map(Followed::path)
-    }
-
-    /// A map that follows the file that a texture was imported from, whose own pixels may have been
-    /// cut to 8 bits, compressed or stripped. Other textures give their pixels.
-    fn from_texture(texture: &Gd<Texture2D>) -> Option<Gd<Self>> {
-        let path = texture.get_path().to_string();
-        let is_picture = image::is_picture(&path) && FileAccess::file_exists(&path);
-        if !is_picture && !terrain_formats::is_height_file(&path) {
-            return Self::create_from_image(texture.get_image(), OptionsArgument::default());
-        }
-        let mut map = Self::new_gd();
-        map.bind_mut().set_file(texture.get_path());
-        Some(map).filter(|map| map.bind().raster().is_some())
     }
 
     /// The map, or `None` after logging why `source` gave none.
@@ -376,7 +361,7 @@ impl HeightMap {
         Some(Heights {
             raster: self.raster()?,
             pixel_size: self.pixel_size,
-            place: self.place(),
+            place: self.place.clone(),
         })
     }
 
@@ -417,21 +402,4 @@ impl HeightMap {
 
 fn is_pixel_size(size: Vector2) -> bool {
     size.is_finite() && size.x > 0.0 && size.y > 0.0
-}
-
-/// For the `on_set` of a class with a `height_map`: Godot asks there before it calls the setter,
-/// which takes a `HeightMap` only. Returns whether `value` was a texture for that property.
-pub fn take_texture(
-    property: &StringName,
-    value: &Variant,
-    assign: impl FnOnce(Gd<HeightMap>),
-) -> bool {
-    let texture = (*property == "height_map").then(|| value.try_to::<Gd<Texture2D>>());
-    let Some(Ok(texture)) = texture else {
-        return false;
-    };
-    if let Some(map) = HeightMap::from_texture(&texture) {
-        assign(map);
-    }
-    true
 }

@@ -29,11 +29,8 @@ impl Ticks {
             if let Ok(node) = Gd::try_from_instance_id(id) {
                 begin(node);
             }
-            deferred::run(move || {
-                if let Ok(node) = Gd::try_from_instance_id(id) {
-                    deferred::call(&node, end);
-                }
-            });
+            // Deferred twice, to come after what scripts defer in this tick.
+            deferred::call_by_id(id, move |node| deferred::call(&node, end));
         };
         Self {
             begun,

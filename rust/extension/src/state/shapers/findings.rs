@@ -39,11 +39,7 @@ impl Findings {
         // A logger may be a script.
         drop(state);
         if last.report(found, || name.clone()) {
-            deferred::run(move || {
-                let node = Gd::<Node>::try_from_instance_id(node);
-                node.into_iter()
-                    .for_each(|mut it| it.update_configuration_warnings());
-            });
+            deferred::call_by_id(node, |mut it: Gd<Node>| it.update_configuration_warnings());
         }
     }
 

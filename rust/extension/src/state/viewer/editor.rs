@@ -1,10 +1,10 @@
 //! Which of the editor's four 3D views the user works in. The editor does not say.
 
 use std::iter::zip;
-use std::sync::{Mutex, PoisonError};
 
 use godot::classes::{Camera3D, Control, EditorInterface, Viewport};
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 const VIEWS: usize = 4;
 
@@ -16,7 +16,7 @@ static SEEN: Mutex<(usize, [State; VIEWS])> = Mutex::new((0, [None; VIEWS]));
 
 /// That of the shown view that last took the focus or was moved.
 pub fn camera() -> Option<Gd<Camera3D>> {
-    let (in_use, seen) = &mut *SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let (in_use, seen) = &mut *SEEN.lock();
     for (index, (viewport, seen)) in zip(viewports(), &mut *seen).enumerate() {
         let panel: Gd<Control> = viewport.get_parent()?.get_parent()?.try_cast().ok()?;
         let focus = panel.get_viewport()?.gui_get_focus_owner();

@@ -3,12 +3,13 @@
 mod camera;
 pub mod editor;
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
 use glam::DVec3;
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::{Camera3D, DisplayServer, Engine};
 use godot::prelude::*;
+use parking_lot::Mutex;
 use terrain_core::field::Field;
 use terrain_core::orthographic::Orthographic;
 
@@ -69,7 +70,7 @@ fn orthographic(camera: &Gd<Camera3D>, ground: &Ground) -> Option<Orthographic> 
 /// Remembered, as a terrain and its scatters all ask, in every frame.
 fn focus(view: &Orthographic, field: &Arc<Field>) -> DVec3 {
     static LAST: Mutex<Option<(Orthographic, Weak<Field>, DVec3)>> = Mutex::new(None);
-    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut last = LAST.lock();
     last.take_if(|(seen, of, _)| seen != view || of.as_ptr() != Arc::as_ptr(field));
     let found = last.get_or_insert_with(|| (*view, Arc::downgrade(field), view.focus(field)));
     found.2

@@ -5,7 +5,7 @@ use std::iter::zip;
 use godot::prelude::*;
 use terrain_core::ground::textures::Compression;
 
-use crate::binding::connection::Freshness;
+use crate::binding::freshness::Freshness;
 use crate::platform::workers::Jobs;
 use crate::resources::ground_layer::{Packing, TextureSet};
 use crate::servers::pixels::Pixels;

@@ -11,6 +11,7 @@ use terrain_core::clipmap::{CellArea, Lamps};
 use terrain_core::math::Area;
 
 use crate::binding::node_watch::NodeWatch;
+use crate::binding::tree::descendants;
 use crate::state::ground::Ground;
 use crate::state::viewer;
 pub use captures::{Captures, Progress};
@@ -72,8 +73,7 @@ fn present(node: &Node) -> Vec<Gd<Node>> {
         .iter()
         .flat_map(|root| CLASSES.map(|class| (root, class)))
     {
-        let below = root.find_children_ex("").type_(class).owned(false).done();
-        found.extend(below.iter_shared());
+        found.extend(descendants(root, class));
     }
     found
 }

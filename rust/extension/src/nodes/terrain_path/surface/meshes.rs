@@ -121,7 +121,7 @@ impl Meshes {
                 self.shown.remove(&key);
             } else {
                 let mut instance = instance_of(&mesh, margin);
-                instance.show(setting_of(key.0), position(&ground, mesh.origin));
+                instance.show(setting_of(key.0), ground.to_world_at(mesh.origin, 0.0));
                 self.shown.insert(key, (instance, mesh.origin));
             }
         });
@@ -140,7 +140,7 @@ impl Meshes {
         let placed = Some((common, ground.origin));
         if std::mem::replace(&mut self.placed, placed) != placed {
             for (key, (instance, origin)) in &mut self.shown {
-                instance.show(setting_of(key.0), position(&ground, *origin));
+                instance.show(setting_of(key.0), ground.to_world_at(*origin, 0.0));
             }
         }
         self.client.is_settled()
@@ -198,10 +198,6 @@ impl Meshes {
         }
         unseen.into_iter().for_each(|it| self.release(it));
     }
-}
-
-fn position(ground: &Ground, origin: DVec2) -> Vector3 {
-    ground.to_world(DVec3::new(origin.x, 0.0, origin.y))
 }
 
 /// With the arrays that `road.gdshaderinc` describes.

@@ -14,6 +14,7 @@ use crate::binding::problems::Problems;
 use crate::binding::threads::Portable;
 use crate::blending::{Blender, Fade};
 use crate::servers::instance::Setting;
+use crate::servers::rid::scenario_of;
 use crate::state::terrain::{Terrain, TerrainState};
 use crate::state::viewer;
 use meshes::Meshes;
@@ -128,7 +129,7 @@ impl Surfaces {
         (self.blender).update(Some(terrain.clone()), &Fade::default(), &mut problems);
         self.problems.report(problems, || "TerrainPath".into());
         let common = Setting {
-            scenario: (node.get_world_3d()).map_or(Rid::Invalid, |it| it.get_scenario()),
+            scenario: scenario_of(&node),
             layers: node.get_layer_mask(),
             is_visible: node.is_visible_in_tree(),
             material: Rid::Invalid,

@@ -1,9 +1,10 @@
 //! What has happened to nodes since a scatter last looked at its exclusions.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use parking_lot::Mutex;
 
 use crate::binding::connection::Connection;
 
@@ -31,11 +32,11 @@ struct State {
 impl Inbox {
     /// `wake` is called for the first move after each [`Self::take`], and must not use the inbox.
     pub fn on_move(&self, wake: impl Fn() + Send + 'static) {
-        self.state().wake = Some(Box::new(wake));
+        self.0.lock().wake = Some(Box::new(wake));
     }
 
     pub fn post(&self, node: InstanceId, event: Event) {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         if state.events.len() < MAX_EVENTS {
             state.events.push((node, event));
         }
@@ -46,7 +47,7 @@ impl Inbox {
 
     /// Oldest first, or `None` if some may have been dropped.
     pub fn take(&self) -> Option<Vec<(InstanceId, Event)>> {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         state.has_woken = false;
         Some(std::mem::take(&mut state.events)).filter(|it| it.len() < MAX_EVENTS)
     }
@@ -67,9 +68,5 @@ impl Inbox {
                 }
             })
         }))
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

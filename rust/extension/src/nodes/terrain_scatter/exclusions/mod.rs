@@ -19,6 +19,7 @@ use terrain_core::scatter::Footprints;
 
 use super::TerrainScatter;
 use crate::binding::connection::Connection;
+use crate::binding::tree::subtree;
 use crate::state::ground::Ground;
 use inbox::{Event, Inbox};
 use part::{Coverage, Part, Projection, Source};
@@ -225,24 +226,5 @@ fn find<T: GodotClass>(id: InstanceId) -> Option<Gd<T>> {
 
 fn parts_of<T: Inherits<Node>>(entry: InstanceId) -> Vec<Gd<T>> {
     let entry = find::<Node>(entry).filter(|it| it.is_inside_tree());
-    entry.map(within).unwrap_or_default()
-}
-
-/// `node` and all below it that are a `T`, in tree order.
-pub fn within<T: Inherits<Node>>(node: Gd<Node>) -> Vec<Gd<T>> {
-    // A cast that fails is far slower than the question.
-    let (class, mut found, mut open) = (T::class_id().to_gstring(), Vec::new(), vec![node]);
-    while let Some(node) = open.pop() {
-        open.extend(
-            (0..node.get_child_count())
-                .rev()
-                .filter_map(|at| node.get_child(at)),
-        );
-        found.extend(
-            node.is_class(&class)
-                .then(|| node.try_cast().ok())
-                .flatten(),
-        );
-    }
-    found
+    entry.map(subtree).unwrap_or_default()
 }

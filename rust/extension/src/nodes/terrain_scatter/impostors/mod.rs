@@ -2,12 +2,11 @@
 
 mod canopy;
 mod studio;
+mod surface;
 
 use std::sync::Arc;
 
-use godot::classes::{
-    BaseMaterial3D, Material, Mesh, QuadMesh, RenderingServer, Shader, ShaderMaterial,
-};
+use godot::classes::{Mesh, QuadMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 use terrain_core::scatter::impostor::{Atlas, SIDE};
 
@@ -17,6 +16,7 @@ use crate::servers::pixels::Pixels;
 use crate::servers::texture_array::{Layer, Texel, TextureArray};
 use crate::servers::uniforms::{Uniforms, shader_material};
 use studio::{Frame, Studio};
+use surface::surface_of;
 
 /// The length of the shader's arrays. Each takes 4 MB.
 pub const MAX_IMPOSTORS: usize = 32;
@@ -254,55 +254,4 @@ fn develop(pictures: Vec<Pixels>) -> Option<Atlas> {
     let pictures: Vec<_> = pictures.collect::<Option<_>>()?;
     let passes = Vec::from_iter(pictures.iter().map(|it| it.pixels.as_flattened()));
     Some(Atlas::new(&passes.try_into().ok()?))
-}
-
-/// What pictures cannot tell, from the largest part's last material: its roughness, specular and
-/// metallic, and 1 if it glows.
-fn surface_of(portrait: &Portrait) -> Vector4 {
-    let size = |it: &&(Transform3D, Part)| it.1.bounds.size.length().to_bits();
-    let material = portrait
-        .parts
-        .iter()
-        .max_by_key(size)
-        .and_then(|it| it.1.materials.last()?.clone());
-    let Some(material): Option<Gd<Material>> = material else {
-        return Vector4::new(0.8, 0.5, 0.2, 0.0);
-    };
-    let custom = material.clone().try_cast::<ShaderMaterial>().ok();
-    let shader = custom.as_ref().and_then(|it| it.get_shader());
-    let number = |name: &str, usual: f32| {
-        let default = |it: &Gd<Shader>| {
-            RenderingServer::singleton().shader_get_parameter_default(it.get_rid(), name)
-        };
-        let own = custom
-            .as_ref()
-            .map_or_else(|| material.get(name), |it| it.get_shader_parameter(name));
-        let values = [Some(own), shader.as_ref().map(default)]
-            .into_iter()
-            .flatten();
-        { values }.find_map(|it| it.try_to().ok()).unwrap_or(usual)
-    };
-    let standard = material.clone().try_cast::<BaseMaterial3D>().ok();
-    let glows = standard.as_ref().is_some_and(|it| {
-        it.get("shading_mode") == 0.to_variant() || it.get("emission_enabled").booleanize()
-    }) || shader
-        .as_ref()
-        .is_some_and(|it| it.get_code().contains("unshaded"));
-    // With a map, the number is only its greatest value.
-    let is_mapped = standard.is_some_and(|it| {
-        ["metallic_texture", "orm_texture"]
-            .iter()
-            .any(|&name| it.get(name).booleanize())
-    });
-    let metallic = if is_mapped {
-        0.0
-    } else {
-        number("metallic", 0.0)
-    };
-    Vector4::new(
-        number("roughness", 1.0),
-        number("metallic_specular", 0.5),
-        metallic,
-        glows.into(),
-    )
 }

@@ -3,20 +3,21 @@
 mod stored;
 
 use std::io::Write;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use godot::classes::FileAccess;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use parking_lot::Mutex;
 use terrain_core::field::{self, Anchors, Features, Packet, Sculpt, Section, StoredError};
 use terrain_core::memo::Notifier;
 
 use super::FieldState;
 use super::edit_stack::EditStack;
 use super::transfer::{WHOLE_FIELD, decode, encode, error_code, read_area};
+use super::weak_list::WeakList;
 use crate::binding::problems::Problems;
+use crate::binding::properties::stored_properties;
 use crate::binding::saving::replace_file;
 use crate::binding::settings::Tracked;
 use crate::binding::threads::peek;
@@ -74,7 +75,7 @@ pub struct SculptLayer {
     /// For a snapshot, the paths of that moment.
     pub(super) paths: Features,
     /// The fields that it has been in, the one that last edited it first.
-    fields: Mutex<Vec<Weak<FieldState>>>,
+    fields: WeakList<FieldState>,
     /// Of changes to the edits.
     notifier: Notifier,
     is_automatic: bool,
@@ -237,12 +238,8 @@ impl SculptLayer {
     pub fn copy_of(layer: &Gd<Self>) -> Gd<Self> {
         let mut copy = Self::new_gd();
         copy.set("script", &layer.get("script"));
-        for property in layer.get_property_list().iter_shared() {
-            let name: GString = property.at("name").to();
-            let usage: PropertyUsageFlags = property.at("usage").to();
-            let is_stored = usage.is_set(PropertyUsageFlags::STORAGE);
-            if is_stored && name != BYTES && name != TEXT && name != "script" {
-                let name = StringName::from(&name);
+        for name in stored_properties(layer) {
+            if name != BYTES && name != TEXT && name != "script" {
                 copy.set(&name, &layer.get(&name));
             }
         }
@@ -303,21 +300,13 @@ impl SculptLayer {
 
     /// Notes that it is in `field`, and with `first` that its methods are to act on that one.
     pub(super) fn join(&self, field: &Arc<FieldState>, first: bool) {
-        let (mut fields, field) = (self.fields.lock(), Arc::downgrade(field));
-        if first || !fields.iter().any(|it| it.ptr_eq(&field)) {
-            fields.retain(|it| it.strong_count() > 0 && !it.ptr_eq(&field));
-            let at = if first { 0 } else { fields.len() };
-            fields.insert(at, field);
-        }
+        self.fields.add(Arc::downgrade(field), first);
     }
 
     /// The fields that it is in.
     pub(super) fn fields(&self) -> impl Iterator<Item = Arc<FieldState>> + use<> {
-        let (fields, own) = (
-            self.fields.lock().clone(),
-            self.base().instance_id_unchecked(),
-        );
-        (fields.into_iter().filter_map(|it| it.upgrade())).filter(move |it| it.has_layer(own))
+        let own = self.base().instance_id_unchecked();
+        self.fields.living().filter(move |it| it.has_layer(own))
     }
 
     /// False if it holds data that is damaged or too new.
