@@ -17,8 +17,8 @@ const SHAPE_SIDE: usize = 256;
 
 pub type BrushArgument = Optional<TerrainBrush>;
 
-/// The falloff, shape and slope filter of a brush, for [method ClipmapTerrain.raise],
-/// [method TerrainScatter.plant] and their like.
+/// The falloff, shape and slope filter of a brush. Pass it to a brush method such as
+/// [method ClipmapTerrain.raise] or [method TerrainScatter.plant].
 ///
 /// ```gdscript
 /// var cliffs := TerrainBrush.new()
@@ -29,13 +29,14 @@ pub type BrushArgument = Optional<TerrainBrush>;
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct TerrainBrush {
-    /// The outer share of the radius, over which the brush fades. At 0 it has a hard edge. Holes
-    /// always have one.
+    /// The fraction of the radius over which the brush fades out at its edge. At 0 the edge is
+    /// hard. Holes always have a hard edge.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = 0.5)]
     falloff: f64,
-    /// The brush acts as far as this is white and opaque. It covers the square around the brush's
-    /// circle, with its top toward -Z, and the falloff then follows that square.
+    /// A texture that gives the brush its shape. The brush acts fully where it is white and opaque.
+    /// It covers the square around the brush's circle, with its top toward -Z, and the falloff then
+    /// follows that square.
     #[export]
     shape: Option<Gd<Texture2D>>,
     /// Turns the [member shape], as a node's rotation about Y would.

@@ -9,9 +9,11 @@ use crate::resources::terrain_brush::BrushArgument;
 
 #[godot_api(secondary)]
 impl ClipmapTerrain {
-    /// Raises the ground at a global position by `amount` metres, and less and less out to `radius`.
-    /// A negative amount digs. Like every brush, it reaches at most 512 cells, any thread may use it,
-    /// and a [TerrainBrush] gives it a falloff, a shape and a slope filter.
+    /// Raises the ground at the global position `center` by `amount` metres, fading out toward
+    /// `radius`. A negative amount digs.
+    ///
+    /// As with every brush method, `radius` can be up to 512 cells, any thread may call it, and an
+    /// optional [TerrainBrush] sets the falloff, the shape and a slope filter.
     #[func(gd_self)]
     fn raise(
         this: Gd<Self>,
@@ -23,8 +25,8 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("raise", center, radius, Tool::Raise { amount }, brush);
     }
 
-    /// Levels the ground to the height of `center`, fully within half of `radius` and less and less
-    /// beyond. A `strength` below 1 goes only that part of the way.
+    /// Levels the ground to the height of `center`. It acts fully within half of `radius`, and
+    /// fades out beyond that. A `strength` below 1 moves the ground only that fraction of the way.
     #[func(gd_self)]
     fn flatten(
         this: Gd<Self>,
@@ -43,7 +45,7 @@ impl ClipmapTerrain {
         );
     }
 
-    /// Evens out bumps that are small beside `radius`. `strength` is from 0 to 1.
+    /// Evens out bumps that are small compared with `radius`. `strength` is from 0 to 1.
     #[func(gd_self)]
     fn smooth(
         this: Gd<Self>,
@@ -55,8 +57,9 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("smooth", center, radius, Tool::Smooth { strength }, brush);
     }
 
-    /// Opens or closes the ground around every vertex within `radius`. A hole is not drawn, bodies
-    /// and rays pass through it, and [method get_height] is `NAN` in it.
+    /// Cuts a hole around every vertex within `radius`, or closes holes there if `open` is `false`.
+    /// A hole is not drawn, bodies and rays pass through it, and [method get_height] returns `NAN`
+    /// in it.
     #[func(gd_self)]
     fn set_hole(
         this: Gd<Self>,
@@ -68,8 +71,9 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("set_hole", center, radius, Tool::Hole { open }, brush);
     }
 
-    /// Paints one of the [member ground_layers], fully within half of `radius` and less and
-    /// less beyond. `strength` is from 0 to 1. Layer -1 takes paint away.
+    /// Paints the ground with the entry of [member ground_layers] that has the index `layer`. It
+    /// acts fully within half of `radius`, and fades out beyond that. `strength` is from 0 to 1. A
+    /// `layer` of -1 erases paint.
     #[func(gd_self)]
     fn paint(
         this: Gd<Self>,
@@ -88,8 +92,8 @@ impl ClipmapTerrain {
         );
     }
 
-    /// Makes an even slope between two global positions, fully within half of `radius` from the line
-    /// between them and less and less beyond. They may be up to 4,096 cells apart.
+    /// Makes an even slope between two global positions, which may be up to 4,096 cells apart. It
+    /// acts fully within half of `radius` from the line between them, and fades out beyond that.
     #[func(gd_self)]
     fn ramp(
         this: Gd<Self>,
@@ -124,8 +128,9 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("terrace", center, radius, tool, brush);
     }
 
-    /// Adds bumps and hollows that are about `size` metres wide, and up to `amount` high and deep.
-    /// They are fixed in the world, so the opposite amount takes them away again.
+    /// Adds bumps and hollows that are about `size` metres wide, and up to `amount` metres high or
+    /// deep. The pattern is fixed in the world, so calling it again with the opposite amount
+    /// removes them.
     #[func(gd_self)]
     fn roughen(
         this: Gd<Self>,
@@ -152,8 +157,8 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("erode", center, radius, Tool::Erode { strength }, brush);
     }
 
-    /// Colours the ground, whatever layers show there, as far as the alpha of `color` says. An alpha
-    /// of 0 takes tint away. `strength` is from 0 to 1.
+    /// Tints the ground with `color`, whichever layers show there. The colour's alpha is how much
+    /// the tint covers, and an alpha of 0 erases tint. `strength` is from 0 to 1.
     #[func(gd_self)]
     fn tint(
         this: Gd<Self>,
@@ -167,8 +172,8 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("tint", center, radius, Tool::Tint { tint, strength }, brush);
     }
 
-    /// Makes the ground darker and glossier, up to a `wetness` of 1. At 0 it dries it. `strength` is
-    /// from 0 to 1.
+    /// Makes the ground darker and glossier. A `wetness` of 1 is fully wet, and 0 dries the ground.
+    /// `strength` is from 0 to 1.
     #[func(gd_self)]
     fn wet(
         this: Gd<Self>,
@@ -182,9 +187,9 @@ impl ClipmapTerrain {
         Self::state_of(&this).edit("wet", center, radius, Tool::Tint { tint, strength }, brush);
     }
 
-    /// The layer that edits go to. It is added to [member height_field] if that has none, and a
-    /// terrain without a field is first given one that holds its hills. It saves and loads all the
-    /// field's edits, also those in other layers.
+    /// Returns the [SculptLayer] that stores the brush edits. Use it to save and load all edits of
+    /// the field, including those in other sculpt layers. If [member height_field] has no such
+    /// layer, one is added. A terrain without a field first gets one with the default hills.
     #[func(gd_self)]
     fn get_sculpt_layer(this: Gd<Self>) -> Gd<SculptLayer> {
         Self::state_of(&this).sculpt_layer()

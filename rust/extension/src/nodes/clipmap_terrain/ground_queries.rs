@@ -13,9 +13,10 @@ use crate::state::biomes::BiomeNode;
 
 #[godot_api(secondary)]
 impl ClipmapTerrain {
-    /// The layer that shows most at a global position, whose own height is ignored, with paint, paths,
-    /// masks and the splat map. It is `null` in a hole. The built-in layers are named Grass, Rock,
-    /// Sand, Snow and Dirt, and changing them has no effect.
+    /// Returns the ground layer that shows most above or below a global position, or `null` in a
+    /// hole. Use it to choose footstep sounds, for example. Paint, paths, masks and the splat map
+    /// all count. The built-in layers are named Grass, Rock, Sand, Snow and Dirt, and changing them
+    /// has no effect.
     ///
     /// ```gdscript
     /// var ground := terrain.get_ground_layer(player.global_position)
@@ -30,8 +31,8 @@ impl ClipmapTerrain {
         state.ground_layer(&covering, covering.cover.strongest(&weights))
     }
 
-    /// Each [GroundLayer] that shows at a global position, with its share. The shares sum to 1. In a
-    /// hole the dictionary is empty.
+    /// Returns a dictionary from each [GroundLayer] that shows at a global position to its weight.
+    /// The weights add up to 1. In a hole the dictionary is empty.
     #[func(gd_self)]
     fn get_ground_weights(this: Gd<Self>, position: Vector3) -> VarDictionary {
         let state = Self::state_of(&this);
@@ -50,8 +51,8 @@ impl ClipmapTerrain {
         shares
     }
 
-    /// The [TerrainBiome] that has the greatest share at a global position, whose own height is ignored.
-    /// It is `null` where more of the ground is in no biome.
+    /// Returns the [TerrainBiome] with the greatest weight above or below a global position.
+    /// Returns `null` if the weight that is left for no biome is greater.
     #[func(gd_self)]
     fn get_biome(this: Gd<Self>, position: Vector3) -> BiomeNode {
         let (ground, listed) = Self::state_of(&this).ground_and_biomes(&this);
@@ -59,8 +60,8 @@ impl ClipmapTerrain {
         BiomeNode(index.and_then(|it| listed.biomes.get(it)?.node()))
     }
 
-    /// Each [TerrainBiome] at a global position with its share, for fading sounds or weather across a
-    /// border. The shares sum to 1 at most.
+    /// Returns a dictionary from each [TerrainBiome] at a global position to its weight, for fading
+    /// sounds or weather across a border. The weights add up to 1 at most.
     #[func(gd_self)]
     fn get_biome_weights(this: Gd<Self>, position: Vector3) -> VarDictionary {
         let (ground, listed) = Self::state_of(&this).ground_and_biomes(&this);
@@ -72,12 +73,14 @@ impl ClipmapTerrain {
         shares
     }
 
-    /// The ground's colours from above and without light, for a minimap, as an image in
-    /// [constant Image.FORMAT_RGBA8]. Each layer has its average colour, [member color_map] lies over
-    /// them, and holes are transparent. The pixels lie as those of [method bake_image] do.
+    /// Returns the unlit colours of the ground, seen from above, as an image in
+    /// [constant Image.FORMAT_RGBA8]. Use it for a minimap. Each layer is drawn in its average
+    /// colour with [member color_map] on top, and holes are transparent. The arguments are the same
+    /// as for [method bake_image].
     ///
-    /// Only the main thread can fetch a texture's pixels, so if it waits for another thread that is
-    /// the first to bake since a texture changed, that logs an error and leaves the texture out.
+    /// You may call it from another thread, but the main thread must not block while it waits for
+    /// the result. Only the main thread can read a new or changed texture, so such a texture would
+    /// be left out, with an error.
     #[func(gd_self)]
     fn bake_color_image(
         this: Gd<Self>,

@@ -36,11 +36,11 @@ use crate::state::debug_view::Shown;
 use crate::state::terrain::{DrawnTerrain, Terrain, TerrainState};
 use crate::state::tick::{self, Phase};
 
-/// Endless ground, drawn around a viewer in levels of detail that flow into one another.
+/// An endless terrain. It is drawn in full detail near the camera, and more coarsely farther away.
 ///
-/// It shows hills as soon as it is added. Give it a [HeightField] for ground of your own, and add a
-/// [HeightCollision] to make it solid. The node's position places the field's origin; it never
-/// moves by itself.
+/// It shows hills as soon as you add it. Give it a [HeightField] to shape the ground yourself, and
+/// add a [HeightCollision] to make the ground solid. The node's position is the origin of the
+/// field, and the node never moves by itself. Its rotation and scale are ignored.
 ///
 /// ```gdscript
 /// var terrain := ClipmapTerrain.new()
@@ -59,20 +59,22 @@ pub struct ClipmapTerrain {
     #[export]
     #[var(get, set)]
     height_field: PhantomVar<Option<Gd<HeightField>>>,
-    /// Another number gives another world: it shifts the seed of every noise, erosion and scatter on
-    /// this terrain. At 0 they all have their own. Height maps, stamps, paths and edits stay in place.
+    /// Change this number to get a different world. It shifts the seed of every noise, erosion
+    /// layer and scatter on this terrain. At 0 each of them uses its own seed as it is. Height
+    /// maps, stamps, paths and edits stay where they are.
     #[export]
     #[var(get, set)]
     seed: PhantomVar<i64>,
-    /// Detail is finest around this node. Without one it follows the camera that draws it.
+    /// The node around which the terrain has the most detail. If it is empty, the terrain follows
+    /// the camera that draws it.
     #[export]
     target: NodeRef<Node3D>,
     /// Ground is drawn at least this far. The camera's [member Camera3D.far] must reach as far.
     #[export(range = (100.0, 100000.0, 1.0, or_greater, or_less, exp, suffix = "m"))]
     #[init(val = 8000.0)]
     view_distance: f64,
-    /// Cells across each level, rounded up to a multiple of 16. Doubling it keeps detail twice as
-    /// far away, for nearly four times the triangles and memory.
+    /// The number of cells across each level of detail, rounded up to a multiple of 16. Doubling it
+    /// keeps detail twice as far away, but takes nearly four times the triangles and memory.
     #[export(range = (32.0, 512.0, 16.0))]
     #[init(val = frame::DEFAULT_RESOLUTION)]
     resolution: i64,
@@ -83,8 +85,8 @@ pub struct ClipmapTerrain {
     /// Tints each level of detail and draws its cells.
     #[export]
     debug_levels: bool,
-    /// Draws layer weights, flow or a mask in place of the ground's textures. It is never saved, and
-    /// queries and plants do not see it.
+    /// Shows layer weights, water flow or a mask on the ground instead of its textures. This
+    /// setting is never saved, and it does not affect queries or plants.
     #[var(get = shown_view, set = show_view, hint = ENUM, hint_string = "Off,Layers,Flow,Sediment,Subject", usage_flags = [EDITOR])]
     debug_view: PhantomVar<i32>,
     /// What [constant DEBUG_VIEW_SUBJECT] shows: a [GroundLayer], or anything that can be a `mask`.
@@ -92,14 +94,17 @@ pub struct ClipmapTerrain {
     debug_subject: PhantomVar<Option<Gd<Resource>>>,
 
     #[export_group(name = "Ground")]
-    /// Up to 32 kinds of ground, each on top of those before it. Without any, the terrain has grass,
-    /// rock, sand and snow of its own. Paint, paths and scatters stay with a layer that is moved.
+    /// The materials of the ground, such as grass and rock. There can be up to 32, and each lies on
+    /// top of those before it. If the list is empty, the terrain uses its built-in grass, rock,
+    /// sand, snow and dirt. When you reorder the list, paint, paths and scatters keep the layer
+    /// that they had.
     #[export]
     #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]
     #[init(val = list_of(base.to_init_gd().instance_id()))]
     ground_layers: ObjectList,
-    /// A picture whose channels place layers inside [member map_area]. See
-    /// [member GroundLayer.splat_channel]. Slopes and heights fill what the channels leave.
+    /// A texture whose colour channels say where ground layers show inside [member map_area]. See
+    /// [member GroundLayer.splat_channel]. Where the channels add up to less than 1, the layers'
+    /// slope and height rules fill the rest.
     #[export]
     #[var(get, set)]
     splat_map: PhantomVar<Option<Gd<Texture2D>>>,
@@ -111,29 +116,33 @@ pub struct ClipmapTerrain {
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(get, set)]
     color_map_strength: PhantomVar<f64>,
-    /// The rectangle in X and Z, measured from this node, that both maps cover. Left empty, it is that
-    /// of the field's first [HeightMapLayer].
+    /// The rectangle in X and Z that [member splat_map] and [member color_map] cover, measured from
+    /// this node. If it is empty, they cover the same area as the field's first [HeightMapLayer].
     #[export]
     #[var(get, set, hint = NONE, hint_string = "suffix:m")]
     map_area: PhantomVar<Rect2>,
-    /// Whether the ground layers' textures are kept compressed, in a quarter of the video memory,
-    /// however they were imported. Devices without S3TC, such as phones, never compress them.
+    /// Whether the textures of the ground layers are compressed, which takes a quarter of the video
+    /// memory. Their import settings do not matter. Devices without S3TC, such as phones, never
+    /// compress them.
     #[export(enum = (Auto, Always, Never))]
     texture_compression: i32,
 
     #[export_group(name = "Light")]
-    /// Whether mountains cast shadows as far as ground is drawn: on it, and on water, plants and
-    /// blended objects. No light but the sun is dimmed. Turning it off also turns off [member sky_occlusion].
+    /// Lets mountains cast shadows as far as the ground is drawn, beyond the range of the sun's
+    /// shadow maps. The shadows fall on the ground, water, plants and blended objects, and dim only
+    /// the sun. Turning this off also turns off [member sky_occlusion].
     #[export]
     #[init(val = true)]
     far_shadows: bool,
-    /// Whether coarser meshes stand in for the ground in the sun's shadow maps, while [member far_shadows]
-    /// is on. Turn it off if sculpted walls a few cells wide must shade objects far from the viewer.
+    /// Draws the ground into the sun's shadow maps with coarser meshes, which is faster. It applies
+    /// only while [member far_shadows] is on. Turn it off if sculpted walls that are a few cells
+    /// wide must shade objects far from the camera.
     #[export]
     #[init(val = true)]
     coarse_shadows: bool,
-    /// The light that far shadows fall from. Without one it is the brightest directional light that has
-    /// shadows. One that is named here gets them even if its own are off.
+    /// The light that casts [member far_shadows]. If it is empty, the brightest directional light
+    /// with shadows is used. A light that you assign here casts far shadows even if its own shadows
+    /// are off.
     #[export]
     sun: NodeRef<DirectionalLight3D>,
     /// How much less ambient light valleys and hollows get than ridges.
@@ -142,19 +151,22 @@ pub struct ClipmapTerrain {
     sky_occlusion: f64,
 
     #[export_group(name = "Snapping")]
-    /// How often the meshes catch up with the target. They do so early if it would outrun them.
+    /// The seconds between two moves of the terrain's meshes toward the target. They move sooner if
+    /// the target would otherwise leave the detailed area.
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
     #[init(val = 1.0)]
     snap_interval: f64,
-    /// How far the target must have strayed for the meshes to catch up.
+    /// How far the target must have moved before the meshes are centred on it again.
     #[export(range = (0.0, 32.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = 4.0)]
     snap_step: f64,
 
-    /// The layers that it has had, and what was taken for which. Not for scripts.
+    /// A record of the ground layers that this terrain has had, which keeps paint with the right
+    /// layer. Not for scripts.
     #[var(get = stored_registry, set = restore_registry, usage_flags = [STORAGE, INTERNAL])]
     _roster: PhantomVar<PackedInt64Array>,
-    /// Keeps a place in the file for the first edits, so that those of two branches merge. Not for scripts.
+    /// An empty [SculptLayer] that reserves lines in the scene file, so that Git can merge the
+    /// first edits of two branches. Not for scripts.
     #[var(get = stored_spare, set = restore_spare, usage_flags = [STORAGE, INTERNAL])]
     _spare_layer: PhantomVar<Option<Gd<Resource>>>,
 
@@ -211,11 +223,13 @@ impl IMeshInstance3D for ClipmapTerrain {
 
 #[godot_api]
 impl ClipmapTerrain {
-    /// The ground around the target has come to be drawn in full detail, from the current settings.
+    /// Emitted when the ground around the target has been drawn in full detail with the current
+    /// settings. Await it to end a loading screen.
     #[signal]
     fn settled();
 
-    /// The ground inside `area` has changed. Emitted at the end of the frame.
+    /// Emitted at the end of a frame in which the ground inside `area`, a box in global space, has
+    /// changed.
     #[signal]
     fn terrain_changed(area: Aabb);
 
@@ -395,7 +409,8 @@ impl ClipmapTerrain {
         self.advance(0.0);
     }
 
-    /// Whether the ground around the target is drawn in full detail, from the current settings.
+    /// Returns `true` if the ground around the target is drawn in full detail with the current
+    /// settings.
     #[func]
     fn is_settled(&mut self) -> bool {
         self.advance(0.0);

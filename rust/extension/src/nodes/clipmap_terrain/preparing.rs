@@ -40,9 +40,9 @@ impl Drop for Ending {
 
 #[godot_api(secondary)]
 impl ClipmapTerrain {
-    /// Erodes the ground within `radius` of a global position on a worker, so that queries and
-    /// collision there need not wait for it. Await the signal that it returns before a teleport. At an
-    /// [ErosionLayer]'s default scale, `radius` is at most 3 km.
+    /// Computes the erosion within `radius` of a global position in the background, so that queries
+    /// and collision there do not stall the game later. Await the returned signal before you
+    /// teleport there. At an [ErosionLayer]'s default scale, `radius` can be up to 3 km.
     ///
     /// ```gdscript
     /// await terrain.prepare(destination, 500.0)

@@ -11,7 +11,8 @@ use crate::resources::height_field::BakeArea;
 
 #[godot_api(secondary)]
 impl ClipmapTerrain {
-    /// The global height of the ground at a global position, whose own height is ignored.
+    /// Returns the global height of the ground above or below a global position, or `NAN` in a
+    /// hole. It works at any distance, needs no collision, and may be called from any thread.
     #[func(gd_self)]
     fn get_height(this: Gd<Self>, position: Vector3) -> f32 {
         let state = Self::state_of(&this);
@@ -19,7 +20,8 @@ impl ClipmapTerrain {
         ground.world_height(state.height(&ground.field, ground.to_field_xz(position)))
     }
 
-    /// The normal of the ground's triangle at a global position, as a physics ray would find it.
+    /// Returns the normal of the ground's triangle above or below a global position, as a physics
+    /// ray would find it.
     #[func(gd_self)]
     fn get_normal(this: Gd<Self>, position: Vector3) -> Vector3 {
         let ground = Self::state_of(&this).ground_of(&this);
@@ -27,7 +29,8 @@ impl ClipmapTerrain {
         engine(normal)
     }
 
-    /// [method get_height] for many positions, at a small part of the cost for each.
+    /// Returns the result of [method get_height] for each position. This is much faster than
+    /// calling that method in a loop.
     #[func(gd_self)]
     fn get_heights(this: Gd<Self>, positions: PackedVector3Array) -> PackedFloat32Array {
         let (ground, positions) = (Self::state_of(&this).ground_of(&this), positions.as_slice());
@@ -43,8 +46,9 @@ impl ClipmapTerrain {
         heights
     }
 
-    /// Where the line between two global positions first enters the ground from above: a dictionary
-    /// with `position` and `normal`, or an empty one. It needs no collision.
+    /// Finds where the line between two global positions first enters the ground from above.
+    /// Returns a dictionary with `position` and `normal`, or an empty one if the line misses. It
+    /// needs no collision.
     #[func(gd_self)]
     fn intersect_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
         let ground = Self::state_of(&this).ground_of(&this);
@@ -63,9 +67,10 @@ impl ClipmapTerrain {
         result
     }
 
-    /// Global heights as an image in [constant Image.FORMAT_RF], with stamps, paths and edits, made on
-    /// all cores. Pixel x, y holds the height at the global X and Z of `origin + Vector2(x, y) * step`.
-    /// Holes are closed. A side has at most 16,384 pixels.
+    /// Returns the global heights as an image in [constant Image.FORMAT_RF], using all cores.
+    /// Stamps, paths and edits are included, and holes are filled. The pixel at x, y holds the
+    /// height at the global X and Z of `origin + Vector2(x, y) * step`. Each side can have up to
+    /// 16,384 pixels.
     #[func(gd_self)]
     fn bake_image(this: Gd<Self>, origin: Vector2, size: Vector2i, step: f64) -> Option<Gd<Image>> {
         let ground = Self::state_of(&this).ground_of(&this);

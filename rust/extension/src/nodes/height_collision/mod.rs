@@ -25,12 +25,12 @@ use solid::Solid;
 use static_body::StaticBody;
 use step::Step;
 
-/// Makes the ground solid under every moving physics body, with no set-up.
+/// Makes the terrain solid under every moving physics body, with no set-up.
 ///
-/// Add it below or beside a [ClipmapTerrain], or give it a [member height_field] of its own, as on a
-/// server. It is one static body, whose tiles are made ahead of each body and dropped behind it. A
-/// body that spawns or teleports has ground before its first physics step, and one that is on ground
-/// that rises goes up with it.
+/// Add it as a child or a sibling of a [ClipmapTerrain]. On a server with no terrain node, give it
+/// a [member height_field] instead. It is one static body, which creates tiles of collision ahead
+/// of each moving body and frees them behind it. A body that spawns or teleports has ground before
+/// its first physics step. When the ground is raised, the bodies on it are lifted too.
 ///
 /// ```gdscript
 /// var ground := HeightCollision.new()
@@ -41,16 +41,19 @@ use step::Step;
 #[derive(GodotClass)]
 #[class(tool, init, base = StaticBody3D)]
 pub struct HeightCollision {
-    /// The terrain to make solid. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to make solid. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one among its siblings.
     #[export]
     terrain: TerrainRef,
-    /// Used in place of a terrain's field. This node's position then places its origin.
+    /// A field to make solid instead of a terrain. This node's position is then the origin of the
+    /// field.
     #[export]
     height_field: Option<Gd<HeightField>>,
 
     #[export_group(name = "Coverage")]
-    /// Keeps ground under every rigid body, character, vehicle, bone and soft body in this world, and
-    /// wherever a [RayCast3D], [ShapeCast3D], [SpringArm3D] or moving [Area3D] could meet it.
+    /// Keeps solid ground under every rigid body, character, vehicle, physical bone and soft body
+    /// in this world. It also does so wherever a [RayCast3D], [ShapeCast3D], [SpringArm3D] or
+    /// moving [Area3D] could hit the ground.
     #[export]
     #[init(val = true)]
     track_bodies: bool,
@@ -62,8 +65,8 @@ pub struct HeightCollision {
     #[export(range = (1.0, 256.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 16.0)]
     radius: f64,
-    /// A global rectangle in X and Z that is always solid. Once the node runs, the rectangle stays
-    /// with the ground when the terrain is moved.
+    /// A global rectangle in X and Z that is always solid, even with no body near. If the terrain
+    /// is moved while the game runs, the rectangle moves with it.
     #[export]
     #[var(hint = NONE, hint_string = "suffix:m")]
     fixed_area: Rect2,
@@ -109,7 +112,8 @@ impl IStaticBody3D for HeightCollision {
 
 #[godot_api]
 impl HeightCollision {
-    /// Whether all ground that is needed now is solid, and matches the current settings.
+    /// Returns `true` if all the ground that is needed now is solid and matches the current
+    /// settings.
     #[func(gd_self)]
     fn is_settled(this: Gd<Self>) -> bool {
         Self::force_update(this.clone());
@@ -117,15 +121,16 @@ impl HeightCollision {
         this.solid.as_ref().is_some_and(|it| it.tiles.is_settled())
     }
 
-    /// Makes the ground under every body and cast now, instead of before the next physics step.
-    /// Godot tells nobody of a teleport until then, so call it between a far teleport and a
-    /// [method PhysicsBody3D.move_and_collide] or a query in the same tick.
+    /// Creates the collision under every body and cast now, instead of just before the next physics
+    /// step. Call it after a far teleport if you use [method PhysicsBody3D.move_and_collide] or a
+    /// physics query in the same tick, because Godot does not report the teleport until the next
+    /// step.
     #[func(gd_self)]
     fn force_update(this: Gd<Self>) {
         Self::run(this, Step::Now);
     }
 
-    /// How many tiles exist. Each is one shape of this body.
+    /// Returns the number of collision tiles that exist. Each tile is one shape of this body.
     #[func]
     fn get_tile_count(&self) -> i64 {
         self.body.as_ref().map_or(0, StaticBody::tile_count) as i64

@@ -30,23 +30,24 @@ use presets::{FERN, Form};
 #[derive(GodotClass)]
 #[class(tool, init, base = MeshInstance3D)]
 pub struct ProceduralFern {
-    /// Sets the shape, colours and flexibility of a species. It reads as Custom once you change one.
+    /// Sets the shape, colours and flexibility to those of a ready-made species. It shows Custom
+    /// once you change any of them.
     #[var(get, set, hint = ENUM, hint_string = "Fern:0,Grass:1,Meadow:5,Palm:2,Agave:3,Custom:4", usage_flags = [EDITOR])]
     preset: PhantomVar<i32>,
-    /// Chooses how the leaves differ in length, pitch and tint.
+    /// Change this number to give the leaves different random lengths, angles and tints.
     #[export]
     seed: i64,
 
     #[export_group(name = "Shape")]
-    /// Leaves, spread evenly around the plant. The first points along +X.
+    /// The number of leaves, which are spread evenly around the plant. The first points along +X.
     #[export(range = (1.0, 200.0, 1.0, or_greater))]
     #[init(val = FERN.leaf_count)]
     leaf_count: i64,
-    /// Quads along each leaf.
+    /// The number of quads along each leaf. More of them make a smoother arch.
     #[export(range = (1.0, 64.0, 1.0))]
     #[init(val = FERN.segments)]
     segments: i64,
-    /// From base to tip in a straight line, for the longest leaf.
+    /// The length of the longest leaf, in a straight line from its base to its tip.
     #[export(range = (0.01, 8.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = FERN.leaf_length)]
     leaf_length: f64,
@@ -70,7 +71,7 @@ pub struct ProceduralFern {
     #[export(range = (-2.0, 2.0, 0.01, or_greater, or_less))]
     #[init(val = FERN.bend_strength)]
     bend_strength: f64,
-    /// Leaves root up to this far from the centre.
+    /// How far from the centre of the plant the leaves may start.
     #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = FERN.base_radius)]
     base_radius: f64,
@@ -78,16 +79,18 @@ pub struct ProceduralFern {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = FERN.variation)]
     variation: f64,
-    /// Under a [TerrainScatter], plants beyond this distance lose segments and leaves.
+    /// In a [TerrainScatter], copies that are farther away than this are drawn with fewer segments
+    /// and leaves.
     #[export(range = (1.0, 200.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = FERN.detail_distance)]
     detail_distance: f64,
 
     #[export_group(name = "Surface")]
-    /// The picture that is drawn for a leaf when there is no [member leaf_texture].
+    /// Which generated texture the leaves have when [member leaf_texture] is empty.
     #[export(enum = (Frond = 0, Blade = 1, Palm = 2, Succulent = 3, Tuft = 4))]
     leaf_shape: i32,
-    /// Your own leaf, with its tip at the top, cut out by alpha. It keeps its own colours.
+    /// Your own leaf texture, with the tip at the top and the outline in the alpha channel. It is
+    /// not tinted by [member leaf_color] or [member tip_color].
     #[export]
     leaf_texture: Option<Gd<Texture2D>>,
     /// The colour of a generated leaf.
@@ -98,18 +101,21 @@ pub struct ProceduralFern {
     #[export(color_no_alpha)]
     #[init(val = FERN.tip_color)]
     tip_color: Color,
-    /// The share of plants that have a flower in place of their first leaf. Flowers come in drifts.
+    /// The fraction of plants that have a flower instead of their first leaf. Flowers grow in
+    /// patches.
     #[export(range = (0.0, 1.0, 0.01))]
     flower_share: f64,
     /// The colour of most petals. The others are white.
     #[export(color_no_alpha)]
     #[init(val = Color::from_rgb(0.95, 0.8, 0.15))]
     flower_color: Color,
-    /// How much the plant takes on the ground's colour and lighting, at its roots and from afar.
+    /// How much the plant takes on the colour and lighting of the ground, near its roots and when
+    /// it is far away.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = FERN.ground_blend)]
     ground_blend: f64,
-    /// The colour for [member ground_blend], for a plant on its own. A scattered one takes the terrain's.
+    /// The ground colour that [member ground_blend] uses for a plant that stands alone. In a
+    /// [TerrainScatter] the terrain's colour is used instead.
     #[export(color_no_alpha)]
     #[init(val = Color::from_rgb(0.3, 0.38, 0.14))]
     ground_color: Color,
@@ -117,13 +123,14 @@ pub struct ProceduralFern {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = FERN.translucency)]
     translucency: f64,
-    /// From glossy at 0 to matt at 1.
+    /// The roughness of the leaves, from glossy at 0 to matt at 1.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = FERN.roughness)]
     roughness: f64,
 
     #[export_group(name = "Motion")]
-    /// 0 is perfectly still, and 1 a strong wind. This is the property to animate.
+    /// How strong the wind is. At 0 the plant is still, and 1 is a strong wind. To change the wind
+    /// during a game, animate this rather than the speed or the direction.
     #[export(range = (0.0, 3.0, 0.01))]
     #[init(val = 0.35)]
     wind_strength: f64,
@@ -131,7 +138,7 @@ pub struct ProceduralFern {
     #[export(range = (0.0, 5.0, 0.01, or_greater))]
     #[init(val = 1.0)]
     wind_speed: f64,
-    /// Where the wind blows to, in global X and Z. Its length does not matter.
+    /// The direction that the wind blows toward, in global X and Z. Its length does not matter.
     #[export]
     #[init(val = Vector2::RIGHT)]
     wind_direction: Vector2,
@@ -143,7 +150,7 @@ pub struct ProceduralFern {
     #[export]
     #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
     pushers: ObjectList,
-    /// How wide a berth the leaves give each of [member pushers].
+    /// The distance within which the leaves bend away from each of [member pushers].
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = 0.7)]
     push_radius: f64,
@@ -186,10 +193,10 @@ impl IMeshInstance3D for ProceduralFern {
 
 #[godot_api]
 impl ProceduralFern {
-    /// Arching fronds, a metre long. A new node is this.
+    /// Arching fronds, a metre long. This is the default.
     #[constant]
     const PRESET_FERN: i32 = 0;
-    /// A tuft of blades that sits in the ground's colour.
+    /// A tuft of grass blades that takes on the colour of the ground.
     #[constant]
     const PRESET_GRASS: i32 = 1;
     /// A palm's crown, to put on a trunk.
@@ -198,14 +205,14 @@ impl ProceduralFern {
     /// A stiff blue-green rosette.
     #[constant]
     const PRESET_AGAVE: i32 = 3;
-    /// None of the others. Setting it changes nothing.
+    /// The properties match none of the presets. Setting this changes nothing.
     #[constant]
     const PRESET_CUSTOM: i32 = 4;
-    /// A patch of grass with flowers. Six to a square metre hide the ground.
+    /// A patch of grass with flowers. Six of them to a square metre hide the ground.
     #[constant]
     const PRESET_MEADOW: i32 = 5;
 
-    /// A stalk with rows of lobed pinnae.
+    /// A fern's frond: a stalk with rows of lobed leaflets.
     #[constant]
     const LEAF_FROND: i32 = 0;
     /// A plain strip, to be shaped by [member leaf_taper].

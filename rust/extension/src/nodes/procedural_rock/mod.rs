@@ -14,9 +14,11 @@ use crate::state::layer_choice::LayerChoice;
 use crate::state::terrain_link::TerrainRef;
 use presets::{BOULDER, Form};
 
-/// A boulder or a stone that needs no model, in the material of its terrain's cliffs.
+/// A boulder or a stone that needs no model. It uses the same material as the cliffs of its
+/// terrain.
 ///
-/// Below a [TerrainScatter] it has levels of detail, and is solid as its convex hull.
+/// As a child of a [TerrainScatter] it has levels of detail, and its convex hull is used for
+/// collision.
 ///
 /// ```gdscript
 /// var rock := ProceduralRock.new()
@@ -26,39 +28,43 @@ use presets::{BOULDER, Form};
 #[derive(GodotClass)]
 #[class(tool, init, base = MeshInstance3D)]
 pub struct ProceduralRock {
-    /// Sets the shape and the look. It reads as Custom once you change one, other than [member height].
+    /// Sets the other properties to a ready-made shape and look. It shows Custom once you change
+    /// any of them except [member height].
     #[var(get, set, hint = ENUM, hint_string = "Boulder,Stone,Slab,Crag,Custom", usage_flags = [EDITOR])]
     preset: PhantomVar<i32>,
-    /// Chooses one of the shapes that the other properties allow.
+    /// Change this number to get a different shape with the same settings.
     #[export]
     seed: i64,
-    /// How many shapes it gives a [TerrainScatter] whose child it is: those of [member seed] and of
-    /// the next numbers. Each costs draw calls and an impostor.
+    /// How many different shapes a [TerrainScatter] makes of this node when it is the scatter's
+    /// child. They use [member seed] and the numbers after it. Each variant adds draw calls and an
+    /// impostor.
     #[export(range = (1.0, 16.0, 1.0))]
     #[init(val = 3)]
     variants: i64,
 
     #[export_group(name = "Shape")]
-    /// From the ground to the top. A little more lies below the ground.
+    /// The height from the ground to the top. A little more of the rock lies below the ground.
     #[export(range = (0.02, 10.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = BOULDER.height)]
     height: f64,
-    /// As a multiple of [member height].
+    /// The width, as a multiple of [member height].
     #[export(range = (0.3, 8.0, 0.01))]
     #[init(val = BOULDER.width)]
     width: f64,
-    /// From sharp edges at 0 to a pebble at 1.
+    /// How worn the edges are, from sharp at 0 to a smooth pebble at 1.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = BOULDER.roundness)]
     roundness: f64,
 
     #[export_group(name = "Surface")]
-    /// The terrain whose material it takes. Without one it is that of its scatter, or else the
-    /// nearest ancestor or sibling. With none at all it is plain grey.
+    /// The terrain whose material the rock uses. If it is empty, the rock uses the terrain of its
+    /// scatter, or else the nearest among its ancestors or siblings. With no terrain at all it is
+    /// plain grey.
     #[export]
     terrain: TerrainRef,
-    /// The entry of [member ClipmapTerrain.ground_layers] to take. At -1 it is the one on cliffs. Below a
-    /// [TerrainBiome] that has ground layers, it counts those.
+    /// The index in [member ClipmapTerrain.ground_layers] of the material to use. At -1 it is the
+    /// layer that covers cliffs. Inside a [TerrainBiome] that has ground layers, it is an index
+    /// into those instead.
     #[export(range = (-1.0, 31.0, 1.0))]
     #[init(val = -1)]
     ground_layer: i64,
@@ -98,7 +104,7 @@ impl IMeshInstance3D for ProceduralRock {
 
 #[godot_api]
 impl ProceduralRock {
-    /// Waist-high, with worn edges. A new node is this.
+    /// Waist-high, with worn edges. This is the default.
     #[constant]
     const PRESET_BOULDER: i32 = 0;
     /// Small and round.
@@ -110,7 +116,7 @@ impl ProceduralRock {
     /// Tall and sharp.
     #[constant]
     const PRESET_CRAG: i32 = 3;
-    /// None of the others. Setting it changes nothing.
+    /// The properties match none of the presets. Setting this changes nothing.
     #[constant]
     const PRESET_CUSTOM: i32 = 4;
 

@@ -27,48 +27,50 @@ use presets::{Form, SPRUCE};
 #[derive(GodotClass)]
 #[class(tool, init, base = MeshInstance3D)]
 pub struct ProceduralTree {
-    /// Sets the shape and the look. It reads as Custom once you change one, other than [member height].
+    /// Sets the other properties to a ready-made shape and look. It shows Custom once you change
+    /// any of them except [member height].
     #[var(get, set, hint = ENUM, hint_string = "Spruce,Pine,Oak,Birch,Bush,Dead,Custom", usage_flags = [EDITOR])]
     preset: PhantomVar<i32>,
-    /// Chooses one of the shapes that the other properties allow.
+    /// Change this number to get a different shape with the same settings.
     #[export]
     seed: i64,
-    /// How many shapes it gives a [TerrainScatter] whose child it is: those of [member seed] and of
-    /// the next numbers. Each costs draw calls and an impostor.
+    /// How many different shapes a [TerrainScatter] makes of this node when it is the scatter's
+    /// child. They use [member seed] and the numbers after it. Each variant adds draw calls and an
+    /// impostor.
     #[export(range = (1.0, 16.0, 1.0))]
     #[init(val = 3)]
     variants: i64,
 
     #[export_group(name = "Shape")]
-    /// From the ground to the top. The other lengths are shares of it.
+    /// The height from the ground to the top. The other lengths are fractions of it.
     #[export(range = (0.2, 60.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = SPRUCE.height)]
     height: f64,
-    /// Trunks. With more than one it is a shrub, which is not solid.
+    /// The number of trunks. With more than one the tree is a shrub, which has no collision.
     #[export(range = (1.0, 16.0, 1.0))]
     #[init(val = SPRUCE.stems)]
     stems: i64,
-    /// The diameter of a trunk near the ground.
+    /// The diameter of a trunk near the ground, as a fraction of [member height].
     #[export(range = (0.002, 0.15, 0.001))]
     #[init(val = SPRUCE.trunk_width)]
     trunk_width: f64,
-    /// The height of the lowest branches.
+    /// The height of the lowest branches, as a fraction of [member height].
     #[export(range = (0.0, 0.9, 0.01))]
     #[init(val = SPRUCE.crown_start)]
     crown_start: f64,
-    /// The diameter of the crown at its widest.
+    /// The diameter of the crown at its widest, as a fraction of [member height].
     #[export(range = (0.05, 2.0, 0.01))]
     #[init(val = SPRUCE.crown_width)]
     crown_width: f64,
-    /// From a cone at 0 to a dome at 1.
+    /// The outline of the crown, from a cone at 0 to a dome at 1.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = SPRUCE.crown_roundness)]
     crown_roundness: f64,
-    /// Branches on the trunks. Each has twigs of its own.
+    /// The number of branches on the trunks. Each has twigs of its own.
     #[export(range = (0.0, 400.0, 1.0))]
     #[init(val = SPRUCE.branch_count)]
     branch_count: i64,
-    /// The angle from straight up of low branches. Higher ones are steeper.
+    /// The angle between the low branches and straight up. Higher branches are steeper.
     #[export(range = (10.0, 130.0, 0.1, degrees))]
     #[init(val = SPRUCE.branch_angle)]
     branch_angle: f64,
@@ -82,11 +84,12 @@ pub struct ProceduralTree {
     crookedness: f64,
 
     #[export_group(name = "Surface")]
-    /// Cards that each show a leafy twig, at two triangles each. 0 leaves the tree bare.
+    /// The number of leaf cards. Each is two triangles that show a leafy twig. At 0 the tree is
+    /// bare.
     #[export(range = (0.0, 5000.0, 1.0, or_greater))]
     #[init(val = SPRUCE.leaf_count)]
     leaf_count: i64,
-    /// The length of a card.
+    /// The length of a leaf card, as a fraction of [member height].
     #[export(range = (0.01, 0.5, 0.001))]
     #[init(val = SPRUCE.leaf_size)]
     leaf_size: f64,
@@ -94,7 +97,7 @@ pub struct ProceduralTree {
     #[export(range = (0.0, 2.0, 0.01))]
     #[init(val = SPRUCE.leaf_droop)]
     leaf_droop: f64,
-    /// The picture that is drawn for a card when there is no [member leaf_texture].
+    /// Which generated texture the leaf cards have when [member leaf_texture] is empty.
     #[export(enum = (Needles = 0, Tufts = 1, Lobed = 2, Oval = 3))]
     #[init(val = SPRUCE.leaf_shape)]
     leaf_shape: i32,
@@ -106,7 +109,7 @@ pub struct ProceduralTree {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = SPRUCE.translucency)]
     translucency: f64,
-    /// The picture that is drawn for the wood when there is no [member bark_texture].
+    /// Which generated texture the wood has when [member bark_texture] is empty.
     #[export(enum = (Furrowed = 0, Scaly = 1, Papery = 2))]
     #[init(val = SPRUCE.bark)]
     bark: i32,
@@ -114,15 +117,18 @@ pub struct ProceduralTree {
     #[export(color_no_alpha)]
     #[init(val = SPRUCE.bark_color)]
     bark_color: Color,
-    /// Your own leafy twig, with its tip at the top, cut out by alpha. It keeps its own colours.
+    /// Your own texture of a leafy twig, with the tip at the top and the outline in the alpha
+    /// channel. It is not tinted by [member leaf_color].
     #[export]
     leaf_texture: Option<Gd<Texture2D>>,
-    /// Your own bark, which repeats about every metre. It keeps its own colours.
+    /// Your own bark texture, which repeats about every metre. It is not tinted by
+    /// [member bark_color].
     #[export]
     bark_texture: Option<Gd<Texture2D>>,
 
     #[export_group(name = "Motion")]
-    /// 0 is perfectly still, and 1 a strong wind. This is the property to animate.
+    /// How strong the wind is. At 0 the plant is still, and 1 is a strong wind. To change the wind
+    /// during a game, animate this rather than the speed or the direction.
     #[export(range = (0.0, 3.0, 0.01))]
     #[init(val = 0.35)]
     wind_strength: f64,
@@ -130,7 +136,7 @@ pub struct ProceduralTree {
     #[export(range = (0.0, 5.0, 0.01, or_greater))]
     #[init(val = 1.0)]
     wind_speed: f64,
-    /// Where the wind blows to, in global X and Z. Its length does not matter.
+    /// The direction that the wind blows toward, in global X and Z. Its length does not matter.
     #[export]
     #[init(val = Vector2::RIGHT)]
     wind_direction: Vector2,
@@ -171,7 +177,7 @@ impl IMeshInstance3D for ProceduralTree {
 
 #[godot_api]
 impl ProceduralTree {
-    /// A dark cone of needles. A new node is this.
+    /// A dark cone of needles. This is the default.
     #[constant]
     const PRESET_SPRUCE: i32 = 0;
     /// A tall bare trunk under a loose crown.
@@ -189,7 +195,7 @@ impl ProceduralTree {
     /// Bare grey limbs.
     #[constant]
     const PRESET_DEAD: i32 = 5;
-    /// None of the others. Setting it changes nothing.
+    /// The properties match none of the presets. Setting this changes nothing.
     #[constant]
     const PRESET_CUSTOM: i32 = 6;
     /// A flat spray of short needles.

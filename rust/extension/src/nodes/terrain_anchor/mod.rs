@@ -21,9 +21,10 @@ use prop::{Change, Prop};
 
 /// Moves its children up and down with the ground, so that each keeps its height above it.
 ///
-/// Put one prop or a whole village below it. Each child follows the ground under its own origin, as
-/// that is sculpted, stamped, levelled by a path or given other layers, in the editor and in a game.
-/// A child that is placed in the frame in which the ground changes stays where it was put.
+/// Make one prop or a whole village its children. Each child follows the ground under its own
+/// origin when that ground is sculpted, stamped, levelled by a path or given other layers. This
+/// works in the editor and in a game. A child that is placed in the same frame as the ground
+/// changes stays where you put it.
 ///
 /// ```gdscript
 /// var village := TerrainAnchor.new()
@@ -36,12 +37,13 @@ use prop::{Change, Prop};
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainAnchor {
-    /// The terrain to follow. Without one it is the nearest ancestor, or else the nearest that is a
-    /// sibling of this node or of an ancestor.
+    /// The terrain to follow. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one that is a sibling of this node or of an ancestor.
     #[export]
     #[var(set)]
     terrain: TerrainRef,
-    /// While it is off the children stay, and afterwards they keep the heights that they then have.
+    /// While this is off, the children do not move. When it is turned on again, each keeps the
+    /// height above the ground that it has at that moment.
     #[export]
     #[var(set)]
     #[init(val = true)]

@@ -15,11 +15,12 @@ use crate::state::biomes::BiomeState;
 use crate::state::shapers::{OUTSIDERS, Shaping};
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 
-/// A kind of country, such as forest or desert, with its own heights, ground and plants.
+/// A kind of landscape, such as forest or desert, with its own heights, ground layers and plants.
 ///
-/// It applies wherever its [member mask] says, without end, and blends into its neighbours. Each
-/// [TerrainScatter] below it grows only in it. A biome that comes later in the tree lies on top. Its own
-/// position does not count, so saved as a scene it drops into any terrain.
+/// It applies wherever its [member mask] allows, across the whole endless terrain, and blends into
+/// its neighbours. A [TerrainScatter] that is a descendant of this node grows only inside the
+/// biome. Where biomes overlap, the one that comes later in the scene tree lies on top. The node's
+/// position does not matter, so you can save a biome as a scene and add it to any terrain.
 ///
 /// ```gdscript
 /// var heights := TerrainMask.new()
@@ -37,27 +38,29 @@ use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainBiome {
-    /// The terrain that it is a part of. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain that this biome is part of. If it is empty, the nearest [ClipmapTerrain] among
+    /// this node's ancestors is used, or else one among its siblings.
     #[export]
     #[var(set)]
     terrain: TerrainRef,
-    /// A disabled biome is passed over, and nothing grows in it.
+    /// A disabled biome has no effect, and its scatters grow nothing.
     #[export]
     #[init(val = Shared::new(true))]
     enabled: Shared<bool>,
-    /// Where it applies: a [TerrainMask], or a height layer, whose height is clamped to 0..1. Without
-    /// one it is everywhere. It reads the field below all biomes, stamps, paths and edits. The mask's
-    /// softness is how wide the border is.
+    /// Where the biome applies. This is a [TerrainMask], or a height layer whose height is clamped
+    /// to 0..1. If it is empty, the biome is everywhere. The mask measures the ground as it is
+    /// before any biome, stamp, path or edit. Its softness sets the width of the border.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
     mask: Shared<Option<Gd<Resource>>>,
-    /// Layers that are applied to the field's heights inside it, first to last. Their masks read the
-    /// same ground as [member mask]. Rivers keep their beds.
+    /// Layers that change the heights inside the biome, applied from first to last. Their masks
+    /// measure the same ground as [member mask]. River beds are not changed.
     #[export]
     #[var(hint = TYPE_STRING, hint_string = "24/17:NoiseComponent,HeightMapLayer,CurveLayer,LayerGroup")]
     height_layers: ObjectList,
-    /// Kinds of ground that lie on the terrain's own, each on top of those before it. One with no limits
-    /// of slope gives way to the terrain's cliffs. A terrain has 32 layers at most, with its biomes'.
+    /// Ground layers that cover the terrain's own inside the biome, each on top of those before it.
+    /// A layer with no slope limits leaves the terrain's cliffs visible. A terrain and its biomes
+    /// can have 32 layers in total.
     #[export]
     #[var(hint = TYPE_STRING, hint_string = "24/17:GroundLayer")]
     ground_layers: ObjectList,

@@ -30,10 +30,11 @@ const PASSED_OVER: [&str; 5] = [
     "TerrainBlend",
 ];
 
-/// Melts every mesh below it into the ground.
+/// Blends the meshes among its descendants into the terrain, so that they have no hard edge at the
+/// ground.
 ///
-/// Near the ground, meshes take on the terrain's own material and lighting, on any slope. Above
-/// that they keep their look. Their materials are never changed.
+/// Near the ground, meshes take on the terrain's material and lighting, on any slope. Higher up
+/// they keep their own look. Their materials are never changed.
 ///
 /// ```gdscript
 /// var blend := TerrainBlend.new()
@@ -44,7 +45,8 @@ const PASSED_OVER: [&str; 5] = [
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainBlend {
-    /// The ground to blend into. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to blend into. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one among its siblings.
     #[export]
     terrain: TerrainRef,
     /// The height over which the ground fades into the object.
@@ -54,7 +56,8 @@ pub struct TerrainBlend {
     /// How far above the ground the fade starts.
     #[export(range = (-2.0, 2.0, 0.01, or_greater, or_less, suffix = "m"))]
     blend_offset: f64,
-    /// Breaks up the fade: the object shows sooner where its red is bright. Without one it is noise.
+    /// A texture that makes the fade uneven. The object shows through sooner where the red channel
+    /// is bright. If it is empty, noise is used.
     #[export]
     transition_mask: Option<Gd<Texture2D>>,
     /// The width of one repeat of [member transition_mask].

@@ -22,12 +22,13 @@ use region::Region;
 
 const MAX_RADIUS: f64 = 512.0;
 
-/// Keeps a navigation mesh baked around a moving target, off the main thread, on endless ground.
+/// Keeps a navigation mesh baked around a moving target on endless ground. It bakes in the
+/// background.
 ///
-/// It bakes again when the target has strayed by a quarter of [member radius] and when the ground
-/// changes, and it follows the terrain through an origin shift. Static bodies below this node are
-/// obstacles, and so are the solid copies of the terrain's scatters.
-/// For a fixed area, put the terrain below a [NavigationRegion3D] and bake that instead.
+/// It bakes again when the target has moved by a quarter of [member radius], and when the ground
+/// changes. The mesh moves with the terrain in an origin shift. Static bodies among this node's
+/// descendants are obstacles, and so are the copies of scatters that have collision. For a fixed
+/// area, make the terrain a child of a [NavigationRegion3D] and bake that instead.
 ///
 /// ```gdscript
 /// var navigation := TerrainNavigation.new()
@@ -40,17 +41,20 @@ const MAX_RADIUS: f64 = 512.0;
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainNavigation {
-    /// The terrain to walk on. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to walk on. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one among its siblings.
     #[export]
     terrain: TerrainRef,
-    /// The mesh is baked around this node. Without one it is the camera that shows it.
+    /// The node around which the mesh is baked. If it is empty, the camera that draws the terrain
+    /// is used.
     #[export]
     target: NodeRef<Node3D>,
     /// Half the side of the square that is baked. A bake's time grows with the square's area.
     #[export(range = (8.0, 512.0, 1.0, exp, suffix = "m"))]
     #[init(val = 64.0)]
     radius: f64,
-    /// Ground under more water than this is left out.
+    /// The deepest water that agents may walk through. Ground under deeper water is left out of the
+    /// mesh.
     #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
     wading_depth: f64,
     /// The settings for each bake, such as the agent's size, the steepest slope and where
@@ -102,19 +106,21 @@ impl INode3D for TerrainNavigation {
 
 #[godot_api]
 impl TerrainNavigation {
-    /// Path queries have come to see a new mesh, or the mesh in its place after an origin shift.
+    /// Emitted when path queries start to use a new mesh, and when they have caught up with an
+    /// origin shift.
     #[signal]
     fn map_updated();
 
-    /// Whether path queries find a mesh that lies on the ground. False until the first bake, and
-    /// for the few physics ticks that Godot's map takes to catch up with an origin shift.
+    /// Returns `true` if path queries find a mesh that lies on the ground. It is `false` until the
+    /// first bake has finished, and for a few physics ticks after an origin shift.
     #[func]
     fn is_usable(&mut self) -> bool {
         self.step();
         self.live.as_ref().is_some_and(|it| it.region.is_in_place())
     }
 
-    /// Whether path queries find a mesh of the current ground around the target, with none to come.
+    /// Returns `true` if path queries find a mesh of the current ground around the target, and no
+    /// further bake is pending.
     #[func]
     fn is_settled(&mut self) -> bool {
         let is_settled = |it: &Live| it.baker.is_settled() && it.region.is_settled();

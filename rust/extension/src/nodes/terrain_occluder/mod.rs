@@ -27,10 +27,10 @@ const CULLING_SETTING: &str = "rendering/occlusion_culling/use_occlusion_culling
 
 /// Lets hills hide what is behind them, through Godot's occlusion culling.
 ///
-/// It covers the ground around its own position with a coarse surface that never rises above that
-/// ground and leaves its holes open. It is made on a worker, and again when the node moves or the
-/// ground changes. Turn on
-/// [member ProjectSettings.rendering/occlusion_culling/use_occlusion_culling].
+/// It covers the ground around this node with a coarse occluder, which never rises above the ground
+/// and leaves holes open. The occluder is built in the background, and again when the node moves or
+/// the ground changes. Turn on
+/// [member ProjectSettings.rendering/occlusion_culling/use_occlusion_culling] to use it.
 ///
 /// ```gdscript
 /// var occluder := TerrainOccluder.new()
@@ -40,17 +40,19 @@ const CULLING_SETTING: &str = "rendering/occlusion_culling/use_occlusion_culling
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainOccluder {
-    /// The terrain whose hills hide things. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain whose hills hide things. If it is empty, the nearest [ClipmapTerrain] among this
+    /// node's ancestors is used, or else one among its siblings.
     #[export]
     terrain: TerrainRef,
-    /// The extent along X and Z, centred on this node. A side spans at most 4,096 of the field's
-    /// cells.
+    /// The size of the covered area along X and Z, centred on this node. Each side can be up to
+    /// 4,096 of the field's cells.
     #[export]
     #[var(hint = NONE, hint_string = "suffix:m")]
     #[init(val = Vector2::new(1024.0, 1024.0))]
     size: Vector2,
-    /// Smaller triangles fit the hills better, and cost more to cull with. It is rounded up to a
-    /// power of two of the field's cells, and to a 256th of [member size].
+    /// The size of the occluder's triangles. Smaller ones fit the hills better, but make culling
+    /// slower. It is rounded up to a power of two of the field's cells, and is at least a 256th of
+    /// [member size].
     #[export(range = (1.0, 64.0, 1.0, or_greater, suffix = "m"))]
     #[init(val = 16.0)]
     triangle_size: f64,
@@ -94,7 +96,7 @@ impl INode3D for TerrainOccluder {
 
 #[godot_api]
 impl TerrainOccluder {
-    /// Whether the occluder matches the current place, settings and ground.
+    /// Returns `true` if the occluder matches the current position, settings and ground.
     #[func]
     fn is_settled(&mut self) -> bool {
         self.step();
@@ -103,7 +105,8 @@ impl TerrainOccluder {
             .is_none_or(|(_, client)| client.is_settled())
     }
 
-    /// The occluder's triangles, as three global positions each. Empty while there is none.
+    /// Returns the occluder's triangles as three global positions each. The array is empty until
+    /// the occluder has been built.
     #[func]
     fn get_faces(&mut self) -> PackedVector3Array {
         self.step();

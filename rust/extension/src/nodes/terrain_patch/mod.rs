@@ -39,8 +39,9 @@ use surface::Surface;
 #[derive(GodotClass)]
 #[class(tool, init, base = MeshInstance3D)]
 pub struct TerrainPatch {
-    /// The terrain whose ground is meshed, with its stamps and paths. With neither this nor a
-    /// [member height_field] it is the nearest ancestor, or else sibling, or else the hills of a new one.
+    /// The terrain to make a mesh of, with its stamps and paths. If both this and
+    /// [member height_field] are empty, the nearest [ClipmapTerrain] among this node's ancestors or
+    /// siblings is used. If there is none, the patch shows the default hills.
     #[export]
     terrain: TerrainRef,
     /// The shape of the ground, unless [member terrain] is set.
@@ -54,16 +55,18 @@ pub struct TerrainPatch {
     #[export(range = (0.05, 16.0, 0.001, or_greater, suffix = "m"))]
     #[init(val = 1.0)]
     triangle_size: f64,
-    /// Vertices along X and Z: at least 2 each, and at most 2049 by 2049 in all.
+    /// The number of vertices along X and Z. Each must be at least 2, and there can be up to 2049
+    /// by 2049 in total.
     #[export]
     #[init(val = Vector2i::new(129, 129))]
     vertex_count: Vector2i,
-    /// Above 0, triangles are merged wherever the mesh stays this close to every vertex of the
-    /// grid. The patch's edge keeps all of its vertices.
+    /// Simplifies the mesh if it is above 0. Triangles are merged as long as the mesh stays within
+    /// this distance of every vertex of the grid. The edge of the patch keeps all its vertices.
     #[export(range = (0.0, 4.0, 0.001, or_greater, suffix = "m"))]
     max_error: f64,
-    /// Puts the first vertex at this node's X and Z, which keeps a patch from far away exact.
-    /// Otherwise the node stands for the field's origin, as a terrain does.
+    /// Puts the first vertex at this node's X and Z, which keeps the mesh precise when the patch
+    /// comes from far away in the field. If it is off, the node's position is the origin of the
+    /// field, as for a terrain.
     #[export]
     start_at_node: bool,
     /// Calls [method generate_in_background].
@@ -98,12 +101,12 @@ impl IMeshInstance3D for TerrainPatch {
 
 #[godot_api]
 impl TerrainPatch {
-    /// The mesh from [method generate_in_background] has been set.
+    /// Emitted when the mesh from [method generate_in_background] has been set.
     #[signal]
     fn generated();
 
-    /// Makes [member MeshInstance3D.mesh] now, on all cores, and returns it. With a bad setting it
-    /// logs an error, keeps the mesh that it had and returns null.
+    /// Builds [member MeshInstance3D.mesh] now, using all cores, and returns it. If a setting is
+    /// invalid, it logs an error, keeps the old mesh and returns `null`.
     #[func]
     fn generate(&mut self) -> Option<Gd<ArrayMesh>> {
         let (patch, field) = self.begin()?;
@@ -117,7 +120,8 @@ impl TerrainPatch {
     }
 
     /// Like [method generate], but returns at once. In a later frame, while the node is in the
-    /// tree, it sets the mesh and emits [signal generated]. A newer call of either takes its place.
+    /// tree, it sets the mesh and emits [signal generated]. Calling either method again cancels
+    /// this call.
     #[func]
     fn generate_in_background(&mut self) {
         if let Some((patch, field)) = self.begin() {

@@ -21,10 +21,11 @@ use crate::state::terrain_link::TerrainRef;
 use crate::state::tick::{self, Phase};
 use surface::Surface;
 
-/// Levels a road or cuts a river bed along its [member Path3D.curve], paints it and clears it of plants.
+/// Levels a road or cuts a river bed along its [member Path3D.curve]. It can also paint the ground
+/// there and keep plants off it.
 ///
-/// The ground is brought to the height of the curve, and the tilt of its points banks it. Where
-/// paths meet, the side road is brought to the main road. The path is never written into the
+/// The ground is brought to the height of the curve, and the tilt of the curve's points banks it.
+/// Where paths meet, the side road adapts to the main road. The path is never written into the
 /// [HeightField], so moving or deleting it restores the ground.
 ///
 /// ```gdscript
@@ -39,38 +40,40 @@ use surface::Surface;
 #[derive(GodotClass)]
 #[class(tool, init, base = Path3D)]
 pub struct TerrainPath {
-    /// The terrain to shape. Without one it is the nearest ancestor, or else the nearest that is a
-    /// sibling of this node or of an ancestor.
+    /// The terrain to shape. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one that is a sibling of this node or of an ancestor.
     #[export]
     #[var(set)]
     terrain: TerrainRef,
-    /// From one edge to the other. The node's scale does not change it.
+    /// The width of the path from edge to edge. The node's scale does not change it.
     #[export(range = (0.1, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 6.0)]
     width: f64,
-    /// How far beyond each edge the ground takes to return to its own height.
+    /// The width of the strip beside each edge in which the ground returns to its own height.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 6.0)]
     shoulder: f64,
-    /// How far the middle lies below the edges: metres for a river bed, a little below zero for a
-    /// cambered road.
+    /// How far the middle lies below the edges. Use a few metres for a river bed, or a little below
+    /// zero for a cambered road.
     #[export(range = (-1.0, 20.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     depth: f64,
-    /// Which way the ground may move.
+    /// Whether the path may lower the ground, raise it, do both or do neither.
     #[export(enum = (Level, Cut, Fill, Surface))]
     #[var(set)]
     mode: i32,
-    /// The index in [member ClipmapTerrain.ground_layers] to paint it with, or -1 for none. It follows
-    /// its layer when that is moved, and is -1 while that is deleted.
+    /// The index in [member ClipmapTerrain.ground_layers] of the layer to paint the path with, or
+    /// -1 for none. The index follows its layer when the list is reordered, and is -1 while that
+    /// layer is missing from the list.
     #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
-    /// Drawn on the ground from one edge to the other. `UV.x` runs from 0 on the left to 1 on the
-    /// right, and `UV.y` counts widths from the start. `UV2` is in metres from the middle and from
-    /// the start. The add-on's `materials/asphalt.tres` has lane markings.
+    /// A material that is drawn on the ground from edge to edge, such as the add-on's
+    /// `materials/asphalt.tres` with its lane markings. `UV.x` runs from 0 at the left edge to 1 at
+    /// the right, and `UV.y` is the distance from the start in widths of the path. `UV2` is the
+    /// distance in metres from the middle and from the start.
     #[export]
     #[var(set, hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial")]
     surface_material: Option<Gd<Material>>,
@@ -79,13 +82,14 @@ pub struct TerrainPath {
     #[var(set)]
     #[init(val = true)]
     clear_plants: bool,
-    /// Fills the bed with a river that runs toward the curve's lower end, which a [TerrainWater] draws.
-    /// It gets a bed and banks whatever the [member mode], and a [member depth] if it has none.
+    /// Makes the path a river, which a [TerrainWater] draws. It flows toward the lower end of the
+    /// curve. A river gets a bed and banks in every [member mode], and a default depth if
+    /// [member depth] gives it none.
     #[export]
     #[var(set)]
     water: bool,
-    /// The steepest that [method snap_to_ground] and [method route] make it, as rise over run.
-    /// At 0 there is no limit.
+    /// The steepest slope that [method snap_to_ground] and [method route] give the path, as rise
+    /// over run: 0.1 is 10 %. At 0, snapping has no limit and routing uses 0.1.
     #[export(range = (0.0, 1.0, 0.001))]
     max_grade: f64,
     /// Calls [method snap_to_ground].
@@ -101,16 +105,17 @@ pub struct TerrainPath {
     #[var(set)]
     #[init(val = true)]
     enabled: bool,
-    /// Where paths meet, one with a higher priority is the main road, and keeps to its curve. Among
-    /// equals that is the one that runs through, then the wider, then the longer.
+    /// Where paths meet, the one with the higher priority is the main road, which keeps the height
+    /// of its curve. With equal priorities, the main road is the one that runs through the
+    /// junction, then the wider one, then the longer one.
     #[export]
     #[var(set)]
     priority: i64,
 
-    /// Which layer [member ground_layer] means. Not for scripts.
+    /// Identifies the layer that [member ground_layer] refers to. Not for scripts.
     #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
     _label: PhantomVar<PackedInt64Array>,
-    /// What the edits on it know it by. Not for scripts.
+    /// Identifies this path to the brush edits that were made on it. Not for scripts.
     #[var(get = stored_names, set = restore_names, usage_flags = [STORAGE, INTERNAL])]
     _names: PhantomVar<PackedInt64Array>,
 
@@ -168,11 +173,12 @@ impl TerrainPath {
     /// Only raises the ground, as for a dyke.
     #[constant]
     const MODE_FILL: i32 = 2;
-    /// Only paints and clears, as for a footpath.
+    /// Leaves the heights alone and only paints and clears plants, as for a footpath.
     #[constant]
     const MODE_SURFACE: i32 = 3;
 
-    /// Whether every [member surface_material] on its terrain is drawn, from the current settings.
+    /// Returns `true` if the [member surface_material] of every path on this terrain is drawn with
+    /// the current settings.
     #[func]
     fn is_settled(&self) -> bool {
         self.surface.as_ref().is_none_or(Surface::advance)

@@ -17,12 +17,13 @@ use crate::state::ground::Ground;
 
 #[godot_api(secondary)]
 impl TerrainPath {
-    /// Moves each point of the curve up or down to the ground, as that would be without any path,
-    /// and tilts its handles to the slope between its neighbours.
+    /// Moves each point of the curve up or down to the ground as it would be without any path. The
+    /// point's handles are tilted to the slope between its neighbours.
     ///
-    /// With a [member max_grade] it cuts and fills instead, so that the road is nowhere steeper. It
-    /// rounds crests and dips, stays above water, and meets main roads at their height. The course as
-    /// seen from above stays the same, but points that are over 64 m apart may get more between them.
+    /// If [member max_grade] is set, the road cuts into the ground and is banked up above it
+    /// instead, so that it is nowhere steeper than that. It then also rounds crests and dips, stays
+    /// above water, and meets main roads at their height. Its course from above stays the same, but
+    /// points may be added between those that are over 64 m apart.
     #[func(gd_self)]
     fn snap_to_ground(this: Gd<Self>) {
         if let Err(why) = Self::snap(this) {
@@ -30,9 +31,10 @@ impl TerrainPath {
         }
     }
 
-    /// Replaces the curve with a road from the ground at [param from] to the ground at [param to],
-    /// which are global and at most 20 km apart. It keeps [member max_grade], or 0.1 if that is 0, and
-    /// goes around water and holes. Returns false, and changes nothing, if it finds no way.
+    /// Finds a way for a road from [param from] to [param to], and replaces the curve with it. Both
+    /// are global positions, at most 20 km apart. The road is no steeper than [member max_grade],
+    /// or than 0.1 if that is 0, and it goes around water and holes. Returns `false` and changes
+    /// nothing if there is no way.
     ///
     /// ```gdscript
     /// var road := TerrainPath.new()

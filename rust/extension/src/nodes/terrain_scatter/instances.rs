@@ -102,8 +102,9 @@ fn no_copy(id: i64) -> String {
 
 #[godot_api(secondary)]
 impl TerrainScatter {
-    /// The global transform of every copy in a global rectangle of X and Z, however far from the
-    /// viewer, also on a server. One on the rectangle's far edges belongs to the next rectangle.
+    /// Returns the global transform of every copy in a global rectangle of X and Z. It works at any
+    /// distance from the viewer, and on a server. A copy that is exactly on the rectangle's far
+    /// edges belongs to the next rectangle.
     #[func]
     fn get_transforms(&mut self, area: Rect2) -> Array<Transform3D> {
         self.ask("get_transforms", |_, query| {
@@ -127,8 +128,9 @@ impl TerrainScatter {
         })
     }
 
-    /// Like [method get_transforms], with a dictionary for each copy: its `id`, its global `transform`
-    /// and its `source`, the child that it is a copy of. An id is the same on every visit and machine.
+    /// Like [method get_transforms], but returns a dictionary for each copy. It holds the copy's
+    /// `id`, its global `transform` and its `source`, which is the child that it is a copy of. An
+    /// id is the same on every visit and every machine.
     #[func]
     fn get_instances(&mut self, area: Rect2) -> Array<VarDictionary> {
         self.ask("get_instances", |_, query| {
@@ -140,7 +142,8 @@ impl TerrainScatter {
         })
     }
 
-    /// The copy with this id, as in [method get_instances]. It is empty unless that copy stands.
+    /// Returns the copy with this id, as a dictionary like those of [method get_instances]. The
+    /// dictionary is empty if there is no such copy, or if it was removed.
     #[func]
     fn get_instance(&mut self, id: i64) -> VarDictionary {
         self.ask("get_instance", |_, query| {
@@ -152,9 +155,9 @@ impl TerrainScatter {
         })
     }
 
-    /// The copy whose origin or solid surface is nearest to a global position, as in
-    /// [method get_instances]. It is empty if there is none within `max_distance`. Give it the
-    /// position of a physics hit to learn which copy was hit.
+    /// Returns the copy whose origin or collision surface is nearest to a global position, as a
+    /// dictionary like those of [method get_instances]. The dictionary is empty if there is none
+    /// within `max_distance`. Pass the position of a physics hit to learn which copy was hit.
     #[func]
     fn find_instance(&mut self, position: Vector3, max_distance: f64) -> VarDictionary {
         self.ask("find_instance", |this, query| {
@@ -169,10 +172,10 @@ impl TerrainScatter {
         })
     }
 
-    /// The first copy between two global positions, at any distance and with no physics. It has the
-    /// keys of [method get_instances], with the `position` and `normal` of the hit, and is empty on a
-    /// miss. A ray meets a child's collision shapes or, if it has none, its meshes. It passes through
-    /// the ground.
+    /// Returns the first copy on the line between two global positions. It works at any distance
+    /// and needs no physics. The dictionary has the keys of [method get_instances] and the
+    /// `position` and `normal` of the hit, and is empty on a miss. The ray hits a child's collision
+    /// shapes, or its meshes if it has no shape. It passes through the ground.
     #[func]
     fn intersect_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
         self.ask("intersect_ray", |this, query| {
@@ -192,8 +195,9 @@ impl TerrainScatter {
         })
     }
 
-    /// Takes a copy away, and leaves all others as they are. That is one of the terrain's edits, which
-    /// its [SculptLayer] saves, sends and undoes. False if the copy was gone already.
+    /// Removes one copy, as when a tree is felled. No other copy changes. The removal is one of the
+    /// terrain's edits, so its [SculptLayer] can save, send and undo it. Returns `false` if the
+    /// copy had already been removed.
     #[func]
     fn remove_instance(&mut self, id: i64) -> bool {
         self.edit("remove_instance", |_, query| {
@@ -201,7 +205,8 @@ impl TerrainScatter {
         }) > 0
     }
 
-    /// Like [method remove_instance] for many, and far quicker. Gives how many were still there.
+    /// Removes many copies, much faster than [method remove_instance] in a loop. Returns how many
+    /// of them were still there.
     #[func]
     fn remove_instances(&mut self, ids: PackedInt64Array) -> i64 {
         let mut ids = ids.to_vec();
@@ -213,7 +218,7 @@ impl TerrainScatter {
         })
     }
 
-    /// Brings back a copy that was removed. False if it had not been.
+    /// Brings back a copy that was removed. Returns `false` if it had not been removed.
     #[func]
     fn restore_instance(&mut self, id: i64) -> bool {
         self.edit("restore_instance", |_, query| {
@@ -235,8 +240,9 @@ impl TerrainScatter {
         })
     }
 
-    /// Adds a copy of a child at a global transform, whatever the rules say, and gives its id, or -1
-    /// after an error. It rides with the ground, and is one of the terrain's edits.
+    /// Adds a copy of the child `source` at a global transform, whatever the rules say. Returns its
+    /// id, or -1 after an error. The copy moves up and down with the ground, and is saved with the
+    /// terrain's edits.
     #[func]
     fn add_instance(&mut self, source: Gd<Node3D>, transform: Transform3D) -> i64 {
         let id = self.edit("add_instance", |this, query| {
@@ -256,7 +262,8 @@ impl TerrainScatter {
         id.unwrap_or(NO_ID)
     }
 
-    /// The node that a copy is while it is within [member live_radius], or else null.
+    /// Returns the node that stands for a copy while that is within [member live_radius], and
+    /// otherwise `null`.
     #[func]
     fn get_instance_node(&self, id: i64) -> Option<Gd<Node3D>> {
         self.live.as_ref()?.spawned.node(id)

@@ -47,12 +47,15 @@ const MAX_QUERY: f64 = 2e6;
 const DELETED_LAYER: &str =
     "ground_layer names a layer that was deleted, so nothing grows. Set it again.";
 
-/// Covers endless ground with copies of its children: grass, rocks, trees, or any 3D scene.
+/// Covers the endless ground with copies of its children: grass, rocks, trees or any 3D scene.
 ///
-/// Add it below a [ClipmapTerrain] and give it a child. The child itself is not drawn. Where each
-/// copy stands depends only on the settings and the ground, so it is the same on every visit and
-/// every machine, and the scene saves none of them. Far copies become impostors, and a forest goes
-/// on as canopy. Each copy has an id, by which it can be removed.
+/// Add it as a child of a [ClipmapTerrain], and give it a child to copy. That child is not drawn
+/// itself. Where each copy stands depends only on the settings and the ground, so it is the same on
+/// every visit and every machine, and the scene saves no copies. Each copy has an id, by which you
+/// can remove it.
+///
+/// Far copies are drawn as impostors, which are flat cards with a picture of the child. Still
+/// farther away a forest is drawn as canopy, which is part of the ground's shading.
 ///
 /// ```gdscript
 /// var meadow := TerrainScatter.new()
@@ -63,10 +66,11 @@ const DELETED_LAYER: &str =
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainScatter {
-    /// The ground to grow on. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain to grow on. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one among its siblings.
     #[export]
     terrain: TerrainRef,
-    /// Plants to a square metre, where no rule thins them.
+    /// The number of copies for each square metre, before the rules thin them out.
     #[export(range = (0.0, 50.0, 0.0001, or_greater, exp, suffix = "/m²"))]
     #[init(val = 0.5)]
     density: f64,
@@ -74,19 +78,22 @@ pub struct TerrainScatter {
     #[export(range = (1.0, 2000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 100.0)]
     radius: f64,
-    /// Chooses the places. Give each scatter on a terrain its own.
+    /// Change this number to put the copies in other places. Give each scatter on a terrain a
+    /// different seed.
     #[export]
     seed: i64,
-    /// How often each child with a mesh is chosen, in their order. A child with no entry has 1.
+    /// How often each child is chosen compared with the others, in the order of the children that
+    /// have a mesh. A child with no entry has a weight of 1.
     #[export]
     weights: PackedFloat32Array,
-    /// Copies within this distance of a viewer are real instances of their child, with its scripts.
-    /// One that frees itself counts as removed. Ferns never are, and nothing is in the editor.
+    /// Copies within this distance of a viewer become real nodes: duplicates of their child, with
+    /// its scripts. If such a node frees itself, its copy counts as removed. Ferns never become
+    /// nodes, and nothing does in the editor.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
     live_radius: f64,
-    /// The name under which the terrain's edits store the copies that are added to this scatter. The
-    /// first [method add_instance] sets it to the node's path from its terrain. If you rename a scatter
-    /// that saved games have added to, set this to its old path.
+    /// The name under which the terrain's edits store the copies that you add to this scatter. The
+    /// first call of [method add_instance] sets it to this node's path from its terrain. If saved
+    /// games have added copies to a scatter and you rename it, set this to its old path.
     #[export]
     edit_name: GString,
 
@@ -98,22 +105,25 @@ pub struct TerrainScatter {
     #[export(range = (0.0, 90.0, 0.1, degrees))]
     #[init(val = 90.0)]
     max_slope: f64,
-    /// Nothing grows lower. It is measured from the terrain node.
+    /// Nothing grows below this height, which is measured from the terrain node.
     #[export(range = (-1000.0, 1000.0, 0.1, or_greater, or_less, suffix = "m"))]
     #[init(val = -100000.0)]
     min_height: f64,
-    /// Nothing grows higher. It is measured from the terrain node.
+    /// Nothing grows above this height, which is measured from the terrain node.
     #[export(range = (-1000.0, 1000.0, 0.1, or_greater, or_less, suffix = "m"))]
     #[init(val = 100000.0)]
     max_height: f64,
-    /// The share of plants that grow: a [TerrainMask], or a height layer, whose height is clamped to 0..1.
+    /// Limits where copies grow. Its value, from 0 to 1, is the fraction of copies that are kept.
+    /// It is a [TerrainMask], or a height layer whose height is clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = crate::resources::layers::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
-    /// Plants grow only as far as this entry of [member ClipmapTerrain.ground_layers] shows, by its
-    /// rules, the splat map or paint. At -1 they grow on every layer. It follows its layer when that
-    /// is moved. While that is deleted it reads -1, and nothing grows until it is set again. Below a
-    /// [TerrainBiome] it follows no layer, and counts the biome's own if that has any.
+    /// Limits the copies to the places where this entry of [member ClipmapTerrain.ground_layers]
+    /// shows, whether by its rules, the splat map or paint. At -1 they grow on every layer.
+    ///
+    /// The index follows its layer when the list is reordered. If that layer is deleted, this reads
+    /// -1 and nothing grows until you set it again. Inside a [TerrainBiome] the index never changes
+    /// by itself, and it refers to the biome's ground layers if the biome has any.
     #[export(range = (-1.0, 31.0, 1.0))]
     #[var(get, set)]
     ground_layer: PhantomVar<i64>,
@@ -121,23 +131,24 @@ pub struct TerrainScatter {
     #[export]
     #[init(val = true)]
     avoid_water: bool,
-    /// Applies the rules to the ground as brushes have shaped it, as is always done for ferns. While
-    /// it is off, digging never adds or deletes a copy: they ride up and down with the ground.
+    /// Applies the rules to the sculpted ground, so that digging can add and remove copies. Ferns
+    /// always work this way. If it is off, the rules ignore sculpting and copies only move up and
+    /// down with the ground.
     #[export]
     replant_after_sculpting: bool,
-    /// Gathers plants in patches. At 1 the ground between them, over half of it, is bare.
+    /// Gathers the copies in patches. At 1, over half of the ground lies bare between them.
     #[export(range = (0.0, 1.0, 0.01))]
     clumping: f64,
     /// About how wide a patch is.
     #[export(range = (0.5, 500.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 12.0)]
     clump_size: f64,
-    /// Nothing grows above or below these nodes: their collision shapes or, if they have none, their
-    /// meshes. Naming another [TerrainScatter] keeps plants out of everything that it places.
+    /// Nothing grows above or below these nodes. Each counts by its collision shapes, or by its
+    /// meshes if it has no shape. List another [TerrainScatter] to keep clear of all its copies.
     #[export]
     #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
     exclusions: ObjectList,
-    /// More room around each of [member exclusions].
+    /// Extra distance to keep clear around each of [member exclusions].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     exclusion_margin: f64,
 
@@ -150,75 +161,85 @@ pub struct TerrainScatter {
     #[export(range = (0.01, 5.0, 0.01, or_greater))]
     #[init(val = 1.2)]
     max_scale: f64,
-    /// From upright at 0, for trees, to square on the ground at 1, for rocks.
+    /// How much copies lean with the slope. At 0 they stand upright, as trees do. At 1 they are
+    /// perpendicular to the ground, which suits rocks.
     #[export(range = (0.0, 1.0, 0.01))]
     align_to_normal: f64,
-    /// Turns each copy its own way.
+    /// Turns each copy by a random angle around its vertical axis.
     #[export]
     #[init(val = true)]
     random_yaw: bool,
-    /// Lifts each copy, times its scale. Below 0 it sinks roots and rocks into a slope.
+    /// Moves each copy up by this distance, multiplied by the copy's scale. A negative value sinks
+    /// roots and rocks into a slope.
     #[export(range = (-5.0, 5.0, 0.01, or_greater, or_less, suffix = "m"))]
     height_offset: f64,
-    /// Each copy's colour is multiplied by one from a random place in this gradient.
+    /// Each copy's colour is multiplied by a random colour from this gradient.
     #[export]
     tints: Option<Gd<Gradient>>,
 
     #[export_group(name = "Drawing")]
-    /// Plants are drawn around this node. Without one they follow the camera that draws them, or
-    /// in split screen each of those cameras.
+    /// The node around which copies are drawn. If it is empty, they follow the camera that draws
+    /// them, or every player's camera in split screen.
     #[export]
     target: NodeRef<Node3D>,
-    /// More nodes to draw plants around, up to four in all, and any number for [member live_radius].
+    /// More nodes to draw copies around. Copies are drawn around four viewers at most, but
+    /// [member live_radius] applies to any number.
     #[export]
     #[var(hint = TYPE_STRING, hint_string = "24/34:Node3D")]
     extra_targets: ObjectList,
-    /// The share of [member radius] within which every plant is drawn.
+    /// The fraction of [member radius] within which every copy is drawn. Beyond it they thin out.
     #[export(range = (0.0, 0.5, 0.01))]
     #[init(val = 0.25)]
     full_density_range: f64,
-    /// The share of plants left at 0.7 of [member radius], where the last ones start to fade.
+    /// The fraction of copies that are still drawn at 0.7 of [member radius], where the last ones
+    /// start to fade.
     #[export(range = (0.01, 1.0, 0.01))]
     #[init(val = 0.25)]
     far_density: f64,
-    /// Meshes cast shadows up to this far from the viewer. At 0 no impostor does either.
+    /// Meshes cast shadows up to this far from the viewer. At 0 the scatter casts no shadows, not
+    /// even from impostors.
     #[export(range = (0.0, 500.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 30.0)]
     shadow_distance: f64,
-    /// The height over which meshes fade into the ground, as below a [TerrainBlend]. 0 turns it off.
+    /// The height over which meshes fade into the ground, as they do with a [TerrainBlend]. At 0
+    /// they do not.
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
     blend_size: f64,
-    /// If more plants than this could be drawn at once, [member radius] is cut, with a warning.
+    /// The most copies that may be drawn at once. If there could be more, [member radius] is
+    /// reduced, with a warning.
     #[export(range = (1000.0, 8000000.0, 1.0, exp))]
     #[init(val = 1000000)]
     max_instances: i64,
 
     #[export_group(name = "Far copies")]
-    /// Draws far copies as cards, with pictures of their child that are taken in the background.
+    /// Draws far copies as impostors: flat cards with pictures of their child, which are taken in
+    /// the background.
     #[export]
     #[init(val = true)]
     impostors_enabled: bool,
-    /// Where copies become impostors. At 0 that is four times their size, and those of under about
-    /// 100 triangles stay meshes.
+    /// The distance at which copies become impostors. At 0 it is chosen from their size, and
+    /// children with fewer than about 100 triangles stay meshes.
     #[export(range = (0.0, 1000.0, 0.1, or_greater, suffix = "m"))]
     impostor_distance: f64,
-    /// Impostors cast shadows up to this far from the viewer, if the sun's reach so far.
+    /// Impostors cast shadows up to this far from the viewer, provided that the sun's shadows reach
+    /// as far.
     #[export(range = (0.0, 2000.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = 300.0)]
     impostor_shadow_distance: f64,
-    /// Where a forest's copies thin out or end, it goes on in the ground's shading.
+    /// Draws a forest as part of the ground's shading where its copies thin out or end, so that it
+    /// reaches the horizon.
     #[export]
     #[init(val = true)]
     canopy_enabled: bool,
-    /// Where a forest's copies start to give way to canopy, which bounds their cost at any
-    /// [member radius]. At 0 that is beyond the nearest 6,000.
+    /// The distance at which a forest's copies start to give way to canopy. This limits their cost
+    /// however large [member radius] is. At 0 it starts beyond the nearest 6,000 copies.
     #[export(range = (0.0, 4000.0, 0.1, or_greater, suffix = "m"))]
     canopy_distance: f64,
 
     #[export_group(name = "Collision")]
-    /// Makes the copies near moving bodies solid, with the [CollisionShape3D] nodes below each
-    /// child, or else with a tree's trunk and the convex hull of each other mesh. Navigation goes
-    /// around them.
+    /// Makes the copies near moving bodies solid. They use the [CollisionShape3D] nodes inside
+    /// their child. If it has none, a [ProceduralTree] uses its trunk and any other mesh its convex
+    /// hull. Navigation meshes go around solid copies.
     #[export]
     collision_enabled: bool,
     /// How far copies are solid around each body, beyond the body's own size.
@@ -230,7 +251,7 @@ pub struct TerrainScatter {
     #[init(val = 1)]
     collision_layer: u32,
 
-    /// Which layer [member ground_layer] means. Not for scripts.
+    /// Identifies the layer that [member ground_layer] refers to. Not for scripts.
     #[var(get = stored_label, set = restore_label, usage_flags = [STORAGE, INTERNAL])]
     _label: PhantomVar<PackedInt64Array>,
 
@@ -297,12 +318,13 @@ impl INode3D for TerrainScatter {
 
 #[godot_api]
 impl TerrainScatter {
-    /// A copy has come within [member live_radius], and `node` is now in the tree in its place.
+    /// Emitted when a copy has come within [member live_radius], and `node` has been added to the
+    /// tree in its place.
     #[signal]
     fn instance_spawned(id: i64, node: Gd<Node3D>);
 
-    /// A copy has left [member live_radius] or was removed, and `node` is about to be freed. Keep
-    /// its state by `id`.
+    /// Emitted just before `node` is freed, because its copy has left [member live_radius] or was
+    /// removed. Store any state that you need under `id`.
     #[signal]
     fn instance_despawning(id: i64, node: Gd<Node3D>);
 
@@ -329,7 +351,7 @@ impl TerrainScatter {
         self.layer.restore(&stored);
     }
 
-    /// Whether everything in range is drawn, from the current settings and ground.
+    /// Returns `true` if all copies in range are drawn with the current settings and ground.
     #[func]
     fn is_settled(&mut self) -> bool {
         if self.base().is_inside_tree()
@@ -343,7 +365,8 @@ impl TerrainScatter {
         (self.live.as_ref()).is_some_and(|it| it.is_settled() && has_pictures(it))
     }
 
-    /// How many copies are handed to the renderer, in every direction. It is 0 on a server.
+    /// Returns the number of copies that the renderer has, including those behind the camera. It is
+    /// 0 on a server.
     #[func]
     fn get_instance_count(&self) -> i64 {
         self.live.as_ref().map_or(0, frame::Live::instance_count) as i64

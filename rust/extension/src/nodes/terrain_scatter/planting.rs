@@ -30,11 +30,13 @@ impl Query {
 
 #[godot_api(secondary)]
 impl TerrainScatter {
-    /// Adds copies around a global position, `spacing` metres from one another and from those that
-    /// stand, and gives how many. They are copies of `source`, or of any child by [member weights],
-    /// with this scatter's pose. They keep out of water, paths and [member exclusions] as others do,
-    /// but no other rule applies, so a [member density] of 0 gives a scatter that is planted by hand.
-    /// `strength` is the share that is planted, fully within half of `radius` and less beyond.
+    /// Adds copies around a global position, and returns how many. They keep `spacing` metres from
+    /// one another and from existing copies. They are copies of the child `source`, or of children
+    /// chosen by [member weights], with this scatter's random scale and rotation. `strength` is the
+    /// fraction that is planted within half of `radius`, and it fades out beyond that.
+    ///
+    /// The new copies keep out of water, paths and [member exclusions] as others do, but no other
+    /// rule applies. Set [member density] to 0 for a scatter that has only what you plant.
     #[func]
     fn plant(
         &mut self,
@@ -55,9 +57,9 @@ impl TerrainScatter {
         })
     }
 
-    /// Takes away the copies around a global position, or only those of `source`, and gives how many.
-    /// `strength` is the share that goes. [method restore_instance] brings back one that had grown
-    /// there, but one that had been added is gone for good.
+    /// Removes the copies around a global position, or only those of the child `source`, and
+    /// returns how many. `strength` is the fraction that is removed. [method restore_instance] can
+    /// bring back a copy that the rules had placed, but not one that had been added.
     #[func]
     fn erase(
         &mut self,
@@ -76,8 +78,9 @@ impl TerrainScatter {
         })
     }
 
-    /// Like [method add_instance], but stands the copy on the ground above or below a global position,
-    /// with this scatter's pose. Without a `source` it is a copy of any child, by [member weights].
+    /// Like [method add_instance], but stands the copy on the ground above or below a global
+    /// position, with this scatter's random scale and rotation. Without a `source`, a child is
+    /// chosen by [member weights].
     #[func]
     fn place(
         &mut self,

@@ -19,12 +19,12 @@ use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shapin
 use crate::state::terrain::Terrain;
 use crate::state::terrain_link::TerrainRef;
 
-/// Presses a [HeightMap] into a terrain, or with no map makes a level pad at its own height. Move,
-/// turn and scale it like any node.
+/// Presses a [HeightMap] into a terrain, such as a mountain or a crater. With no map it makes a
+/// level pad at its own height, for a building. Move, rotate and scale it like any node.
 ///
-/// It is never written into the [HeightField], so moving or deleting it restores the ground. A map
-/// lies on top of the field's maps and noise, and under brush edits, pads and paths. A pad levels
-/// the brush edits that were there before it, and shows those that are made on it.
+/// The stamp is never written into the [HeightField], so moving or deleting it restores the ground.
+/// A stamp with a map is applied after the field's layers, and before brush edits, pads and paths.
+/// A pad flattens the brush edits that were there before it, and you can still sculpt on top of it.
 ///
 /// ```gdscript
 /// var volcano := TerrainStamp.new()
@@ -36,26 +36,29 @@ use crate::state::terrain_link::TerrainRef;
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainStamp {
-    /// The terrain to shape. Without one it is the nearest ancestor, or else the nearest that is a
-    /// sibling of this node or of an ancestor.
+    /// The terrain to shape. If it is empty, the nearest [ClipmapTerrain] among this node's
+    /// ancestors is used, or else one that is a sibling of this node or of an ancestor.
     #[export]
     #[var(set)]
     terrain: TerrainRef,
-    /// The relief. Its columns run along this node's X and its rows along Z. A texture may be given
-    /// too, as for [member HeightMapLayer.height_map]. Without one the stamp is a level pad.
+    /// The shape to press into the ground. Its columns run along this node's X axis and its rows
+    /// along Z. You can also assign a texture, as for [member HeightMapLayer.height_map]. If it is
+    /// empty, the stamp is a level pad.
     #[export]
     #[var(set, hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
     height_map: Option<Gd<HeightMap>>,
-    /// Its outline, seen from above.
+    /// The outline of the stamp, seen from above.
     #[export(enum = (Square, Round))]
     #[var(set)]
     shape: i32,
-    /// Its extent in X and Z with the soft edge, centred on this node, before the node's scale.
+    /// The size of the stamp in X and Z, including its soft edge. It is centred on this node and
+    /// multiplied by the node's scale.
     #[export]
     #[var(set, hint = LINK, hint_string = "suffix:m")]
     #[init(val = Vector2::splat(100.0))]
     size: Vector2,
-    /// Metres for a map value of 1, before the node's scale in Y. Below zero it digs.
+    /// The height in metres of a map value of 1. It is multiplied by the node's scale in Y. A
+    /// negative value digs.
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less))]
     #[var(set)]
     #[init(val = 30.0)]
@@ -64,8 +67,9 @@ pub struct TerrainStamp {
     #[export(range = (-500.0, 500.0, 0.001, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     height_offset: f64,
-    /// Takes the map's lowest value as 0 and its highest as 1, so that it stands on the ground and is
-    /// [member height_scale] tall. It turns on for a map in metres, unless a script sets that scale.
+    /// Treats the map's lowest value as 0 and its highest as 1, so that the stamp starts at the
+    /// ground and is [member height_scale] tall. It turns on by itself for a map whose values are
+    /// in metres, unless a script sets [member height_scale].
     #[export]
     #[var(get, set)]
     normalize_map: PhantomVar<bool>,
@@ -76,24 +80,26 @@ pub struct TerrainStamp {
     #[var(set)]
     #[init(val = true)]
     enabled: bool,
-    /// How the map meets the ground. For Min, Max and Replace its heights count from this node's
-    /// own. Add and Multiply ignore the node's height. A pad only cuts with Min, only fills with
-    /// Max, and otherwise replaces.
+    /// How the map is combined with the ground. For Min, Max and Replace, its heights are measured
+    /// from this node's height. Add and Multiply ignore the node's height. A pad only lowers the
+    /// ground with Min and only raises it with Max, and does both in the other modes.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     #[var(set)]
     blend_mode: i32,
-    /// The part of the way from the map's edge to its centre over which it fades in.
+    /// The width of the fade at the edge, as a fraction of the distance from the edge to the
+    /// centre.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     #[init(val = 0.3)]
     edge_softness: f64,
-    /// Where stamps overlap, one with a higher priority is applied later. Among equals, the higher
-    /// node is. Pads come after all stamps that have a map.
+    /// Where stamps overlap, the one with the higher priority is applied later. With equal
+    /// priorities, the node with the higher position is applied later. Pads are applied after all
+    /// stamps that have a map.
     #[export]
     #[var(set)]
     priority: i64,
 
-    /// What the edits on a pad know it by. Not for scripts.
+    /// Identifies a pad to the brush edits that were made on it. Not for scripts.
     #[var(get = stored_names, set = restore_names, usage_flags = [STORAGE, INTERNAL])]
     _names: PhantomVar<PackedInt64Array>,
 
@@ -135,10 +141,10 @@ impl INode3D for TerrainStamp {
 
 #[godot_api]
 impl TerrainStamp {
-    /// It fills its [member size].
+    /// The stamp fills the whole rectangle of its [member size].
     #[constant]
     const SHAPE_SQUARE: i32 = 0;
-    /// It fills the circle or the ellipse within its [member size].
+    /// The stamp fills the circle or the ellipse that fits into its [member size].
     #[constant]
     const SHAPE_ROUND: i32 = 1;
 

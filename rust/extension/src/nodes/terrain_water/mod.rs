@@ -42,24 +42,25 @@ static TERRAINS: Directory<RwLock<Weak<TerrainState>>> = Directory::new();
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct TerrainWater {
-    /// The terrain whose water this is. Without one it is the nearest ancestor, or else sibling.
+    /// The terrain whose water is drawn. If it is empty, the nearest [ClipmapTerrain] among this
+    /// node's ancestors is used, or else one among its siblings.
     #[export]
     terrain: TerrainRef,
-    /// Lets each [RigidBody3D] float and drift. One sinks if its mass is over 1,000 kg for each cubic
-    /// metre of its shapes.
+    /// Makes every [RigidBody3D] float and drift with the current. A body sinks if its mass is over
+    /// 1,000 kg for each cubic metre of its collision shapes.
     #[export]
     buoyancy: bool,
 
     #[export_group(name = "Look")]
-    /// The colour that shallows give their bed.
+    /// The colour with which shallow water tints the ground under it.
     #[export(color_no_alpha)]
     #[init(val = Color::from_rgb(0.2, 0.42, 0.38))]
     shallow_color: Color,
-    /// The colour where the bed no longer shows.
+    /// The colour of water that is too deep to see the ground through.
     #[export(color_no_alpha)]
     #[init(val = Color::from_rgb(0.04, 0.17, 0.23))]
     deep_color: Color,
-    /// The depth at which the bed is almost lost from sight.
+    /// The depth at which the ground under the water can hardly be seen any more.
     #[export(range = (0.1, 50.0, 0.01, or_greater, exp, suffix = "m"))]
     #[init(val = 4.0)]
     clarity: f64,
@@ -119,7 +120,7 @@ impl INode3D for TerrainWater {
 
 #[godot_api]
 impl TerrainWater {
-    /// The global height of the water at a global position, whose own height is ignored, or `NAN`
+    /// Returns the global height of the water's surface above or below a global position, or `NAN`
     /// on dry land. Any thread may call it.
     #[func(gd_self)]
     fn get_surface_height(this: Gd<Self>, position: Vector3) -> f32 {
@@ -127,14 +128,14 @@ impl TerrainWater {
             .map_or(f32::NAN, |(ground, it)| ground.world_height(it.level))
     }
 
-    /// The metres of water above the ground at a global position, or 0 on dry land.
+    /// Returns the depth of the water in metres above or below a global position, or 0 on dry land.
     #[func(gd_self)]
     fn get_depth(this: Gd<Self>, position: Vector3) -> f32 {
         Self::water_at(this, position).map_or(0.0, |(_, it)| it.depth)
     }
 
-    /// The water's level velocity at a global position, in metres a second. It is zero on dry land,
-    /// in lakes and in the sea.
+    /// Returns the horizontal velocity of the water at a global position, in metres a second. It is
+    /// zero on dry land, in lakes and in the sea.
     #[func(gd_self)]
     fn get_flow(this: Gd<Self>, position: Vector3) -> Vector3 {
         Self::water_at(this, position).map_or(Vector3::ZERO, |(_, it)| {
@@ -142,7 +143,7 @@ impl TerrainWater {
         })
     }
 
-    /// Whether all water in view is drawn, from the current settings.
+    /// Returns `true` if all the water in view is drawn with the current settings.
     #[func]
     fn is_settled(&mut self) -> bool {
         self.advance();

@@ -18,10 +18,11 @@ pub use texture_set::{MAP_NAMES, Packing, TextureSet, is_overdue};
 /// The default limits of height, which no real ground passes.
 pub const ANY_HEIGHT: f64 = 100_000.0;
 
-/// One kind of ground, such as grass or rock: how it looks and where it lies.
+/// One material of the ground, such as grass or rock: how it looks and where it shows.
 ///
-/// Assign textures as you downloaded them, in any size and compression. A layer lies on top of those
-/// before it wherever its slopes and heights allow, and the first layer shows where none does.
+/// Assign textures as you downloaded them, in any size and compression. A layer covers the layers
+/// before it wherever the ground is within its limits of slope and height. The first layer shows
+/// wherever no other does.
 ///
 /// ```gdscript
 /// var cliffs := GroundLayer.new()
@@ -33,7 +34,7 @@ pub const ANY_HEIGHT: f64 = 100_000.0;
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct GroundLayer {
-    /// Generated textures, which stand in for each texture that is not set.
+    /// A set of generated textures. They are used for each texture property that you leave empty.
     #[export(enum = (None, Grass, Rock, Sand, Snow, Dirt, ForestFloor, Gravel, Scree, Mud, Sandstone))]
     built_in: Tracked<i32>,
     /// Multiplies the texture. Without any texture it is the layer's colour.
@@ -69,7 +70,7 @@ pub struct GroundLayer {
     /// The ambient occlusion map. Red is read, so an ORM or ARM texture works too.
     #[export]
     ao_texture: Tracked<Option<Gd<Texture2D>>>,
-    /// The height or displacement map. At a border, the higher layer shows.
+    /// The height or displacement map. Where two layers meet, the one whose map is higher shows.
     #[export]
     height_texture: Tracked<Option<Gd<Texture2D>>>,
     /// Shifts the textures from patch to patch and enlarges them far away, so that no repeat shows.
@@ -81,21 +82,23 @@ pub struct GroundLayer {
     #[export(range = (0.0, 2.0, 0.01))]
     #[init(val = Tracked::new(0.5))]
     color_variation: Tracked<f64>,
-    /// How strongly beds of rock show in the textures. They can be seen from kilometres away.
+    /// How strongly bands of rock show in the textures. They can be seen from kilometres away.
     #[export(range = (0.0, 2.0, 0.01))]
     strata: Tracked<f64>,
-    /// How steeply those beds dip toward +X. It is rounded to steps of about 7°.
+    /// How steeply the bands of [member strata] slope down toward +X. It is rounded to steps of
+    /// about 7°.
     #[export(range = (-60.0, 60.0, 1.0, degrees))]
     strata_dip: Tracked<f64>,
 
     #[export_group(name = "Placement")]
-    /// Whether slope, height and mask place this layer. Turn it off for one that is only painted or splatted.
+    /// Places this layer by its slope, height and mask settings. Turn it off for a layer that only
+    /// paint or the splat map should place.
     #[export]
     #[var(set)]
     #[init(val = Tracked::new(true))]
     automatic: Tracked<bool>,
-    /// Places it as the built-in sand, snow or dirt is placed, which follow the land as that changes.
-    /// The limits and the mask below then do not count.
+    /// Places the layer where the built-in sand, snow or dirt would be, which adapts when the land
+    /// changes. The slope and height limits and the mask are then ignored.
     #[export(enum = (None, Shore, Snow, Beds))]
     #[var(set)]
     zone: Tracked<i32>,
@@ -122,9 +125,9 @@ pub struct GroundLayer {
     #[export(range = (0.1, 200.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Tracked::new(4.0))]
     height_blend: Tracked<f64>,
-    /// Narrows where slope and height place this layer: a [TerrainMask], or a height layer, whose
-    /// height is clamped to 0..1. It does not act on paint or the splat map, nor on the first layer,
-    /// which shows wherever no other does.
+    /// Further limits where the slope and height settings place this layer. It is a [TerrainMask],
+    /// or a height layer whose height is clamped to 0..1. It does not affect paint or the splat
+    /// map. It has no effect on the first layer, which shows wherever no other does.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
@@ -133,7 +136,7 @@ pub struct GroundLayer {
     #[export(enum = (None, Red, Green, Blue, Alpha))]
     splat_channel: Tracked<i32>,
 
-    /// What paint, paths and scatters know it by. Not for scripts.
+    /// Identifies this layer to paint, paths and scatters. Not for scripts.
     #[var(get = stored_id, set = restore_id, usage_flags = [STORAGE, INTERNAL])]
     _id: PhantomVar<i64>,
 
@@ -208,13 +211,13 @@ impl GroundLayer {
     #[constant]
     const SPLAT_ALPHA: i32 = 4;
 
-    /// Its own limits and mask place it.
+    /// The layer is placed by its own limits and mask.
     #[constant]
     const ZONE_NONE: i32 = 0;
-    /// The beach, or without a sea the lowest land that is not eroded.
+    /// The beach. If there is no sea, it is the lowest land, unless the land is eroded.
     #[constant]
     const ZONE_SHORE: i32 = 1;
-    /// The highest land, where the land spans more than 300 m.
+    /// The highest land, provided that the heights span more than 300 m.
     #[constant]
     const ZONE_SNOW: i32 = 2;
     /// The beds of rivers and lakes.

@@ -44,8 +44,9 @@ static FIELDS: Directory<FieldState> = Directory::new();
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct HeightField {
-    /// The layers, applied first to last over flat ground at height 0. A [SculptLayer] lies on top
-    /// of all the others.
+    /// The layers that make up the heights. The ground starts flat at height 0, and they are
+    /// applied from first to last. A [SculptLayer] always lies on top of the others, wherever it is
+    /// in the list.
     #[export]
     #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{},SculptLayer", layers::LAYER_CLASSES))]
     layers: ObjectList,
@@ -53,16 +54,18 @@ pub struct HeightField {
     #[export(range = (0.05, 16.0, 0.001, or_greater, suffix = "m"))]
     #[init(val = Shared::new(1.0))]
     cell_size: Shared<f64>,
-    /// All ground below this height lies under the sea, which a [TerrainWater] draws. At -100,000 there
-    /// is none.
+    /// The height of the sea. All ground below it is under water, which a [TerrainWater] draws. The
+    /// default of -100,000 means that there is no sea.
     #[export(range = (-500.0, 2000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[init(val = Shared::new(state::NO_SEA))]
     sea_level: Shared<f64>,
 
-    /// Keeps a place in the file for the first edits, so that those of two branches merge. Not for scripts.
+    /// An empty [SculptLayer] that reserves lines in the file, so that Git can merge the first
+    /// edits of two branches. Not for scripts.
     #[var(get = stored_spare, set = restore_spare, usage_flags = [STORAGE, INTERNAL])]
     _spare_layer: PhantomVar<Option<Gd<Resource>>>,
-    /// Never saved, as it is always false, but set on every duplicate. Not for scripts.
+    /// Tells a duplicate of this field to take its own copy of the edits. It is never saved. Not
+    /// for scripts.
     #[var(get = before_duplicating, set = after_duplicating, usage_flags = [STORAGE, INTERNAL])]
     _duplicated: PhantomVar<bool>,
 
@@ -134,15 +137,16 @@ impl HeightField {
         self.state().sculpt_layers();
     }
 
-    /// The height of the ground at `xz`, in the field's own space. Any thread may call it.
+    /// Returns the height of the ground at `xz`, in the field's own space. Any thread may call it.
     #[func(gd_self)]
     fn get_height(this: Gd<Self>, xz: Vector2) -> f32 {
         Self::state_of(&this).snapshot().height(precise_xz(xz))
     }
 
-    /// Heights as an image in [constant Image.FORMAT_RF], made on all cores. Pixel x, y holds the
-    /// height at `origin + Vector2(x, y) * step`. A side has at most 16,384 pixels. It knows nothing of
-    /// stamps and paths, which [method ClipmapTerrain.bake_image] includes.
+    /// Returns the heights as an image in [constant Image.FORMAT_RF], using all cores. The pixel at
+    /// x, y holds the height at `origin + Vector2(x, y) * step`. Each side can have up to 16,384
+    /// pixels. Stamps and paths are left out. Use [method ClipmapTerrain.bake_image] to include
+    /// them.
     #[func(gd_self)]
     fn bake_image(this: Gd<Self>, origin: Vector2, size: Vector2i, step: f64) -> Option<Gd<Image>> {
         let area = BakeArea::checked("HeightField.bake_image", precise_xz(origin), size, step)?;

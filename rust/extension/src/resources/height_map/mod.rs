@@ -27,12 +27,13 @@ static HEIGHTS: Directory<Shared<Option<Heights>>> = Directory::new();
 
 /// A grid of heights at full precision, from a file or an image.
 ///
-/// Godot's own loaders cut a 16-bit PNG to 8 bits and may compress an EXR, which makes terraces.
-/// A height map keeps every level, also on a dedicated server. Give it to a [HeightMapLayer] to
-/// shape the ground.
+/// Godot's own loaders reduce a 16-bit PNG to 8 bits and may compress an EXR, which shows as
+/// terraces. A height map keeps every level, also on a dedicated server. Give it to a
+/// [HeightMapLayer] to shape the ground.
 ///
-/// A texture that is given to a layer or a [TerrainStamp] becomes a map that follows the texture's
-/// file. Scenes save only which file that is, and exports include it.
+/// If you assign a texture to such a layer or to a [TerrainStamp], it becomes a height map that is
+/// linked to the texture's file and follows changes to it. Scenes then save only the link, and
+/// exports include the file.
 ///
 /// ```gdscript
 /// var layer := HeightMapLayer.new()
@@ -43,16 +44,17 @@ static HEIGHTS: Directory<Shared<Option<Heights>>> = Directory::new();
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct HeightMap {
-    /// A height file that the map follows, in place of storing its samples. This is how an archive
-    /// such as `N44W072.hgt.zip` gets into a scene, as Godot imports none. A file that cannot be
-    /// read logs an error and changes nothing. Clearing it brings back what the map held before.
+    /// A height file that the map is linked to. The map reads that file instead of storing its own
+    /// samples. Use this for an archive such as `N44W072.hgt.zip`, which Godot does not import. If
+    /// the file cannot be read, an error is logged and nothing changes. Clearing this brings back
+    /// what the map held before.
     #[var(
         get, set, usage_flags = [EDITOR], hint = FILE, hint_string = &files::dialog_filter()
     )]
     file: PhantomVar<GString>,
 
-    /// Metres from one column to the next (x) and from one row to the next (y). Georeferenced files
-    /// give their own; for others it is 1.
+    /// The distance in metres from one column to the next (x) and from one row to the next (y). It
+    /// is read from georeferenced files, and is 1 for others.
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:m")]
     #[init(val = Vector2::ONE)]
@@ -154,9 +156,10 @@ impl HeightMap {
         Self::reported(source, loaded.map(|loaded| Self::create(source, loaded)))
     }
 
-    /// Writes the map for other tools, as its extension says: a 16-bit `.png`, `.r16` or `.raw`, or
-    /// a float `.exr` or `.r32`. Floats keep every value. 16-bit files hold 0 to 1, so a map with
-    /// values outside that is stretched until [method get_range] fills it.
+    /// Writes the map to a file for other tools. The extension chooses the format: `.png`, `.r16`
+    /// and `.raw` have 16 bits, and `.exr` and `.r32` have floats, which keep every value. A 16-bit
+    /// file holds values from 0 to 1, so a map with other values is scaled until its
+    /// [method get_range] fills that range.
     #[func]
     fn save_to_file(&self, path: GString) -> godot::global::Error {
         let saved = match self.raster() {
@@ -173,7 +176,7 @@ impl HeightMap {
         }
     }
 
-    /// The number of columns and rows. It is zero for an empty map.
+    /// Returns the number of columns (x) and rows (y). Both are zero for an empty map.
     #[func]
     fn get_size(&self) -> Vector2i {
         self.raster().map_or(Vector2i::ZERO, |raster| {
@@ -181,7 +184,8 @@ impl HeightMap {
         })
     }
 
-    /// The value in column `x` and row `y`. Outside the map it logs an error and returns `NAN`.
+    /// Returns the value in column `x` and row `y`. Outside the map it logs an error and returns
+    /// `NAN`.
     #[func]
     fn get_value(&self, x: i64, y: i64) -> f32 {
         if let Content::Samples(raster) = &self.content
@@ -198,7 +202,7 @@ impl HeightMap {
         f32::NAN
     }
 
-    /// The lowest value (x) and the highest (y).
+    /// Returns the lowest value (x) and the highest value (y) in the map.
     #[func]
     fn get_range(&self) -> Vector2 {
         let (low, high) = self.raster().map_or((0.0, 0.0), |raster| raster.range());

@@ -8,12 +8,12 @@ use crate::binding::connection::Connection;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{Shared, Tracked};
 
-/// A layer of a [HeightField] that sends the height below it through a [Curve], for terraces,
-/// plateaus and beaches.
+/// A layer of a [HeightField] that reshapes the heights of the layers before it with a [Curve], for
+/// terraces, plateaus and beaches.
 ///
-/// The curve runs from [member min_height] at its left to [member max_height] at its right, and
-/// its values 0 and 1 stand for the same two. So the diagonal changes nothing. Lower and higher
-/// ground keeps its shape, and moves with that end of the curve.
+/// The curve's horizontal axis is the old height and its vertical axis is the new one. On both
+/// axes, 0 stands for [member min_height] and 1 for [member max_height], so a diagonal line changes
+/// nothing. Ground that is lower or higher keeps its shape, and moves with that end of the curve.
 ///
 /// ```gdscript
 /// var terraces := CurveLayer.new()
@@ -39,17 +39,19 @@ pub struct CurveLayer {
     #[export(range = (-1000.0, 4000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[init(val = Tracked::new(100.0))]
     max_height: Tracked<f64>,
-    /// Divides those heights into this many equal steps, each with the whole curve.
+    /// Divides the range of heights into this many equal steps and applies the whole curve to each,
+    /// which makes terraces.
     #[export(range = (1.0, 64.0, 1.0, or_greater))]
     #[init(val = Tracked::new(1))]
     repeats: Tracked<i64>,
 
     #[export_group(name = "Blending")]
-    /// A disabled layer is passed over.
+    /// A disabled layer has no effect.
     #[export]
     #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
-    /// Where this layer counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
+    /// Limits where this layer applies. It is a [TerrainMask], or another layer whose height is
+    /// clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,

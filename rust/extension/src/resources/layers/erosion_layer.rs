@@ -6,11 +6,11 @@ use super::{Common, LayerClass};
 use crate::binding::problems::Problems;
 use crate::binding::settings::Tracked;
 
-/// A layer of a [HeightField] that erodes all below it into ridges, valleys and gullies, with rivers
-/// and lakes, without end.
+/// A layer of a [HeightField] that erodes the layers before it into ridges, valleys and gullies,
+/// with rivers and lakes. It works across the whole endless terrain.
 ///
-/// The land keeps its large shapes. Layers above add to the result, and brushes, stamps and paths lie
-/// on top and move no river. Add a [TerrainWater] to draw the water.
+/// The land keeps its large shapes. Later layers are added to the result. Brush edits, stamps and
+/// paths lie on top of it, and do not move any river. Add a [TerrainWater] to draw the water.
 ///
 /// ```gdscript
 /// var erosion := ErosionLayer.new()
@@ -25,8 +25,8 @@ pub struct ErosionLayer {
     #[export(range = (0.0, 3.0, 0.01))]
     #[init(val = Tracked::new(1.0))]
     strength: Tracked<f64>,
-    /// The size of the largest valleys. Shapes that are larger stay. About 200 m gives a map of real
-    /// land gullies and leaves its mountains as they are.
+    /// The size of the largest valleys. Shapes that are larger than this are kept. For a map of
+    /// real land, about 200 m adds gullies and leaves the mountains as they are.
     #[export(range = (100.0, 16000.0, 1.0, exp, suffix = "m"))]
     #[init(val = Tracked::new(2000.0))]
     scale: Tracked<f64>,
@@ -34,8 +34,8 @@ pub struct ErosionLayer {
     #[export(range = (10.0, 80.0, 0.1, degrees))]
     #[init(val = Tracked::new(38.0))]
     talus_angle: Tracked<f64>,
-    /// At 1, a river rises about every square kilometre or two. At 2 there is twice the length of
-    /// river, and at 0 the valleys are dry.
+    /// How many rivers there are. At 1, a river starts in about every one or two square kilometres.
+    /// At 2 the total length of the rivers doubles, and at 0 the valleys are dry.
     #[export(range = (0.0, 3.0, 0.01))]
     #[init(val = Tracked::new(1.0))]
     river_density: Tracked<f64>,
@@ -44,12 +44,12 @@ pub struct ErosionLayer {
     seed: Tracked<i64>,
 
     #[export_group(name = "Blending")]
-    /// A disabled layer is passed over.
+    /// A disabled layer has no effect.
     #[export]
     #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
-    /// Where this layer counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
-    /// Rivers go around where it is below a half.
+    /// Limits where this layer applies. It is a [TerrainMask], or another layer whose height is
+    /// clamped to 0..1. Rivers avoid the places where it is below 0.5.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,

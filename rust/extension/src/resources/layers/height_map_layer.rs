@@ -8,12 +8,13 @@ use crate::binding::problems::Problems;
 use crate::binding::settings::Tracked;
 use crate::resources::height_map::{HeightMap, Heights, take_texture};
 
-/// A layer of a [HeightField] that lays out a [HeightMap].
+/// A layer of a [HeightField] that takes its heights from a [HeightMap].
 ///
 /// Its height at a pixel is `value * height_scale + height_offset`.
 ///
-/// Layers with the same [member position] whose maps are neighbouring georeferenced tiles become one
-/// map. The first of them places and blends it, and each keeps its own scale and offset.
+/// If several layers have the same [member position] and their maps are neighbouring georeferenced
+/// tiles, they are joined into one map. The first layer's placement and blending then apply to all,
+/// and each keeps its own scale and offset.
 ///
 /// ```gdscript
 /// var island := HeightMapLayer.new()
@@ -25,13 +26,15 @@ use crate::resources::height_map::{HeightMap, Heights, take_texture};
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct HeightMapLayer {
-    /// The samples. A texture may be given too. It becomes a [HeightMap] that reads the texture's
-    /// file at full precision and follows changes to it. One with no file gives its pixels. A
-    /// script that has typed it as a texture must pass it to [method Object.set].
+    /// The map of heights. You can also assign a texture. It becomes a [HeightMap] that reads the
+    /// texture's file at full precision and follows changes to it. If the texture has no file, its
+    /// pixels are copied. In a script, assign a variable that is typed as a texture with
+    /// [method Object.set].
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = "HeightMap,CompressedTexture2D")]
     height_map: Tracked<Option<Gd<HeightMap>>>,
-    /// Metres for a map value of 1. Leave it at 1 for elevation data, which is in metres already.
+    /// The height in metres of a map value of 1. Leave it at 1 for elevation data, which is already
+    /// in metres.
     #[export(range = (0.0, 4000.0, 0.001, or_greater, or_less))]
     #[init(val = Tracked::new(1.0))]
     height_scale: Tracked<f64>,
@@ -40,7 +43,8 @@ pub struct HeightMapLayer {
     height_offset: Tracked<f64>,
 
     #[export_group(name = "Placement")]
-    /// Metres from one pixel to the next. Zero takes the map's own.
+    /// The distance in metres from one pixel to the next. At zero, [member HeightMap.pixel_size] is
+    /// used.
     #[export]
     #[var(hint = NONE, hint_string = "suffix:m")]
     pixel_size: Tracked<Vector2>,
@@ -48,10 +52,10 @@ pub struct HeightMapLayer {
     #[export]
     #[var(hint = NONE, hint_string = "suffix:m")]
     position: Tracked<Vector2>,
-    /// What lies beyond the map.
+    /// What the layer does beyond the edges of the map.
     #[export(enum = (Repeat, Mirror, Clamp, None))]
     edge: Tracked<i32>,
-    /// With [constant EDGE_NONE], how far beyond the map its edge takes to fade away.
+    /// With [constant EDGE_NONE], the distance beyond the map over which its edge fades away.
     #[export(range = (0.0, 1000.0, 0.01, or_greater, suffix = "m"))]
     fade_width: Tracked<f64>,
     /// How heights between pixels are found.
@@ -59,14 +63,15 @@ pub struct HeightMapLayer {
     interpolation: Tracked<i32>,
 
     #[export_group(name = "Blending")]
-    /// A disabled layer is passed over.
+    /// A disabled layer has no effect.
     #[export]
     #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
-    /// How this layer meets the layers before it.
+    /// How this layer is combined with the layers before it.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Where this layer counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
+    /// Limits where this layer applies. It is a [TerrainMask], or another layer whose height is
+    /// clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
@@ -93,10 +98,10 @@ impl HeightMapLayer {
     /// The layer ends with the map, as for an island.
     #[constant]
     const EDGE_NONE: i32 = 3;
-    /// Straight between pixels.
+    /// Heights follow straight lines between pixels.
     #[constant]
     const INTERPOLATION_LINEAR: i32 = 0;
-    /// Curved between pixels. Use it where a pixel spans several cells.
+    /// Heights follow smooth curves between pixels. Use it when a pixel spans several cells.
     #[constant]
     const INTERPOLATION_CUBIC: i32 = 1;
 }

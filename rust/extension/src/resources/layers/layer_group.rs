@@ -5,8 +5,8 @@ use crate::binding::settings::{ObjectList, Tracked};
 
 /// Several layers of a [HeightField] that are blended and masked as one.
 ///
-/// They are stacked over flat ground of their own, which is also all that their curves and masks
-/// read. The result then meets the ground below the group.
+/// The layers in a group start from flat ground of their own, and their curves and masks see only
+/// that ground. The group's result is then combined with the layers before the group.
 ///
 /// ```gdscript
 /// var mountains := LayerGroup.new()
@@ -22,20 +22,21 @@ use crate::binding::settings::{ObjectList, Tracked};
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct LayerGroup {
-    /// The layers, applied first to last. A group without any is passed over.
+    /// The layers, applied from first to last. An empty group has no effect.
     #[export]
     #[var(hint = TYPE_STRING, hint_string = &format!("24/17:{}", super::LAYER_CLASSES))]
     layers: ObjectList,
 
     #[export_group(name = "Blending")]
-    /// A disabled group is passed over.
+    /// A disabled group has no effect.
     #[export]
     #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
-    /// How the group meets the layers before it.
+    /// How the group is combined with the layers before it.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Where the group counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
+    /// Limits where the group applies. It is a [TerrainMask], or another layer whose height is
+    /// clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,

@@ -27,7 +27,8 @@ use crate::resources::fast_noise;
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct NoiseComponent {
-    /// The pattern. Only a [FastNoiseLite] can be used, as its settings are run on other threads.
+    /// The noise to use. It must be a [FastNoiseLite], because the add-on computes the noise
+    /// itself, on other threads, from its settings.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = "FastNoiseLite")]
     noise: Tracked<Option<Gd<Noise>>>,
@@ -39,19 +40,21 @@ pub struct NoiseComponent {
     #[export(range = (0.001, 10.0, 0.0001, or_greater, or_less, exp))]
     #[init(val = Tracked::new(1.0))]
     frequency: Tracked<f64>,
-    /// Added to the height. In a mask, 0.5 lets the masked layer count half on average.
+    /// Added to the height. When this layer is used as a mask, an offset of 0.5 lets the masked
+    /// layer apply at half strength on average.
     #[export(range = (-1000.0, 1000.0, 0.001, or_greater, or_less, suffix = "m"))]
     height_offset: Tracked<f64>,
 
     #[export_group(name = "Blending")]
-    /// A disabled layer is passed over.
+    /// A disabled layer has no effect.
     #[export]
     #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
-    /// How this layer meets the layers before it.
+    /// How this layer is combined with the layers before it.
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Where this layer counts: a [TerrainMask], or another layer, whose height is clamped to 0..1.
+    /// Limits where this layer applies. It is a [TerrainMask], or another layer whose height is
+    /// clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,

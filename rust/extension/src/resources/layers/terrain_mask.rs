@@ -8,11 +8,13 @@ use crate::binding::settings::Tracked;
 /// A limit that is left at this, or at its negative, is open. The inspector cannot edit infinity.
 const OPEN: f64 = 100_000.0;
 
-/// Says where something counts: by the ground's height, slope, curvature or facing, by what water has
-/// done to it, or by a noise or a map.
+/// Limits where something applies: by the ground's height, slope, curvature or facing, by water and
+/// erosion, or by a noise or a map.
 ///
-/// It goes wherever a `mask` does. On a height layer it reads the ground below that layer. On a
-/// [GroundLayer] or a [TerrainScatter] it reads the finished ground, with stamps, paths and edits.
+/// You can assign it to any `mask` property. It is 1 where its [member source] lies between
+/// [member min_value] and [member max_value], and 0 elsewhere. On a height layer it measures the
+/// ground as the layers before that one have made it. On a [GroundLayer] or a [TerrainScatter] it
+/// measures the finished ground, with stamps, paths and edits.
 ///
 /// ```gdscript
 /// var steep := TerrainMask.new()
@@ -37,28 +39,31 @@ pub struct TerrainMask {
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::LAYER_CLASSES)]
     layer: Tracked<Option<Gd<Resource>>>,
-    /// The least value that counts. It is open until it is set.
+    /// The lower limit, in the unit of [member source]. The default means that there is none.
     #[export]
     #[init(val = Tracked::new(-OPEN))]
     min_value: Tracked<f64>,
-    /// The greatest value that counts. It is open until it is set.
+    /// The upper limit, in the unit of [member source]. The default means that there is none.
     #[export]
     #[init(val = Tracked::new(OPEN))]
     max_value: Tracked<f64>,
-    /// How wide the fade around each limit is, in the unit of the limits. 0 is a hard border. Below 0
-    /// it suits the source: 4 m, 8° of slope, 0.01 of curvature, 30° of facing, 30 m of snow height, or 0.1 of a layer,
-    /// of flow or of sediment.
+    /// The width of the fade around each limit, in the unit of the limits. At 0 the border is hard.
+    /// A negative value chooses a width that suits the source: 4 m of height or water distance, 8°
+    /// of slope, 0.01 of curvature, 30° of facing, 30 m of snow height, or 0.1 of a layer, of flow
+    /// or of sediment.
     #[export]
     #[init(val = Tracked::new(-1.0))]
     softness: Tracked<f64>,
-    /// How far to each side slope, curvature and facing are measured, so that smaller bumps do not
-    /// count. At 0 it is one cell, 8 m for curvature, or 24 m for snow height.
+    /// The distance to each side over which slope, curvature, facing and snow height are measured.
+    /// Smaller bumps are ignored. At 0 it is one cell, except that it is 8 m for curvature and 24 m
+    /// for snow height.
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
     radius: Tracked<f64>,
-    /// Counts outside the limits instead. It does not act on [member mask].
+    /// Makes the mask apply outside the limits instead of between them. It does not invert
+    /// [member mask].
     #[export]
     invert: Tracked<bool>,
-    /// Another mask, which is multiplied in.
+    /// Another mask that this one is multiplied by, so that both must hold.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = super::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
@@ -111,32 +116,34 @@ impl TerrainMask {
     /// The ground's height in metres, from the field's origin.
     #[constant]
     const SOURCE_HEIGHT: i32 = 0;
-    /// Its slope in degrees.
+    /// The ground's slope in degrees.
     #[constant]
     const SOURCE_SLOPE: i32 = 1;
-    /// Above 0 on ridges and below 0 in hollows: 0.01 on a dome with a radius of 100 m.
+    /// How much the ground curves. It is above 0 on ridges and below 0 in hollows. A dome with a
+    /// radius of 100 m has 0.01.
     #[constant]
     const SOURCE_CURVATURE: i32 = 2;
-    /// The way that it falls, in degrees: 0 toward -Z, 90 toward +X. The limits run clockwise, so 315
-    /// to 45 is north. Level ground faces nowhere.
+    /// The direction that a slope faces, in degrees: 0 is toward -Z and 90 toward +X. The limits
+    /// run clockwise, so 315 to 45 is north. Level ground faces no direction.
     #[constant]
     const SOURCE_FACING: i32 = 3;
-    /// The height of [member layer] over flat ground.
+    /// The height that [member layer] would give flat ground.
     #[constant]
     const SOURCE_LAYER: i32 = 4;
-    /// How much water runs over it after an [ErosionLayer]: 0 on ridges, about 0.2 in small gullies,
-    /// and 1 in the beds of streams and rivers.
+    /// How much water runs over the ground after an [ErosionLayer]. It is 0 on ridges, about 0.2 in
+    /// small gullies, and 1 in the beds of streams and rivers.
     #[constant]
     const SOURCE_FLOW: i32 = 5;
-    /// How deeply an [ErosionLayer] has buried it: 0 on bare rock, about 0.4 on scree and fans, and 1
-    /// on valley floors and beaches.
+    /// How much sediment an [ErosionLayer] has left on the ground. It is 0 on bare rock, about 0.4
+    /// on scree and alluvial fans, and 1 on valley floors and beaches.
     #[constant]
     const SOURCE_SEDIMENT: i32 = 6;
-    /// The metres to the nearest river, lake or sea: 0 in it, and at most 100.
+    /// The distance in metres to the nearest river, lake or sea. It is 0 in the water, and at most
+    /// 100.
     #[constant]
     const SOURCE_WATER_DISTANCE: i32 = 7;
-    /// The ground's height as snow feels it: up to 150 m more in hollows and on slopes that face north
-    /// (-Z), and as much less on ridges and sunny slopes.
+    /// The ground's height, adjusted to give a natural snow line. It is up to 150 m more in hollows
+    /// and on slopes that face north (-Z), and up to 150 m less on ridges and sunny slopes.
     #[constant]
     const SOURCE_SNOW_HEIGHT: i32 = 8;
 

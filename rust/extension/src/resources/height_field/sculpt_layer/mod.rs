@@ -24,15 +24,16 @@ use crate::binding::threads::peek;
 use crate::resources::layers;
 use stored::{BYTES, TEXT, Unread};
 
-/// The edits made to a [HeightField] with brushes: height changes, holes, paint, tint and plants.
+/// Stores the edits that brushes make to a [HeightField]: height changes, holes, paint, tint and
+/// plants.
 ///
-/// [method ClipmapTerrain.raise], its like and the editor's toolbar add one on first use. It stores
-/// only the tiles that were touched, and lies on top of the maps and noise wherever it stands in
-/// [member HeightField.layers], so those can still be changed.
+/// One is added to the field when you first use a brush, in the editor or with a method such as
+/// [method ClipmapTerrain.raise]. It stores only the tiles that were touched. It lies on top of the
+/// maps and noise wherever it is in [member HeightField.layers], so you can still change those.
 ///
-/// A field can come to have several. The methods of any of them act on the edits of them all, and
-/// any thread may call them. Scenes hold the edits as lines, which Git merges where they are for
-/// different places.
+/// A field may have several sculpt layers. The methods of any one of them act on the edits of them
+/// all, and any thread may call them. Scenes store the edits as lines of text, so Git can merge
+/// edits that were made in different places.
 ///
 /// ```gdscript
 /// var edits: SculptLayer = terrain.get_sculpt_layer()
@@ -43,16 +44,16 @@ use stored::{BYTES, TEXT, Unread};
 #[class(tool, init, base = Resource)]
 pub struct SculptLayer {
     #[export_group(name = "Blending")]
-    /// A disabled layer is passed over, and takes no new edits.
+    /// A disabled layer has no effect, and takes no new edits.
     #[export]
     #[init(val = Tracked::new(true))]
     enabled: Tracked<bool>,
-    /// How the height changes meet the ground, where there are any. Brushes expect
-    /// [constant BLEND_ADD].
+    /// How the height changes are combined with the ground, in the places that have any. Brushes
+    /// expect [constant BLEND_ADD].
     #[export(enum = (Add, Multiply, Min, Max, Replace))]
     blend_mode: Tracked<i32>,
-    /// Where the height changes count: a [TerrainMask], which reads the ground before any edit, or
-    /// another layer, whose height is clamped to 0..1.
+    /// Limits where the height changes apply. It is a [TerrainMask], which measures the ground
+    /// before any edit, or another layer whose height is clamped to 0..1.
     #[export]
     #[var(hint = RESOURCE_TYPE, hint_string = layers::MASK_CLASSES)]
     mask: Tracked<Option<Gd<Resource>>>,
@@ -102,8 +103,8 @@ impl IResource for SculptLayer {
 
 #[godot_api]
 impl SculptLayer {
-    /// The edits that shape the ground in `area`, which is in the field's own space, or all of them if
-    /// it is left out. They are compressed and checksummed, for a save game or for the network.
+    /// Returns the edits in `area` as compressed bytes with a checksum, for a saved game or the
+    /// network. `area` is in the field's own space. Leave it out to get all edits.
     #[func(gd_self)]
     fn to_bytes(this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) -> PackedByteArray {
         let unread = peek(&this, |it| it.unread.as_ref().map(|it| it.bytes.clone()));
@@ -117,15 +118,17 @@ impl SculptLayer {
         }
     }
 
-    /// Replaces the edits in the area that [method to_bytes] took `bytes` from. Damaged or newer
-    /// data logs an error and changes nothing.
+    /// Applies bytes from [method to_bytes]. They replace the edits in the area that they were
+    /// taken from. If the data is damaged or from a newer version, it logs an error and changes
+    /// nothing.
     #[func(gd_self)]
     fn apply_bytes(this: Gd<Self>, bytes: PackedByteArray) -> Error {
         Self::apply(&this, "SculptLayer.apply_bytes", || decode(&bytes))
     }
 
-    /// Writes all edits to a file, which is replaced in one step or not at all. An existing file
-    /// that [method load_from_file] would refuse is left as it is, with an error.
+    /// Writes all edits to a file. The file is replaced in one step, so a failed save leaves the
+    /// old one intact. If a file exists there that [method load_from_file] could not read, it is
+    /// kept and an error is returned.
     #[func(gd_self)]
     fn save_to_file(this: Gd<Self>, path: GString) -> Error {
         let old = FileAccess::file_exists(&path).then(|| FileAccess::get_file_as_bytes(&path));
@@ -159,8 +162,8 @@ impl SculptLayer {
         Self::apply(&this, &path.to_string(), || decode(&bytes))
     }
 
-    /// Removes the edits that shape the ground in `area`, which is in the field's own space, or all if
-    /// it is left out.
+    /// Removes the edits in `area`, which is in the field's own space. Leave it out to remove all
+    /// edits.
     #[func(gd_self)]
     fn clear(mut this: Gd<Self>, #[opt(default = WHOLE_FIELD)] area: Rect2) {
         let Ok(area) = read_area("clear", area) else {
@@ -175,8 +178,8 @@ impl SculptLayer {
         }
     }
 
-    /// The edits as they are now, to give to [method restore] for an undo. It takes no time, and no
-    /// memory beyond the tiles that are changed afterwards.
+    /// Returns a copy of the edits as they are now. Pass it to [method restore] to undo later
+    /// changes. It is instant, and takes extra memory only for the tiles that change afterwards.
     #[func(gd_self)]
     pub fn snapshot(this: Gd<Self>) -> Gd<Self> {
         let (packet, paths) = EditStack::with(&this, |it| (it.packet(None), it.paths()));
@@ -193,7 +196,7 @@ impl SculptLayer {
         Self::apply(&this, "SculptLayer.restore", || Ok(packet));
     }
 
-    /// How many tiles of 32 by 32 vertices hold edits.
+    /// Returns the number of tiles that hold edits. A tile has 32 by 32 vertices.
     #[func(gd_self)]
     fn get_tile_count(this: Gd<Self>) -> i64 {
         let sections = EditStack::with(&this, EditStack::sections);
