@@ -22,7 +22,7 @@ struct Receiver {}
 
 #[godot_api]
 impl Receiver {
-    /// For the add-on's scripts.
+    /// Gives the add-on's scripts `signals::emit`.
     #[func]
     fn emit_safely(node: Gd<Object>, signal: String, argument: Variant) {
         crate::binding::signals::emit(node.instance_id(), &signal, &[argument]);

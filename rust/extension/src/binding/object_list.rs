@@ -16,7 +16,7 @@ use super::threads::Portable;
 /// Entries that one poll compares, so that a long list costs a frame no more than a short one.
 const POLLED_ENTRIES: usize = 32;
 
-/// It takes typed and untyped arrays alike, as scripts pass both. Its clones are the same list.
+/// Takes typed and untyped arrays alike, as scripts pass both. Clones share one list.
 #[derive(Clone, Default)]
 pub struct ObjectList(Arc<List>);
 

@@ -26,7 +26,7 @@ macro_rules! form {
                 }
             }
 
-            /// The first preset that `matches`.
+            /// The constant of the first preset that `matches`.
             pub fn find(matches: impl Fn(Self) -> bool) -> Option<i32> {
                 PRESETS.iter().find(|it| matches(it.1)).map(|it| it.0)
             }

@@ -70,7 +70,7 @@ impl Problems {
         result
     }
 
-    /// Becomes `current`, logging those of its problems that are new. True if anything changed.
+    /// Replaces these problems with `current`, and logs the new ones. True if anything changed.
     pub fn report(&mut self, current: Self, owner: impl Fn() -> String) -> bool {
         for message in current.0.iter().filter(|message| !self.0.contains(message)) {
             if !(message.ends_with(FILL_IT) && Engine::singleton().is_editor_hint()) {

@@ -45,7 +45,7 @@ impl<T> Deref for Portable<T> {
 /// the system call that a borrow makes, which costs twice as much as all the rest of a query.
 pub struct Directory<T>(RwLock<FxHashMap<InstanceId, Arc<T>>>);
 
-/// Keeps a value in its directory.
+/// Keeps a value in its directory until this is dropped.
 pub struct Listing<T: 'static> {
     directory: &'static Directory<T>,
     object: InstanceId,

@@ -45,9 +45,9 @@ const TURNS: usize = 4;
 pub struct Blender {
     /// By the original's identity; `None` stands for a surface with no material.
     twins: FxHashMap<(Option<InstanceId>, Option<[u32; 6]>), Twin>,
-    /// Counts the changes of their looks.
+    /// Goes up whenever the look of a twin changes.
     pub revision: u64,
-    /// Set when one has come to fade copies, or ceased to.
+    /// Set when a twin gains or loses the ability to fade a scatter's copies.
     pub has_fading_changed: bool,
     shaders: Shaders,
     extras: Extras,
@@ -55,7 +55,7 @@ pub struct Blender {
     uniforms: Uniforms,
     terrain: Option<InstanceId>,
     turn: usize,
-    /// How many materials the twins were of in the last frame.
+    /// The number of distinct originals in the last frame.
     originals: usize,
     /// Whether its twins lie on the ground as roads, in place of melting into it.
     drapes: bool,
@@ -136,7 +136,7 @@ impl Blender {
         let are_all_due = std::mem::replace(&mut self.extras, extras) != self.extras;
         let mut changes = FxHashMap::default();
         for ((original, _), twin) in &mut self.twins {
-            // One twin asks for all those of its material.
+            // Only one twin of each original polls it.
             let is_turn = changes.len() % turns == self.turn;
             let has_changed = *changes
                 .entry(*original)

@@ -11,7 +11,7 @@ use crate::servers::uniforms::{SHADERS, uniform_names};
 /// Generated shaders, by their code.
 pub type Shaders = FxHashMap<String, Gd<Shader>>;
 
-/// Begins the code of a copy of a user's shader, with that one's identity.
+/// The first line of a copy of a user's shader. The original's instance id follows it.
 pub const SPLICED: &str = "// A copy of shader ";
 
 /// Which macros a copy gets.
@@ -28,7 +28,7 @@ pub struct Listing {
     pub shader: Option<Gd<Shader>>,
     pub freshness: Freshness,
     pub names: Vec<StringName>,
-    /// With the macros, if it can take them.
+    /// The copy of the shader that has the macros, if they could be added.
     pub spliced: Option<Gd<Shader>>,
     /// Whether the add-on's own nodes set its uniforms, which then tell of their changes.
     pub is_generated: bool,

@@ -1,4 +1,5 @@
-//! Twins of the user's materials that melt into the ground, that lie on it as roads, or that fade as a scatter's copies.
+//! Twins of the user's materials. A twin is a `ShaderMaterial` that looks like its original, and
+//! also melts into the ground, lies on it as a road, or fades as a scatter's copy.
 
 mod blender;
 mod listing;

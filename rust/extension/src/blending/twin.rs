@@ -55,7 +55,7 @@ pub struct Twin {
     pub fades: bool,
     /// Every property of a standard material, as it was last seen.
     properties: Vec<(StringName, Variant)>,
-    /// Of the original and its textures.
+    /// Watches the original and its textures.
     freshness: Freshness,
 }
 
@@ -101,12 +101,13 @@ impl Twin {
         (self.drapes.then_some(Splice::Road)).or(self.copies.map(|_| Splice::Scatter))
     }
 
-    /// That of the original.
+    /// The original's next pass.
     pub fn next_pass(&self) -> Option<Gd<Material>> {
         self.original.get_next_pass()
     }
 
-    /// Whether it must not wait for its turn. Scripts animate the uniforms of their own shaders.
+    /// Whether it must be copied in this frame, out of turn. Scripts animate the uniforms of their
+    /// own shaders.
     pub fn is_urgent(&self) -> bool {
         let has_new_code = |listing: &Listing| {
             let original = self.original.clone().try_cast::<ShaderMaterial>();

@@ -112,7 +112,8 @@ impl Pixels {
         self
     }
 
-    /// With one size and format, for an array. Those that have that already stay compressed.
+    /// Gives all images one size and format, for an array. If they have that already, they stay
+    /// compressed.
     pub fn alike(all: Vec<Self>) -> Option<Vec<Self>> {
         let kind = |Self(image): &Self| (image.get_size(), image.get_format(), image.has_mipmaps());
         if all.iter().all(|it| kind(it) == kind(&all[0])) {

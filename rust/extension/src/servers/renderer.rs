@@ -54,5 +54,6 @@ impl Adapter {
     }
 }
 
-/// Beyond those that the inspector can give a camera. By it `light.gdshaderinc` knows to cast no shadow here.
+/// The render layer of the cameras that take impostors' pictures. The inspector cannot set it, so
+/// `light.gdshaderinc` can rely on it to leave out far shadows.
 pub const STUDIO_LAYER: u32 = 1 << 31;

@@ -34,7 +34,8 @@ pub struct LazyTexture {
 }
 
 impl LazyTexture {
-    /// For once a frame. It is the last one until the one of that name has been made.
+    /// Call it once a frame. It gives the previous texture until the one of that name has been
+    /// made.
     pub fn get(
         &mut self,
         name: &str,

@@ -9,10 +9,10 @@ use crate::binding::threads::Portable;
 
 pub const SHADERS: &str = "res://addons/wandering_terrain/shaders";
 
-/// Those that have been used. Compiling one again would stall each change of scene.
+/// The shaders that have been used. Compiling one again would stall each change of scene.
 static LOADED: Mutex<Vec<Portable<Gd<Shader>>>> = Mutex::new(Vec::new());
 
-/// Before the renderer is gone.
+/// Call it before the renderer is gone.
 pub fn release_shaders() {
     drop(std::mem::take(&mut *LOADED.lock()));
 }

@@ -208,7 +208,8 @@ impl World {
 }
 
 impl TerrainState {
-    /// Both of one moment, though another thread may be changing the biomes.
+    /// The ground and the list of biomes at the same moment, though another thread may be changing
+    /// the biomes.
     pub fn ground_and_biomes(&self, node: &Node3D) -> (Ground, Arc<Listed>) {
         loop {
             let (listed, ground) = (self.world.listed(), self.ground_of(node));

@@ -30,7 +30,7 @@ pub struct CoverState {
     pub color_map_strength: Shared<f64>,
     pub map_area: Shared<Rect2>,
     reading: Memo<Arc<Portable<Covering>>>,
-    /// With the layers that they were found for.
+    /// The heights of the sand and the snow, with the layers that they were found for.
     bands: Mutex<Option<(Stack, HeightBands)>>,
     built_in: OnceLock<Portable<Vec<Gd<GroundLayer>>>>,
     averages: AverageColors,

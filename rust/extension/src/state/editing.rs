@@ -90,8 +90,8 @@ impl TerrainState {
         DraftedLayers(layers.map(|it| (it.clone(), edits_of(&it))).collect())
     }
 
-    /// The edits as they are, with a layer for new ones if it `adds`, in which a ground layer can be
-    /// `painted`.
+    /// A working copy of the edits. If it `adds` edits, it has a layer to take them, with room for
+    /// the ground layer that is `painted`.
     pub fn draft(&self, adds: bool, painted: Option<u8>) -> (DraftedLayers, Draft) {
         in_turn(|| {
             let own = adds.then(|| self.sculpt_layer());

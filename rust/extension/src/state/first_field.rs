@@ -19,7 +19,8 @@ impl TerrainState {
         HeightField::state_of(&field)
     }
 
-    /// The engine takes the default from a node without a `name`, which must have none.
+    /// The spare layer for a terrain without a field. Godot reads a property's default from a new
+    /// node, which has no `name` and must give none.
     pub fn spare_to_save(&self, name: &StringName) -> Option<Gd<SculptLayer>> {
         if self.height_field.get().is_some() {
             return None;

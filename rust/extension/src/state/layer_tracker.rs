@@ -15,7 +15,7 @@ use crate::resources::ground_layer::{GroundLayer, built_in};
 #[derive(Default)]
 pub struct LayerTracker {
     state: Mutex<State>,
-    /// Of changes to what a label means that do not come from the list.
+    /// Tells memos when a label's meaning changes for another reason than the list.
     notifier: Notifier,
 }
 

@@ -19,7 +19,7 @@ use crate::binding::threads::Portable;
 use crate::resources::ground_layer::is_overdue;
 use crate::servers::pixels::{Pixels, is_live};
 
-/// Between two looks at a live texture, as each waits for the GPU.
+/// The time between two readings of a live texture, as each waits for the GPU.
 const LIVE_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
@@ -31,9 +31,9 @@ struct Map {
     texture: Shared<Option<Gd<Texture2D>>>,
     /// Counts the changes of the texture, and those inside it.
     revision: Shared<u64>,
-    /// To the texture and to its gradient.
+    /// Connections to the texture and to its gradient.
     watches: Mutex<Portable<[Option<Connection>; 2]>>,
-    /// Of `texture`. Locked while that or the revision changes.
+    /// The pixels of `texture`. Locked while that or the revision changes.
     pixels: Mutex<Option<Reading>>,
     /// `None` unless the texture is live.
     last_look: Mutex<Option<Look>>,

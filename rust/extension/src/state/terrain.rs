@@ -63,7 +63,7 @@ pub struct TerrainState {
 pub type Terrain = Arc<TerrainState>;
 
 impl TerrainState {
-    /// For the node, which keeps it for life.
+    /// Makes the state of a new node, which keeps the listing for as long as it lives.
     pub fn register(id: InstanceId) -> Listing<Self> {
         let new = |this: &Weak<Self>| Self {
             id,
@@ -164,7 +164,8 @@ impl TerrainState {
         }
     }
 
-    /// With its seed, biomes, stamps and paths. It is the same `Arc` until something changes.
+    /// The field with the terrain's seed, biomes, stamps and paths. It is the same `Arc` until
+    /// something changes.
     #[inline]
     pub fn field(&self) -> Arc<Field> {
         self.field.get(|last| {
@@ -194,7 +195,7 @@ impl TerrainState {
         Some(field)
     }
 
-    /// As its `HeightField` alone has it.
+    /// The field without the terrain's seed, biomes, stamps and paths.
     pub(super) fn own_field(&self) -> Arc<Field> {
         let field = self.field_state().map(|it| it.snapshot());
         self.with_own_indices(field.unwrap_or_else(height_field::default_hills))

@@ -37,7 +37,7 @@ impl TerrainRef {
         }
     }
 
-    /// Also one that is in no tree.
+    /// The state of the chosen terrain, even if that is in no tree.
     pub fn state(&self) -> Option<Terrain> {
         TerrainState::of(self.get()?.instance_id())
     }

@@ -9,7 +9,7 @@ use crate::binding::problems::Problems;
 /// Metres after which the shader's wind repeats.
 const PERIOD: f64 = 1024.0;
 
-/// As they were typed.
+/// The wind properties, not yet checked.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Wind {
     pub strength: f64,

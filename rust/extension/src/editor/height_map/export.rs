@@ -59,7 +59,8 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
                 // Godot exports the file, but not those that belong to it.
                 None => true,
                 Some(record) if record.importer() == IMPORTER => {
-                    // Such as a RAW file whose width only a script gives. It goes as it is.
+                    // An import fails for a RAW file whose width only a script gives. Such a file
+                    // is exported as it is.
                     let has_failed = record.product().is_none();
                     if has_failed {
                         self.base_mut().skip();

@@ -28,7 +28,7 @@ pub fn files_followed_in(path: &str, class: &GString) -> Vec<String> {
         } else if let Ok(entries) = value.try_to::<AnyDictionary>() {
             waiting.extend(entries.iter_shared().flat_map(<[Variant; 2]>::from));
         } else if let Ok(resource) = value.try_to::<Gd<Resource>>()
-            // One with a file of its own is exported by itself.
+            // A resource with a file of its own gets its own call from the export.
             && (resource.is_built_in() || Some(&resource) == saved.as_ref())
             && seen.insert(resource.instance_id())
         {

@@ -34,8 +34,8 @@ impl fmt::Display for Pattern {
     }
 }
 
-/// Those under a folder whose path ends in `/`. The editor's own list lacks files that nothing
-/// imports, such as archives.
+/// The height files under `folder`, which must end in `/`. The editor's own list lacks files that
+/// nothing imports, such as archives.
 pub fn height_files_in(folder: &str) -> Vec<String> {
     let is_ignored = FileAccess::file_exists(&format!("{folder}.gdignore"));
     let Some(listing) = DirAccess::open(folder).filter(|_| !is_ignored) else {

@@ -7,7 +7,7 @@ use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use super::current_terrain;
 use crate::state::debug_view::Shown;
 
-/// Those that are shown themselves. All else that has a `mask` shows that.
+/// The classes that can be shown on the ground. For any other object the button shows its `mask`.
 const SUBJECTS: [&str; 2] = ["TerrainMask", "GroundLayer"];
 
 fn is_subject(object: &Gd<Object>) -> bool {

@@ -97,8 +97,8 @@ pub fn editable(terrain: &TerrainState, index: usize) -> Result<Option<Gd<Ground
     Ok(terrain.ground_layers.items().nth(index).flatten())
 }
 
-/// Changes in place the `list` that the inspector is about to assign: it follows the built-in layers,
-/// and a new layer is for painting.
+/// Changes in place the `list` that the inspector is about to assign. The built-in layers are put
+/// before the first custom one, and a new layer that would cover everything is only for painting.
 pub fn amend(terrain: &TerrainState, list: &Variant) {
     finish_strokes(terrain);
     // Paste Value hands on the very array that was copied.

@@ -80,7 +80,7 @@ impl TerrainPalettePlugin {
     }
 }
 
-/// That of the selected node, or else the first in the open scene.
+/// The terrain of the selected node, or else the first in the open scene.
 fn current_terrain() -> Option<Terrain> {
     let own = |node: Gd<Node>| {
         let mut line = std::iter::once(node.clone()).chain(ancestors(&node));

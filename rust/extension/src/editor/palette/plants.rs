@@ -26,13 +26,13 @@ pub const GENERATED: [(&str, &str, i32, f32); 9] = [
 
 /// A copy is drawn up to this many times its size away, where it is a few pixels.
 const SIZES_AWAY: f32 = 150.0;
-/// One walks through what is smaller than this many metres.
+/// Plants that are smaller than this many metres get no collision.
 const SOLID_SIZE: f32 = 1.5;
 
 fn scatter_of(plant: &Gd<Node3D>) -> Gd<Node3D> {
     let mut scatter = TerrainScatter::new_alloc().upcast::<Node3D>();
     scatter.set_name(&format!("Planted{}", plant.get_name().to_pascal_case()));
-    // Its node's name may have been another's, whose copies are still in the edits.
+    // A deleted scatter may have had the same node name, and its copies are still in the edits.
     let unique = RandomState::new().hash_one(scatter.instance_id()) as u32;
     scatter.set(
         "edit_name",

@@ -16,7 +16,7 @@ use crate::servers::renderer::STUDIO_LAYER;
 
 pub const SIDE: i32 = 128;
 
-/// Those of generated textures, and a white one for a layer that has only a colour.
+/// The thumbnails of generated textures, and a white one for a layer that has only a colour.
 #[derive(Default)]
 pub struct Swatches {
     known: Vec<(Option<BuiltIn>, Gd<ImageTexture>)>,
@@ -64,7 +64,7 @@ impl Swatches {
     }
 }
 
-/// That of a plant.
+/// The thumbnail of a plant.
 pub struct Portrait {
     pub parts: Vec<Part>,
     pub viewport: Gd<SubViewport>,

@@ -20,7 +20,8 @@ const LARGE_RISE: f32 = 50.0;
 #[class(tool, init, internal, base = EditorPlugin)]
 struct TerrainCameraPlugin {
     seen: Vec<(InstanceId, Ground)>,
-    /// Eroded ground takes a while to sample. With it, the terrain and its ground before the change.
+    /// The job that samples the ground, which is slow where it is eroded. Beside it are the terrain
+    /// and its ground before the change.
     sampling: Option<(Client<(), Vec<Sounding>>, InstanceId, Ground)>,
     base: Base<EditorPlugin>,
 }
@@ -30,7 +31,7 @@ struct Sounding {
     camera: InstanceId,
     before: f32,
     after: f32,
-    /// The highest that is close by.
+    /// The highest ground near the camera.
     around: f32,
 }
 

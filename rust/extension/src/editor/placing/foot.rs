@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 /// The share of a prop's height that may lie below its origin as a foundation, or as roots.
 const BURIED_SHARE: f32 = 0.3;
-/// Their bounds say how far they reach, not where they end.
+/// The bounds of these classes are for culling, and say nothing of where they touch the ground.
 const SHAPELESS: [&str; 3] = ["GPUParticles3D", "CPUParticles3D", "ClipmapTerrain"];
 
 /// Its origin, if that lies in the lower part of its bounds, and else the middle of their bottom.

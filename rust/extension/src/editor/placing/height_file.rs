@@ -126,7 +126,7 @@ fn commit(terrain: &Terrain, maps: Vec<Gd<HeightMap>>) -> Option<()> {
     Some(())
 }
 
-/// That of a layer whose map is georeferenced.
+/// The `position` of a layer, if its map is georeferenced.
 fn survey_position(layer: &Variant) -> Option<Vector2> {
     let layer = layer.try_to::<Gd<HeightMapLayer>>().ok()?;
     HeightMap::read(&layer.get("height_map").try_to().ok()?)?.place?;

@@ -41,7 +41,7 @@ impl IEditorPlugin for TerrainMeshMenuPlugin {
     }
 }
 
-/// By who listens to it, as its texts are translated.
+/// Finds the menu by its signal connection, as its texts are translated.
 fn find_menu() -> Option<Gd<PopupMenu>> {
     let base = EditorInterface::singleton().get_base_control()?;
     let editor = descendants::<Node>(&base, "MeshInstance3DEditor").pop()?;

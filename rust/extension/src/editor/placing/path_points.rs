@@ -18,7 +18,7 @@ use crate::binding::deferred;
 use crate::binding::settings::NodeRef;
 use crate::state::ground::Ground;
 
-/// A point of a plain path that is farther from the ground is meant to be.
+/// A point of a plain `Path3D` that is more metres than this from the ground is left to the editor.
 const ON_GROUND: f32 = 0.5;
 /// Pixels that the pointer may stray in a click.
 const DRAG_THRESHOLD: f32 = 4.0;
@@ -40,7 +40,8 @@ struct Drag {
     /// From the pointer to the point, in pixels.
     grip: Vector2,
     has_moved: bool,
-    /// As they were. Else the pointer would meet the bank that the point has just raised.
+    /// The ground at the start of the drag. Otherwise the pointer would meet the bank that the
+    /// point has just raised.
     grounds: Vec<Ground>,
 }
 
@@ -237,8 +238,8 @@ fn has_bed(path: &Gd<Path3D>) -> bool {
     is_terrain_path(path) && (path.get("water").booleanize() || path.get("depth").to::<f64>() > 0.0)
 }
 
-/// As they are seen, so that a road meets another at its height. But a river's points would sink
-/// into its own bed.
+/// The ground that points are put on. It includes paths, so that a road meets another at its
+/// height. For a river it does not, as the points would sink into their own bed.
 fn grounds_for(path: &Gd<Path3D>) -> Vec<Ground> {
     let terrains = floors::terrains();
     let mut grounds: Vec<_> = terrains.iter().map(|it| it.ground().closed()).collect();

@@ -126,7 +126,7 @@ fn on_screen(camera: &Camera3D, at: Vector3) -> Option<Vector2> {
     (!camera.is_position_behind(at)).then(|| camera.unproject_position(at))
 }
 
-/// Of candidates with their distances from the pointer.
+/// The nearest candidate within reach. Each comes with its distance from the pointer.
 fn nearest<T>(candidates: impl Iterator<Item = (f32, T)>) -> Option<T> {
     let near = candidates.filter(|it| it.0 < REACH);
     near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)

@@ -1,4 +1,4 @@
-//! Has a search for "terrain" in Create Node lead to the two nodes that come first.
+//! Makes a search for "terrain" in Create Node find the two nodes that a new user needs first.
 
 use std::iter::successors;
 

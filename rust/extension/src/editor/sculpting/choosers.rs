@@ -11,9 +11,9 @@ use crate::state::scatters;
 pub struct Chooser<T> {
     pub dropdown: Gd<OptionButton>,
     entries: Vec<(T, String)>,
-    /// It may not be among the entries yet.
+    /// The entry to select at the next offer. It may not be listed yet.
     wanted: Option<T>,
-    /// For when the choice has gone.
+    /// The entry to select when the chosen one has gone.
     usual: Option<T>,
 }
 
@@ -38,7 +38,7 @@ impl<T: Copy + PartialEq> Chooser<T> {
         self.wanted.or(self.chosen())
     }
 
-    /// From the next [`Self::offer`].
+    /// Takes effect at the next [`Self::offer`].
     pub fn choose(&mut self, wanted: T) {
         self.wanted = Some(wanted);
     }
@@ -72,7 +72,7 @@ pub fn plants_of(terrain: InstanceId) -> Vec<(InstanceId, String)> {
     entries
 }
 
-/// For one of [`plants_of`].
+/// The planter for an entry of [`plants_of`].
 pub fn planter(plant: Option<InstanceId>) -> Result<Planter, String> {
     let node = plant.and_then(|it| Gd::<Node3D>::try_from_instance_id(it).ok());
     let found = node.and_then(|node| match node.try_cast::<TerrainScatter>() {

@@ -28,7 +28,7 @@ pub struct Aim {
     pub stroke_field: Option<Arc<Field>>,
     /// `None` while the brush is put down.
     pub settings: Option<Settings>,
-    /// Of a ramp that is being dragged.
+    /// Where a ramp that is being dragged starts.
     pub start: Option<DVec3>,
 }
 

@@ -5,7 +5,7 @@ use std::task::Poll;
 
 use crate::platform::workers;
 
-/// Its result is `None` if it has panicked.
+/// A job on a worker. Its result is `None` if it has panicked.
 pub struct Errand<T>(Receiver<T>);
 
 impl<T: Send + 'static> Errand<T> {

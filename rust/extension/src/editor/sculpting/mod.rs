@@ -39,10 +39,10 @@ use trail::{DAB_SECONDS, Sample, Trail, meet};
 const SIDE: CustomControlContainer = CustomControlContainer::SPATIAL_EDITOR_SIDE_LEFT;
 const MENU: CustomControlContainer = CustomControlContainer::SPATIAL_EDITOR_MENU;
 
-/// Of the plug-in alone.
+/// A group that holds only the plug-in, so that other code can call it.
 const GROUP: &str = "_terrain_sculpting";
 
-/// Before the ground layers change, as the dabs that are left know theirs by its index.
+/// Call it before the ground layers change, as waiting dabs know their layer only by its index.
 pub fn finish_strokes(terrain: &TerrainState) {
     if terrain.is_in_tree() {
         (terrain.node().get_tree()).call_group(GROUP, "finish_strokes", &[]);

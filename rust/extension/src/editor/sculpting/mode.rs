@@ -23,7 +23,7 @@ pub enum Mode {
 
 use Mode::*;
 
-/// In their own order.
+/// In the order of the enum, so that `mode as usize` is an index.
 pub const MODES: [Mode; 15] = [
     Raise, Lower, Smooth, Flatten, Ramp, Terrace, Roughen, Erode, Hole, Paint, Tint, Wet, Plant,
     Erase, Place,
@@ -95,7 +95,7 @@ impl Mode {
         matches!(self, Plant | Erase | Place)
     }
 
-    /// In percent, at first. `None` if it has none.
+    /// The default strength in percent. `None` for a tool that has no strength.
     pub fn strength(self) -> Option<f64> {
         match self {
             Hole | Place => None,
@@ -104,7 +104,7 @@ impl Mode {
         }
     }
 
-    /// The same.
+    /// The default falloff in percent. `None` for a tool that has no falloff.
     pub fn falloff(self) -> Option<f64> {
         match self {
             Hole | Place => None,

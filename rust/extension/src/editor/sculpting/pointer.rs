@@ -18,10 +18,11 @@ pub struct Pointer {
     position: Vector2,
     pub shift: bool,
     pub control: bool,
-    /// As the last motion had it. A mouse gives 0 or 1.
+    /// The pressure of the last motion. A mouse gives 0 or 1.
     reported: f32,
     is_stroking: bool,
-    /// The most in this stroke, once that has shown itself to be a pen's.
+    /// The greatest pressure in this stroke. `None` until a value between 0 and 1 shows that it is
+    /// a pen.
     peak: Option<f32>,
 }
 

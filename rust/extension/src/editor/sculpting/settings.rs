@@ -25,7 +25,7 @@ pub struct Settings {
     pub strength: f64,
     pub tip: Tip,
     pub turns_randomly: bool,
-    /// In the field. `None` is that at which the stroke starts.
+    /// The height to flatten to, in the field. `None` means the height at which the stroke starts.
     pub height: Option<f64>,
     pub step: f64,
     pub bump_size: f64,
@@ -38,9 +38,9 @@ pub struct Settings {
 pub struct SettingsBar {
     pub root: Gd<HBoxContainer>,
     size: Gd<EditorSpinSlider>,
-    /// Strength and falloff, which show those of `shown`.
+    /// The sliders for the strength and the falloff of the tool that is `shown`.
     shares: [Gd<EditorSpinSlider>; 2],
-    /// Those of each tool.
+    /// The strength and the falloff of each tool.
     kept_shares: [[f64; 2]; MODES.len()],
     shown: Option<Mode>,
     height: Gd<EditorSpinSlider>,
@@ -243,7 +243,7 @@ impl SettingsBar {
         }
     }
 
-    /// To a global height.
+    /// Makes Flatten level to this global height.
     pub fn fix_height(&mut self, height: f64) {
         self.height.set_value(height);
         self.seen_height = self.height.get_value();

@@ -36,7 +36,7 @@ pub struct UndoStep {
 
 pub struct Stroke {
     pub trail: Trail,
-    /// Those that are not in the terrain yet.
+    /// The samples that have not been applied to the terrain yet.
     samples: Vec<Sample>,
     step: UndoStep,
     is_held: bool,
@@ -57,7 +57,7 @@ struct Progress {
 #[derive(Default)]
 pub struct Strokes {
     queue: VecDeque<Stroke>,
-    /// For the first.
+    /// The job for the oldest stroke.
     errand: Option<(DraftedLayers, Errand<Progress>)>,
     retries: u32,
 }

@@ -25,7 +25,7 @@ const RAISE_RATE: f64 = 0.8;
 const ROUGHEN_RATE: f64 = 0.8;
 const BLEND_RATE: f64 = 12.0;
 
-/// Its two ends, in the field.
+/// The two ends of a ray, in the field.
 pub type Ray = [DVec3; 2];
 
 /// Where a ray meets the ground.
@@ -50,7 +50,7 @@ pub struct Trail {
     planter: Option<Arc<Planter>>,
     /// Where the pointer first met the ground, and where it last did.
     pub ends: Option<[DVec3; 2]>,
-    /// That of the last sample, and whether it met the ground.
+    /// The ray of the last sample, and whether it met the ground.
     pub ray: Option<(Ray, bool)>,
     last_dab: Option<DVec2>,
     dabs: u64,

@@ -20,7 +20,8 @@ use crate::state::ground::Ground;
 const SUN_STEP: f32 = 0.001_5;
 /// A sun that moves farther in one frame has been set somewhere else.
 const SUN_JUMP: f32 = 0.015;
-/// For a sun that is less than this far ahead of its shadows, a cascade is uploaded in one frame of a few.
+/// While the shadows lag behind the sun by less than this, a cascade is uploaded only once in
+/// `EASY_FRAMES`.
 const SUN_LAG: f32 = 0.04;
 const EASY_FRAMES: u64 = 3;
 
@@ -46,9 +47,10 @@ pub struct FarLight {
     texture: Option<(TextureArray, Vec<Option<Place>>)>,
     /// Whether work is outstanding, other than for a sun that is on its way across the sky.
     is_behind: bool,
-    /// Since the last job began.
+    /// Whether the sun has jumped since the last job began.
     has_sun_jumped: bool,
-    /// The way to the sun as it was last seen, and the frame of its last jump while it is racing.
+    /// The direction to the sun as it was last seen. `jumped_in` is the frame of its last jump,
+    /// while it keeps jumping.
     seen: Option<Vec3>,
     jumped_in: Option<u64>,
     /// What the shader's uniforms were last set from.
@@ -118,7 +120,8 @@ impl FarLight {
         self.publish(ground, viewer, &settings, uniforms);
     }
 
-    /// A sun that races is never caught up with, so only its first jump counts, and its coming to rest.
+    /// The shadows never catch up with a sun that jumps in every frame. So only its first jump and
+    /// its coming to rest make the terrain unsettled.
     fn notice_jumps(&mut self, sun: Option<Vec3>, frame: u64) {
         if differ(std::mem::replace(&mut self.seen, sun), sun, SUN_JUMP) {
             self.has_sun_jumped |= self.jumped_in.replace(frame).is_none_or(|it| it == frame);

@@ -11,17 +11,17 @@ use crate::servers::uniforms::{SHADERS, Uniforms, shader_material, uniform_names
 
 pub struct Materials {
     pub uniforms: Uniforms,
-    /// Those of `light.gdshaderinc`, which far more materials get.
+    /// The uniforms of `light.gdshaderinc`, which far more materials get.
     pub light: Uniforms,
     built_in: Gd<Material>,
-    /// The same without shadow maps, once any ground is beyond them.
+    /// The built-in material without shadow maps. It is made once any ground lies beyond them.
     distant: Option<Gd<ShaderMaterial>>,
     overrides: Vec<Claim>,
     /// The user's shader that was last looked into.
     inspected: Option<(InstanceId, Freshness, Includes)>,
 }
 
-/// What a terrain's shader has of the add-on's.
+/// Which of the add-on's features a terrain's shader includes.
 #[derive(Clone, Copy, Default)]
 pub struct Includes {
     pub canopy: bool,

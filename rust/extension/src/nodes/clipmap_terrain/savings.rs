@@ -15,12 +15,13 @@ use crate::binding::convert::plain;
 use crate::servers::rid::rid_of;
 use crate::state::ground::Ground;
 
-/// For a piece that is always thinned, and one that never is. Zero and infinity could give NaN.
+/// The LOD biases of a piece that is always thinned and of one that never is. Zero and infinity
+/// could give NaN.
 const LOD_BIASES: [f32; 2] = [1e-9, 1e20];
 /// Metres around the viewer in which a hole may lead to a tunnel, through which casters would sink.
 const TUNNEL_REACH: f64 = 500.0;
 
-/// By the terrain's own settings.
+/// The savings that the terrain's settings allow.
 #[derive(Clone, Copy)]
 pub struct Allowed {
     pub thinning: bool,
@@ -33,7 +34,7 @@ pub struct Savings {
     /// The greatest `mesh_lod_threshold` of the views, unless every triangle must stay.
     lod_threshold: Option<f32>,
     is_orthographic: bool,
-    /// In the world.
+    /// As a global height.
     sea_level: Option<f32>,
     /// Where the suns' shadow maps end, and the material for ground that no shadow map reaches.
     distant: Option<(ShadowRange, Rid, Gd<Material>)>,

@@ -47,7 +47,7 @@ struct Published {
 pub struct View {
     published: Option<Published>,
     layout: Layout,
-    /// They have less slack, and so snap by themselves.
+    /// The layout of the shadow casters. They have less slack, and so snap by themselves.
     casters: Option<Layout>,
     viewer: CellPoint,
     /// Seconds, or `None` when a snap is due at once.

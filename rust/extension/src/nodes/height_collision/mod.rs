@@ -74,7 +74,7 @@ pub struct HeightCollision {
     link: TerrainLink,
     bodies: Bodies,
     solid: Option<Solid>,
-    /// As it was at the end of the last tick.
+    /// The ground at the end of the last tick.
     last_ground: Option<Ground>,
     /// Batches made for single arrivals since then.
     arrival_batches: usize,

@@ -291,7 +291,7 @@ fn assemblies(found: Vec<Found>, bodies: &Bodies) -> impl Iterator<Item = Vec<Fo
     ids.into_iter().map(assembly).filter(|it| !it.is_empty())
 }
 
-/// Those of its faces: Jolt drops the others.
+/// The points that a soft body's faces use. Jolt drops the others.
 fn soft_points(soft: &Gd<SoftBody3D>) -> Vec<(i32, Vector3)> {
     let arrays = soft.get_mesh().map(|mesh| mesh.surface_get_arrays(0));
     let indices = arrays.and_then(|it| it.get(ArrayType::INDEX.ord() as usize));

@@ -18,7 +18,8 @@ use crate::state::ground::Ground;
 /// Jolt's work for a batch is its changes times the body's shapes, unless the body leaves its
 /// space meanwhile. This much is not worth leaving for.
 const CHEAP_BATCH: usize = 400;
-/// An `Area3D` sees the body exit and enter, so up to this much, some 15 ms, it stays for one.
+/// Leaving the space makes an `Area3D` see the body exit and enter. So while it is in one, it stays
+/// for up to this much work, which is some 15 ms.
 const DEAR_BATCH: usize = 60_000;
 /// Unused shapes given back in one batch. Godot renumbers all the others for each.
 const MAX_TRIMMED: usize = 64;

@@ -40,9 +40,9 @@ const MAX_ARRIVAL_BATCHES: usize = 100;
 pub enum Step {
     /// What cannot wait.
     Now,
-    /// That for one node, which has just entered the tree.
+    /// What cannot wait for one node, which has just entered the tree.
     Arrival(InstanceId),
-    /// Also a share of the rest.
+    /// What cannot wait, and a share of the remaining work.
     EndOfTick,
 }
 

@@ -38,7 +38,7 @@ pub struct Live {
     /// The user's own material, which is supplied as well.
     custom: Option<Claim>,
     reading: Option<Reading>,
-    /// Those of `reading`.
+    /// What is wrong with `reading`.
     problems: Problems,
     geometry: Option<FernGeometry>,
     /// The finest first. The others are made when a scatter asks.

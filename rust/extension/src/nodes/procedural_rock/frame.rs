@@ -22,12 +22,12 @@ const LEVEL_STARTS: [f32; 3] = [0.0, 6.0, 16.0];
 
 pub struct Live {
     material: Gd<ShaderMaterial>,
-    /// With the seed.
+    /// The shape and the seed that the mesh was made from.
     shape: Option<(RockShape, i64)>,
     /// The ground layer and the colour.
     surface: Option<(i64, Color)>,
     terrain: Option<InstanceId>,
-    /// Those that a scatter has asked for.
+    /// The variants that a scatter has asked for.
     varieties: FxHashMap<usize, Variety>,
 }
 

@@ -41,9 +41,9 @@ pub struct Live {
     /// `None` while there is more to do.
     reading: Option<Reading>,
     origin: DVec3,
-    /// With the seed.
+    /// The shape and the seed that the mesh was made from.
     shape: Option<(TreeShape, i64)>,
-    /// Those that a scatter has asked for.
+    /// The variants that a scatter has asked for.
     varieties: FxHashMap<usize, Variety>,
     textures: [LazyTexture; 2],
 }

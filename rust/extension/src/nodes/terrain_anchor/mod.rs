@@ -60,9 +60,9 @@ pub struct TerrainAnchor {
 
 struct Followed {
     terrain: InstanceId,
-    /// As the children stand on it.
+    /// The ground that the children's heights are for.
     ground: Ground,
-    /// The anchor's own, from the field's origin.
+    /// The anchor's transform, from the field's origin.
     place: DAffine3,
     _signals: [Connection; 2],
 }
@@ -180,8 +180,8 @@ impl TerrainAnchor {
             .filter(|it| it.terrain == terrain.id())
         {
             let old = std::mem::replace(&mut followed.ground, ground.clone());
-            // It has carried its children along, with any pad or road among them. A shift of the
-            // origin only rounds.
+            // An anchor that has moved has carried its children along, with any pad or road among
+            // them, so they need not follow. An origin shift changes this place only by rounding.
             let has_moved =
                 !std::mem::replace(&mut followed.place, place).abs_diff_eq(place, 0.002);
             return Change::between(old, ground).filter(|_| !has_moved);

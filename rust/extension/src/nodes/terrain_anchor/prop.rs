@@ -98,8 +98,8 @@ impl Prop {
         })
     }
 
-    /// Takes its position as meant for the present ground, if it is new or something else has moved
-    /// it. Otherwise gives its node.
+    /// If the prop is new or something else has moved it, takes its position as right for the
+    /// present ground and gives `None`. Otherwise gives its node.
     pub fn settle(&mut self) -> Option<Gd<Node3D>> {
         let node = Gd::<Node3D>::try_from_instance_id(self.node).ok()?;
         let position = node.get_position();

@@ -26,7 +26,7 @@ pub struct Region {
     /// A vertex of the mesh.
     landmark: Option<Vector3>,
     awaiting: Awaiting,
-    /// Those of the region and the map at the last look.
+    /// The iteration ids of the region and the map at the last look.
     versions: [u32; 2],
     /// The field's origin as the map has it, and as it will have it.
     mapped_origin: Option<DVec3>,
@@ -34,7 +34,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// Its node must enter the tree next.
+    /// The caller must add its node to the tree next.
     pub fn new(server: Gd<NavigationServer3D>) -> Self {
         let mut node = NavigationRegion3D::new_alloc();
         node.set_as_top_level(true);
@@ -113,7 +113,8 @@ impl Region {
         self.origin.is_some() && self.mapped_origin == self.origin
     }
 
-    /// Tells the map that is awaited from an older one that was on its way.
+    /// Whether the map has this mesh. A new version of the map may still be an older one that was
+    /// on its way.
     fn has_landmark(&self) -> bool {
         let Some((landmark, (position, _))) = self.landmark.zip(self.sent) else {
             return true;

@@ -54,11 +54,11 @@ pub struct Design {
     pub canopy_distance: Option<f32>,
     /// Each with what is particular to its mesh.
     pub ferns: Vec<(Fern, Copies)>,
-    /// Of the meshes.
+    /// Watches the meshes.
     pub freshness: Freshness,
 }
 
-/// With a little more for wind.
+/// How far a box reaches sideways and up or down, with a little more for wind.
 fn reach_of(bounds: Aabb) -> Vec2 {
     let far = far_corner(bounds);
     Vec2::new(far.x.hypot(far.z), far.y) + 0.05 * far.length()

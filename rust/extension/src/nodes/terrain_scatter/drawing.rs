@@ -33,9 +33,9 @@ const MOVING_FRAMES: u64 = 10;
 pub struct Drawing {
     pub stream: Option<Stream>,
     design: Option<(Design, Arc<[Form]>)>,
-    /// Of each kind, as of the last reading of the children.
+    /// The parts of each kind, as of the last reading of the children.
     parts: Vec<Parts>,
-    /// What a child's last move led to, and in which frame.
+    /// The brief after a child's last move, and the frame of that move.
     moved: Option<(Brief, u64)>,
     /// Whether the design is behind a child that keeps moving.
     pub is_waiting: bool,
@@ -360,7 +360,7 @@ impl TerrainScatter {
             .and_then(|_| self.impostors.canopy(&live.rules, fade, spread, tint));
     }
 
-    /// And how far impostors cast shadows.
+    /// Gives the distances of the forms, and how far impostors cast shadows.
     fn read_distances(&self, density: f64, problems: &mut Problems) -> (Distances, f32) {
         let live = (self.read_live_radius(problems) * LEFT_OUT_RADII) as f32;
         let radius = self.read_radius(problems);

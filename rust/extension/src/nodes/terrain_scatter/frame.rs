@@ -35,12 +35,12 @@ pub struct Live {
     /// One for each kind, as of the last reading of the children.
     pub sources: Vec<Source>,
     pub are_parts_stale: bool,
-    /// The other players' in split screen. They are found again with each reading.
+    /// The other players' cameras in split screen. They are found again with each reading.
     pub cameras: Option<Vec<Gd<Camera3D>>>,
     /// One for each child among them.
     pub templates: Vec<Template>,
     arrivals: NodeWatch,
-    /// What was wrong with the children then.
+    /// What was wrong with the children at the last reading.
     child_problems: Problems,
 }
 

@@ -256,7 +256,7 @@ pub struct TerrainScatter {
     _label: PhantomVar<PackedInt64Array>,
 
     layer: LayerChoice,
-    /// Its terrain's, as the mask was read for it.
+    /// The terrain's seed that the mask was read with.
     world_seed: Shared<u64>,
     link: TerrainLink,
     read_list: Memo<Vec<InstanceId>>,

@@ -114,7 +114,7 @@ impl Models {
     }
 }
 
-/// From the engine's clockwise ones.
+/// Turns the engine's clockwise triangles into counter-clockwise ones.
 fn turned(faces: &PackedVector3Array) -> Vec<Triangle> {
     faces
         .as_slice()

@@ -37,7 +37,7 @@ pub struct View<'a> {
 
 pub struct Drawn {
     pub batch: Batch,
-    /// Of whole plants. Empty for those that a shader fades.
+    /// The transforms at full size. Empty for a batch that a shader fades.
     buffer: PackedFloat32Array,
     slot: Slot,
     shown: Shown,

@@ -17,7 +17,8 @@ use super::pool::{Packed, Pool};
 use crate::platform::workers;
 use crate::state::ground::Ground;
 
-/// As a share of their reach: how far a viewer may go before they are wrong. Half way, the next are made.
+/// How far a viewer may go before the batches are wrong, as a share of their reach. The next ones
+/// are made when the viewer is half way.
 const MARGIN: f64 = 0.06;
 /// A MultiMesh has the motion vectors of what it held before, for this many frames.
 const SETTLING_FRAMES: u64 = 2;
@@ -26,7 +27,7 @@ struct Arrival {
     near: Near,
     waiting: Vec<Packed>,
     ready: Vec<Drawn>,
-    /// In which the last was made ready.
+    /// The frame in which the last batch was made ready.
     frame: u64,
 }
 

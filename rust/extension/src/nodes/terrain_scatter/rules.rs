@@ -181,7 +181,8 @@ impl TerrainScatter {
             .collect()
     }
 
-    /// Also those of the scatters that it avoids, but for those in `done`.
+    /// Reads every exclusion now, also those of the scatters that this one avoids, except the
+    /// scatters in `done`.
     pub(super) fn read_footprints_exactly(&self, ground: &Ground, done: &mut Vec<InstanceId>) {
         done.push(self.base().instance_id());
         self.read_footprints(ground, true);

@@ -23,7 +23,7 @@ use crate::state::ground::Ground;
 
 /// Past about this many solid copies, the radius around each body is cut.
 pub const MAX_COPIES: usize = 100_000;
-/// Bodies under Jolt, and as many again for a tick while they are replaced.
+/// The most bodies under Jolt. As many again may exist for a tick while they are replaced.
 const JOLT_BODIES: usize = 24;
 /// Copies are solid for this many seconds of travel, up to a distance.
 const LOOK_AHEAD: f64 = 0.25;

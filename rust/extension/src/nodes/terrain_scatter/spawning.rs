@@ -20,13 +20,13 @@ use crate::platform::workers;
 use crate::state::ground::Ground;
 use crate::state::viewer;
 
-/// In radii: how far a viewer may go before they are chosen again, how far one that is a node stays
-/// so, and the farthest that one can be by the time that it is drawn again.
+/// These are multiples of `live_radius`. Nodes are chosen again when a viewer has moved by the
+/// first. A copy stays a node up to the second, and is drawn as a copy again by the third.
 const STEP_RADII: f64 = 0.05;
 const KEPT_RADII: f64 = 1.2;
 pub const LEFT_OUT_RADII: f64 = 1.5;
 const MAX_NODES: usize = 2000;
-/// In one frame. The engine frees them later, where no timer sees it.
+/// The most nodes that are freed in one frame. The engine frees them later, where no timer sees it.
 const MAX_DESPAWNS: usize = 100;
 
 struct Instance {
@@ -77,12 +77,12 @@ pub struct Spawned {
     pub ids: FxHashSet<i64>,
     origin: DVec3,
     is_full: bool,
-    /// Nodes may have been lost unheard.
+    /// Whether nodes may have been freed while the scatter was not listening.
     was_parked: bool,
 }
 
 impl Spawned {
-    /// Only its nodes.
+    /// Keeps the nodes and drops all work, for a scatter that leaves the tree.
     pub fn parked(self) -> Self {
         Self {
             nodes: self.nodes,

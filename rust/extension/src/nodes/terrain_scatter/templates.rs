@@ -12,7 +12,7 @@ use crate::state::viewer;
 /// the stop along, and so must take this too.
 const OWN_MODE: &str = "_own_process_mode";
 
-/// It is given back when this is dropped.
+/// A child that is being copied. It is restored when this is dropped.
 pub struct Template {
     pub node: Gd<Node3D>,
     /// As of the last reading of the children.
@@ -31,7 +31,8 @@ impl Template {
         }
     }
 
-    /// It does not process if it `has_nodes` that do, or is a scene whose parts could move.
+    /// Finds the child's visuals and bodies. It stops the child's processing if the scatter
+    /// `has_nodes` that run its scripts, or if the child is a scene whose parts could move.
     pub fn read(&mut self, has_nodes: bool) {
         let node = self.node.clone().upcast::<Node>();
         (self.visuals, self.bodies, self.areas) =

@@ -52,7 +52,8 @@ impl TerrainStamp {
     pub(super) fn take_map(&mut self, map: Option<Gd<HeightMap>>) {
         self.has_had_metres |= self.has_metres();
         let is_new = std::mem::replace(&mut self.height_map, map) != self.height_map;
-        // Then its scale is one for metres, and stays so for the next map or an undo.
+        // A stamp that has shown a map in metres unstretched has a scale for metres. It stays
+        // unstretched for the next map, and after an undo.
         let is_settled = self.has_had_metres && self.normalizing == Some(false);
         if !is_new || !self.has_entered || is_settled {
             return;
@@ -60,7 +61,8 @@ impl TerrainStamp {
         self.normalizing
             .take_if(|it| !*it || self.height_map.is_none());
         if Engine::singleton().is_editor_hint() {
-            // Or the first drag of `height_scale` would raise the tower. A script has set that by then.
+            // Fixes the choice, or the first drag of `height_scale` would raise a tower. It is
+            // deferred so that a script can set the scale first.
             deferred::call(&self.to_gd(), |mut this| {
                 let this = &mut *this.bind_mut();
                 if this.has_metres() && this.height_scale.abs() > MOST_OF_A_PICTURE.into() {

@@ -34,7 +34,7 @@ const ROCK: usize = 1;
 const ROCK_SLOPE: [f32; 2] = [32.0, 10.0];
 const ROCK_STRATA: Vector2 = Vector2::new(0.35, 0.25);
 
-/// Those of a terrain's built-in layers.
+/// The names of a terrain's built-in layers.
 pub const NAMES: [&str; 5] = [KINDS[0].0, KINDS[1].0, KINDS[2].0, KINDS[3].0, KINDS[4].0];
 
 /// In the order of `GroundLayer`'s constants, from 1.
@@ -45,7 +45,7 @@ pub enum Zone {
     Beds,
 }
 
-/// By it a terrain knows a copy of its built-in layer with this index.
+/// The fixed id by which a terrain recognises a copy of its built-in layer with this index.
 pub fn id(index: usize) -> u64 {
     Traits::hash(format!("built-in {}", NAMES[index]).as_bytes())
 }

@@ -285,7 +285,7 @@ impl GroundLayer {
         self.id.store(id, Ordering::Relaxed);
     }
 
-    /// What a terrain can know it by.
+    /// The id, name and look by which a terrain recognises this layer.
     pub fn listed(&self) -> Listed {
         let file = |path: GString| {
             Some(path.to_string()).filter(|it| !it.is_empty() && !it.contains("::"))

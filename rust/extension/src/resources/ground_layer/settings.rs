@@ -19,7 +19,7 @@ pub struct LayerSettings {
     pub roughness: f32,
     pub break_tiling: bool,
     pub color_variation: f32,
-    /// Their strength, and their fall in a metre.
+    /// The strength of the strata, and how far they fall in a metre.
     pub strata: Vector2,
     pub rule: Rule,
     pub mask: Option<Mask>,

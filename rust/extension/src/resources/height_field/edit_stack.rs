@@ -22,7 +22,7 @@ pub(super) struct EditStack {
     /// `None` for a layer that stands alone.
     field: Option<Arc<FieldState>>,
     layers: Vec<Gd<SculptLayer>>,
-    /// The one whose method was called.
+    /// The index of the layer whose method was called.
     asked: usize,
     /// The terrain that shows the field.
     terrain: Option<Arc<dyn FieldUser>>,
@@ -53,7 +53,7 @@ impl EditStack {
         }
     }
 
-    /// With labels as they are now.
+    /// The edits of every layer, with the labels of their paint brought up to date.
     pub fn sections(&self) -> Vec<Section> {
         let layers = self.layers.iter();
         let mut sections: Vec<_> = layers

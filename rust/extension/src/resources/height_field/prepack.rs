@@ -6,12 +6,12 @@ use terrain_core::field::Field;
 
 use crate::platform::workers::Jobs;
 
-/// Calls that it rests for once it has caught up, as a tile that is being dug changes again at once.
+/// The frames that it waits after catching up, as a tile that is being dug changes again at once.
 const REST: u32 = 30;
 
 #[derive(Default)]
 pub(super) struct Prepacker {
-    /// Each says whether more is left.
+    /// A job's result says whether more work is left.
     job: Jobs<bool>,
     /// The field that has no work left.
     done: Weak<Field>,

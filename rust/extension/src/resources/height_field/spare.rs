@@ -23,7 +23,8 @@ impl SpareLayer {
         let _old = std::mem::replace(&mut self.0.lock().0, layer);
     }
 
-    /// Makes one if there is none and it has an `owner`, which is what all branches call its holder.
+    /// The layer to save. One is made if there is none and `owner` is given, which is a name for
+    /// its holder that is the same on every branch.
     pub fn to_save(&self, owner: Option<GString>) -> Option<Gd<SculptLayer>> {
         if let Some(owner) = owner.filter(|_| self.get().is_none()) {
             self.set(Some(named_layer(&owner, 0)));

@@ -42,7 +42,7 @@ pub struct FieldState {
     snapshot: Memo<Arc<Field>>,
     /// The cell size and the other layers, which an edit leaves as they are.
     unedited: Memo<Arc<(f64, Stack, Problems)>>,
-    /// Those of the last snapshot. They have been logged.
+    /// The problems of the last snapshot. They have been logged.
     problems: Mutex<Problems>,
     /// The terrains that have shown it. The one that last edited it is first.
     users: WeakList<dyn FieldUser>,
@@ -148,7 +148,7 @@ impl FieldState {
                 (sea_level > NO_SEA).then_some(sea_level as f32),
                 last.as_ref(),
             );
-            // The last ones have their cache.
+            // An unchanged stack is reused, as it has its cache.
             Arc::new((
                 cell_size,
                 last.filter(|it| *it == layers).unwrap_or(layers),
@@ -157,7 +157,8 @@ impl FieldState {
         })
     }
 
-    /// With `is_editing`, its labels are those of the field's saves from now on.
+    /// Notes a terrain that shows this field. With `is_editing`, saves use that terrain's layer
+    /// labels from now on.
     pub fn add_user(&self, user: Weak<dyn FieldUser>, is_editing: bool) {
         self.users.add(user, is_editing);
     }

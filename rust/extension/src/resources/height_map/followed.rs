@@ -45,7 +45,7 @@ pub struct Followed {
     /// As scenes store it: `path`, and where there is one, `uid`, a `pixel_size` that replaces the
     /// file's, and the `encoding` of a texture. Other keys are saved back as they came.
     stored: VarDictionary,
-    /// The last that was tried, so that each failure is reported once.
+    /// The last version that was tried, so that each failure is reported once.
     version: Option<Version>,
     heights: Option<Arc<Heights>>,
 }

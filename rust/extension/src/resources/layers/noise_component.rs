@@ -60,7 +60,7 @@ pub struct NoiseComponent {
     mask: Tracked<Option<Gd<Resource>>>,
 
     watch: Mutex<Option<Connection>>,
-    /// Of changes inside `noise`.
+    /// Tells memos of changes inside `noise`.
     notifier: Arc<Notifier>,
 }
 

@@ -21,7 +21,8 @@ use crate::binding::threads::peek;
 const MAX_DEPTH: usize = 8;
 /// Each use of a group counts, as a few that hold one another twice would make millions.
 const MAX_GROUPS: usize = 1024;
-/// One above another needs that one over a wide area, so a third would take minutes to start.
+/// An erosion layer needs the one before it over a wide area, so a third would take minutes to
+/// start.
 const MAX_EROSIONS: usize = 2;
 
 /// Reads the `mask` property of something that is not a layer.

@@ -96,14 +96,14 @@ impl Tracked {
     }
 }
 
-/// Jolt logs an error for each question about a soft body that is not.
+/// Jolt logs an error for each question about a soft body that it does not simulate.
 fn is_simulated(soft: &Gd<SoftBody3D>) -> bool {
     use godot::classes::soft_body_3d::DisableMode;
     let kept = soft.get_disable_mode() == DisableMode::KEEP_ACTIVE;
     soft.get_mesh().is_some() && (kept || soft.can_process() || soft.get_tree().is_paused())
 }
 
-/// In every world of a tree.
+/// The moving bodies in every world of a scene tree.
 #[derive(Default)]
 pub struct MovingBodies(pub FxHashMap<InstanceId, Tracked>);
 

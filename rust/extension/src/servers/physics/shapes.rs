@@ -67,7 +67,7 @@ pub fn hulls(body: &Gd<CollisionObject3D>) -> Vec<(Hull, Transform3D)> {
 #[derive(Default)]
 pub struct Reach {
     metres: f64,
-    /// Of which shapes the body has, and where. No signal tells of that.
+    /// A hash of which shapes the body has, and where. No signal tells of that.
     fingerprint: u64,
     resized: Arc<AtomicBool>,
     connections: Vec<Connection>,

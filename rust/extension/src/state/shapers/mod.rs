@@ -25,11 +25,11 @@ pub use shaper::{Common, OUTSIDERS, Placement, Shaper, Shaping, publish_outsider
 
 pub enum Draft {
     Stamp(Box<Feature>),
-    /// Or a pad.
+    /// A path or a pad.
     Path(Arc<PathDraft>),
 }
 
-/// A node's latest.
+/// The latest change of one node.
 struct Change {
     /// Counts up with each node's first change.
     number: usize,
@@ -52,13 +52,14 @@ struct Placed {
     stamps: Network<InstanceId>,
     /// With the pads.
     paths: Network<InstanceId>,
-    /// To place them again when their ground layers move, and the revision of that list.
+    /// Kept to place the paths again when their ground layers move. `revision` is that of the list
+    /// of layers.
     path_drafts: FxHashMap<InstanceId, (Arc<PathDraft>, Findings)>,
     revision: u64,
 }
 
 impl Shapers {
-    /// True for the first since the drafts were last put in place.
+    /// Stores a node's draft. True if it is the first since the drafts were last put in place.
     fn submit(&self, node: InstanceId, draft: Option<Draft>, findings: Findings) -> bool {
         if let Some(Draft::Path(draft)) = &draft {
             draft.make_room(&self.holders);
@@ -82,12 +83,12 @@ impl Shapers {
         self.arrivals.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    /// As they were last placed.
+    /// The paths and pads, as they were last placed.
     pub fn paths(&self) -> Features {
         self.placed.lock().paths.placed().clone()
     }
 
-    /// That of one node, as it was last placed.
+    /// The path of one node, as it was last placed.
     pub fn path_of(&self, node: InstanceId) -> Option<Arc<Feature>> {
         self.placed.lock().paths.get(node).cloned()
     }

@@ -28,18 +28,19 @@ pub(super) struct Surroundings<'a> {
 /// How many paths with one course can each find their own stored name again.
 const TWINS: usize = 16;
 
-/// Stored for a new path that has no course yet. One from before paths had names stores nothing.
+/// Stored for a new path that has no course yet. It tells such a path from one that was saved
+/// before paths had names, which stores nothing.
 const NOT_YET: u64 = 1;
 
 #[derive(Default)]
 pub struct Naming {
-    /// The first, and then those of earlier courses.
+    /// The path's first name, and then the names of earlier courses that edits still use.
     names: Vec<u64>,
     /// Its course, and the name for that which no other path had.
     course: Option<[u64; 2]>,
     /// Whether edits in format 1 may have been made on it.
     is_old: bool,
-    /// Whether a scene has settled that.
+    /// Whether `is_old` came from a saved scene.
     is_stored: bool,
     is_from_scene: Option<bool>,
     holders: Option<Holders>,
@@ -159,7 +160,8 @@ impl Naming {
     }
 }
 
-/// A game that loads a level makes the new paths while the old ones wait to be freed.
+/// Whether a node is freed or about to be. A game that loads a level makes the new paths while the
+/// old ones wait to be freed.
 fn is_going(node: InstanceId) -> bool {
     if !is_main_thread() {
         return !node.lookup_validity();

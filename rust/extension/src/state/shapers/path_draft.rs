@@ -127,7 +127,7 @@ impl PathDraft {
             Shape::Pad(stamp) => Ok(Path::of_pad(stamp.clone())),
         };
         let mut path = match path {
-            // Every curve is, while its first points are being placed.
+            // Every curve is too short while its first points are being placed.
             Err(PathError::TooShort) => return Ok(None),
             path => path?,
         };

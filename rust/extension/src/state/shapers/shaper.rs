@@ -17,8 +17,8 @@ use crate::binding::problems::Problems;
 use crate::state::terrain::TerrainState;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 
-/// Of those that are not below their terrain, or have none. Nothing else tells them that a terrain
-/// has come or has moved without them.
+/// The group of the shapers that are not below their terrain, or have none. Nothing else tells them
+/// that a terrain has come, or has moved without them.
 pub const OUTSIDERS: &str = "_terrain_outsiders";
 
 pub trait Shaping {
@@ -79,7 +79,7 @@ pub struct Shaper {
     pub link: TerrainLink,
     /// The terrain that has its last draft.
     shaped: Weak<TerrainState>,
-    /// To the signal that tells of a change in its map or curve.
+    /// The connection to the signal that tells of a change in its map or curve.
     source: Option<Connection>,
     pub findings: Findings,
 }
@@ -120,7 +120,7 @@ impl Shaper {
         }
     }
 
-    /// The one that it last published to.
+    /// The terrain that it last published to.
     pub fn terrain(&self) -> Option<Arc<TerrainState>> {
         self.shaped.upgrade()
     }

@@ -73,7 +73,7 @@ pub fn viewports(node: &Node) -> Vec<Gd<Viewport>> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Drawing {
-    /// The node goes on saying so after its one frame.
+    /// A viewport with `UPDATE_ONCE`, which its node still reports after that one frame.
     Once,
     Always,
 }

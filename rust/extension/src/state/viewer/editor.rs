@@ -14,7 +14,7 @@ type State = Option<(Transform3D, bool)>;
 /// The view in use, and each one's state when it was last looked at.
 static SEEN: Mutex<(usize, [State; VIEWS])> = Mutex::new((0, [None; VIEWS]));
 
-/// That of the shown view that last took the focus or was moved.
+/// The camera of the visible view that last took the focus or was moved.
 pub fn camera() -> Option<Gd<Camera3D>> {
     let (in_use, seen) = &mut *SEEN.lock();
     for (index, (viewport, seen)) in zip(viewports(), &mut *seen).enumerate() {

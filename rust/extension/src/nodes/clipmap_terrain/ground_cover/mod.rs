@@ -23,7 +23,7 @@ use packer::Packer;
 pub struct GroundCover {
     /// What the uniforms were last set from.
     shown: Option<Arc<Portable<Covering>>>,
-    /// Of the splat map, ahead of the first query or plant that needs it.
+    /// Decodes the splat map before the first query or plant needs it.
     decoding: Jobs<()>,
     /// `None` on a server.
     packer: Option<Packer>,

@@ -117,7 +117,7 @@ impl Packer {
         arrays.map(|array| array.as_ref().map_or(Rid::Invalid, TextureArray::rid))
     }
 
-    /// Of the arrays, in texels.
+    /// The width of the arrays, in texels.
     pub fn side(&self) -> i32 {
         self.arrays[0].as_ref().map_or(1, |it| it.size().x)
     }

@@ -50,9 +50,9 @@ pub struct Captures {
     sdfgi: Recapture,
     /// Viewports that have come since the ground was last whole and settled.
     early_viewports: Vec<InstanceId>,
-    /// Since the last update.
+    /// The cells that have changed since the last update.
     changes: Vec<CellArea>,
-    /// Of the last update.
+    /// The layout at the last update.
     layout: Option<Layout>,
     was_whole: bool,
     /// Whether the first load has ended.
@@ -184,7 +184,7 @@ fn reach(node: &Gd<Node3D>, ground: &Ground) -> CellArea {
 fn redo_volume(node: Gd<VisualInstance3D>) {
     let mut server = RenderingServer::singleton();
     match node.try_cast::<ReflectionProbe>() {
-        // The server has no call for it, but takes any new box as a move.
+        // The server has no call to capture a probe again, but takes any new box as a move.
         Ok(probe) if probe.get_update_mode() == reflection_probe::UpdateMode::ONCE => {
             server.instance_set_custom_aabb(probe.get_instance(), Aabb::default());
         }
@@ -212,7 +212,7 @@ fn sdfgi_in_use(terrain: &Gd<MeshInstance3D>) -> Vec<(Gd<Environment>, Aabb)> {
     lit.collect()
 }
 
-/// The server has no call for it either, but starts again when the cells' size differs by one bit.
+/// The server has no call to restart SDFGI, but does so when the cell size differs by one bit.
 fn redo_sdfgi(it: &Gd<Environment>) {
     static TURN: AtomicU32 = AtomicU32::new(0);
     let nudge = 1 + TURN.fetch_add(1, Ordering::Relaxed) % 251;

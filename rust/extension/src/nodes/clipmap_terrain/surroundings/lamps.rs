@@ -16,7 +16,7 @@ const INTERVAL: f64 = 0.5;
 
 pub struct LampList {
     known: BTreeSet<InstanceId>,
-    /// Of each kind, for one mesh. Forward+ has none.
+    /// The most lamps of each kind that can light one mesh. Forward+ has no limit.
     limit: Option<usize>,
     /// Those with shadows, and the probes that capture shadows. They are looked at in every frame.
     shadowed: Vec<InstanceId>,

@@ -14,7 +14,7 @@ use crate::binding::convert::precise;
 
 #[derive(Clone, Copy, Default)]
 pub struct Sun {
-    /// The way to it.
+    /// Points toward the sun.
     pub direction: Vec3,
     pub shadow_opacity: f32,
 }

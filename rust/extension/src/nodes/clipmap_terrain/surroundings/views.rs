@@ -12,9 +12,9 @@ pub struct Views {
     /// `None` where shadow maps may reach any distance: an orthographic camera's have no limit, and
     /// the editor previews cameras without making them current.
     pub eyes: Option<Vec<Eye>>,
-    /// Whether any is.
+    /// Whether any of the cameras is orthographic.
     pub is_orthographic: bool,
-    /// The greatest of their viewports, in pixels.
+    /// The greatest `mesh_lod_threshold` of their viewports, in pixels.
     pub lod_threshold: f32,
 }
 

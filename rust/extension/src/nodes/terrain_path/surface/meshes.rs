@@ -39,13 +39,14 @@ struct View {
 
 pub struct Meshes {
     roads: FxHashMap<InstanceId, Road>,
-    /// Of those that are wanted.
+    /// The stride of each mesh that is wanted.
     strides: FxHashMap<Key, i64>,
     /// Gives each mesh with the metres by which the drawn ground may miss it.
     client: Client<Key, (RoadMesh, f32)>,
     /// With their places in the field.
     shown: FxHashMap<Key, (Instance, DVec2)>,
-    /// These three are `None` when something else has changed too.
+    /// What the meshes were last updated for. Setting one of these three to `None` forces an
+    /// update.
     ground: Option<Ground>,
     view: Option<View>,
     placed: Option<(Setting, DVec3)>,

@@ -22,7 +22,7 @@ use meshes::Meshes;
 /// Only the main thread locks it.
 type Shared = Mutex<Portable<Surfaces>>;
 
-/// Those of each terrain, for as long as a path holds them.
+/// The surfaces of each terrain, for as long as a path holds them.
 static ALL: Mutex<Vec<(InstanceId, Weak<Shared>)>> = Mutex::new(Vec::new());
 
 /// A path's part in its terrain's surfaces.
@@ -46,7 +46,7 @@ struct Surfaces {
     looks: FxHashMap<InstanceId, (Look, Gd<Material>)>,
     blender: Blender,
     problems: Problems,
-    /// The last in which a path asked for a turn.
+    /// The last frame in which a path asked for a turn.
     frame: Option<u64>,
 }
 

@@ -100,9 +100,9 @@ pub struct Part {
     watch: Watch,
     /// To the `changed` signal of its shape or mesh.
     resizes: Option<Connection>,
-    /// Of the shape with this id.
+    /// The outline of the shape with this id.
     shape_outline: Option<(InstanceId, Outline)>,
-    /// Of a MultiMesh, in this period of [`KEPT_FRAMES`].
+    /// The box of a MultiMesh, and the period of [`KEPT_FRAMES`] in which it was read.
     kept_bounds: Option<(u64, Aabb)>,
     /// What `coverage` was made from.
     seen: Option<(Outline, Transform3D, Projection)>,

@@ -71,13 +71,14 @@ pub struct SculptLayer {
     unread: Option<Unread>,
     /// The layers of a whole field, which wait here until this one is added to a field.
     held: Vec<Section>,
-    /// Whether those are only its own edits, which a merge has made too much for one layer.
+    /// Whether `held` is only this layer's own edits, which a Git merge has made too many for one
+    /// layer.
     is_overfull: bool,
     /// For a snapshot, the paths of that moment.
     pub(super) paths: Features,
     /// The fields that it has been in, the one that last edited it first.
     fields: WeakList<FieldState>,
-    /// Of changes to the edits.
+    /// Tells memos of changes to the edits.
     notifier: Notifier,
     is_automatic: bool,
     base: Base<Resource>,
@@ -264,7 +265,7 @@ impl SculptLayer {
         self.notifier.notify();
     }
 
-    /// One, unless it holds the layers of a whole field.
+    /// One section, unless it holds the layers of a whole field.
     pub fn sections(&self) -> Vec<Section> {
         if self.holds_a_field() {
             return self.held.clone();

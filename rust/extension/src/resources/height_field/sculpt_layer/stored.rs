@@ -123,7 +123,7 @@ impl SculptLayer {
         self.sculpt.is_empty() && !self.holds_a_field() && self.is_readable()
     }
 
-    /// Like layers for the edits that a merge has brought, and that `layer` has no room for.
+    /// Gives copies of `layer` that hold the merged edits that it has no room for.
     pub fn split_overfull(layer: &mut Gd<Self>) -> Vec<Gd<Self>> {
         let sculpts: Vec<Sculpt> = {
             let mut own = layer.bind_mut();
