@@ -265,3 +265,24 @@ func test_an_older_scene_and_its_players_saves_outlive_a_reorder_in_the_editor()
 	var spots = [Vector3(-20, 0, 20), Vector3(32, 0, 30)]
 	check_eq(spots.map(func(at): return Land.title_at(terrain, at)), ["rock", "mud"])
 	check_eq(terrain.get_node("Street").ground_layer, 1, "the street's mud")
+
+
+func test_only_the_systems_own_command_key_inverts_a_brush():
+	await open("res://scratch/command_key.tscn")
+	var at = spot(Vector2(0.5, 0.65))
+	await choose("Hole")
+	await mouse(at[0])
+	await mouse(at[0], true)
+	var other = InputEventKey.new()
+	other.keycode = KEY_CTRL if OS.has_feature("macos") else KEY_META
+	other.pressed = true
+	await send(other)
+	await frames(3)
+	await mouse(at[0], false)
+	await brush_rests()
+	check(is_nan(terrain.get_height(at[1])), "the hole stays open")
+	other = other.duplicate()
+	other.pressed = false
+	await send(other)
+	await key(KEY_ESCAPE)
+	await close()

@@ -1,7 +1,5 @@
 //! Whether the open scene would save a change to a terrain.
 
-use godot::prelude::*;
-
 use crate::editor::scene::scene_root;
 use crate::state::terrain::TerrainState;
 
