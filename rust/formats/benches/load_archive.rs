@@ -1,5 +1,7 @@
 //! Loading a zipped and a gzipped SRTM tile, against only unpacking the same file.
 
+#![allow(clippy::disallowed_methods, reason = "benchmarks may use system maths")]
+
 mod support;
 
 use std::fs::File;

@@ -1,5 +1,7 @@
 //! Loading a 16-bit PNG, against the bare decoder on the same file.
 
+#![allow(clippy::disallowed_methods, reason = "benchmarks may use system maths")]
+
 mod support;
 
 use std::alloc::{GlobalAlloc, Layout, System};

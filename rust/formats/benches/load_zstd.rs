@@ -4,6 +4,8 @@
 //! their predictor, as a PNG decoder undoes its filters. It puts no tile in its place, looks for no
 //! void and measures no range. Loading does all of that, and decodes on several threads.
 
+#![allow(clippy::disallowed_methods, reason = "benchmarks may use system maths")]
+
 #[expect(dead_code, reason = "the tests write more kinds of file")]
 #[path = "../tests/tiff/writer.rs"]
 mod writer;

@@ -179,6 +179,7 @@ pub fn steepest(settings: &NoiseSettings) -> Option<f64> {
     let (count, amplitude) = octaves(settings);
     let first = f64::from(amplitude * settings.frequency).abs();
     let growth = f64::from(settings.fractal_gain * settings.fractal_lacunarity).abs();
-    let sum: f64 = (0..count).map(|octave| first * growth.powi(octave)).sum();
+    let slopes = std::iter::successors(Some(first), |slope| Some(slope * growth));
+    let sum: f64 = slopes.take(count as usize).sum();
     (settings.fractal_weighted_strength == 0.0).then_some(kernel * shape * sum)
 }

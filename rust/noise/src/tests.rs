@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "tests may use system maths")]
+
 use fastnoise_lite as reference;
 use proptest::prelude::*;
 use proptest::sample::select;

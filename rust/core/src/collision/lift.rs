@@ -35,7 +35,7 @@ impl Hull {
         match self {
             Self::Box { center, half } => (center.abs() + half).length(),
             Self::Capsule { half, .. } => half,
-            Self::Cylinder { radius, half } => radius.hypot(half),
+            Self::Cylinder { radius, half } => libm::hypot(radius, half),
         }
     }
 

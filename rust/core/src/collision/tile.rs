@@ -156,7 +156,7 @@ impl TileFormat {
         match self {
             Self::Plain => cell_size,
             // A power of two scales without rounding.
-            Self::Jolt => cell_size.log2().round().exp2(),
+            Self::Jolt => libm::exp2(libm::log2(cell_size).round()),
         }
     }
 }

@@ -73,7 +73,8 @@ impl Field {
             for (&layer, sums) in layers.iter().zip(shares) {
                 let [shown, covered] = (sums / count as f32).to_array();
                 // A thin line is spread over several pixels, and would be lost at its true strength.
-                let emphasis = 1.0 + 2.5 * (1.0 - covered).max(0.0).powi(4);
+                let bare = (1.0 - covered).max(0.0);
+                let emphasis = 1.0 + 2.5 * ((bare * bare) * (bare * bare));
                 paint[layer] = (shown * emphasis * 255.0 + 0.5) as u8;
             }
             paint

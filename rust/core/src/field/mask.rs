@@ -138,7 +138,6 @@ impl Measure {
     }
 }
 
-/// The system's own arc tangents differ from machine to machine.
 fn slope_degrees([x, z]: [f32; 2]) -> f32 {
     libm::atanf((x * x + z * z).sqrt()).to_degrees()
 }

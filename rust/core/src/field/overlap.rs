@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::course::{Course, Foot, VERGE, fade};
 use super::paint::{self, Paint};
 use super::{Blend, Features, Path, toward};
+use crate::math::lesser;
 
 /// A path that reaches a point.
 #[derive(Clone, Copy)]
@@ -196,7 +197,7 @@ fn shared(below: f32, pulls: impl Iterator<Item = (f32, f32)>) -> f32 {
             let odds = f64::from(weight) / f64::from(1.0 - weight);
             (sum, total) = (sum + odds * f64::from(height), total + odds);
         } else {
-            lowest = lowest.min(height);
+            lowest = lesser(lowest, height);
         }
     }
     match most {

@@ -1,5 +1,7 @@
 //! The ground seen from far above and without light, for maps.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use std::sync::Arc;
 
 use glam::{DVec2, Vec3, Vec4Swizzles};

@@ -30,7 +30,7 @@ const FINEST: f64 = 4.0;
 /// Cells between the texels of each cascade, from the finest. Each doubles the last.
 pub fn strides(reach: f64, cell_size: f64) -> Vec<i64> {
     let coarsest = reach / USED / cell_size;
-    let halvings = (coarsest / (FINEST / cell_size).max(1.0)).log2().round();
+    let halvings = libm::log2(coarsest / (FINEST / cell_size).max(1.0)).round();
     let halvings = (halvings as usize).min(MAX_CASCADES - 1);
     let finest = (coarsest / f64::from(1 << halvings)).ceil().max(1.0) as i64;
     (0..=halvings).map(|it| finest << it).collect()

@@ -44,3 +44,16 @@ pub fn unit(bits: u64, which: u32) -> f32 {
 pub fn seed_shift(world: u64) -> u64 {
     mix_bits(world) ^ mix_bits(0)
 }
+
+/// `a`, unless `b` is less. It is one instruction and the same on every processor, whereas `f32::min`
+/// takes several, and may give either of -0 and 0.
+#[inline]
+pub fn lesser(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
+}
+
+/// `a`, unless `b` is greater. See [`lesser`].
+#[inline]
+pub fn greater(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}

@@ -1,5 +1,7 @@
 //! The triangles of rivers, lakes and the sea. `water.gdshader` reads their vertices.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, Vec2, Vec3};

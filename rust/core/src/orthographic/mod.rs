@@ -39,7 +39,7 @@ impl Orthographic {
     /// The radius of level ground that is in view around the focus.
     pub fn radius(&self) -> f64 {
         let slant = self.forward.normalize().y.abs().max(FLATTEST);
-        self.right.length().hypot(self.up.length() / slant)
+        libm::hypot(self.right.length(), self.up.length() / slant)
     }
 
     /// The point of the view's axis that is as deep as the ground in view. With none, the nearest.

@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "tests may use system maths")]
+
 use glam::{DQuat, DVec2, EulerRot};
 use proptest::prelude::*;
 

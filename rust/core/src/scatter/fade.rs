@@ -1,5 +1,7 @@
 //! How plants thin out with distance.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use super::RANKS;
 
 /// A plant starts to shrink at this share of the distance at which it vanishes, as in the shader.

@@ -3,6 +3,8 @@
 //! The engine draws the kind once for its colours and once under a light from each side of each
 //! axis. That gives the normals and the translucency of any material, whatever its shader.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::LazyLock;
 

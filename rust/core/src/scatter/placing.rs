@@ -122,8 +122,9 @@ impl Rules {
             field.drop_submerged(&xs, &zs, 0.0, ground.iter_mut().map(|it| &mut it.0));
         }
 
-        // Rounding to f32 hides the last digit, in which systems' cosines differ.
-        let [flattest, steepest] = self.slopes.map(|slope| slope.to_radians().cos() as f32);
+        let [flattest, steepest] = self
+            .slopes
+            .map(|slope| libm::cos(slope.to_radians()) as f32);
         let mut sites = Vec::with_capacity(kept.len());
         for (at, (&(index, chance), (height, normal))) in kept.iter().zip(ground).enumerate() {
             // NaN, a hole or water, is in no range.

@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "tests may use system maths")]
+
 use glam::{DVec2, Vec2, Vec3Swizzles};
 use proptest::prelude::*;
 

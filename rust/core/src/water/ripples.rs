@@ -1,5 +1,7 @@
 //! The texture that gives water its waves and its foam.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use glam::{Vec2, Vec3};
 
 use crate::math::{mix_bits, unit};

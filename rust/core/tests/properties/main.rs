@@ -1,5 +1,7 @@
 //! Seeded property tests. They are one program, as each would cost a link of its own.
 
+#![allow(clippy::disallowed_methods, reason = "tests may use system maths")]
+
 mod biomes;
 mod brushes;
 mod buoyancy;

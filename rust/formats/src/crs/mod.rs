@@ -99,7 +99,7 @@ impl Plane {
 
     /// The length of each step on the map, in metres where the unit is a known length.
     pub fn nominal(&self, steps: [[f64; 2]; 2]) -> [f64; 2] {
-        steps.map(|[x, y]| x.hypot(y) * self.unit().unwrap_or(1.0))
+        steps.map(|[x, y]| libm::hypot(x, y) * self.unit().unwrap_or(1.0))
     }
 
     fn unit(&self) -> Option<f64> {
@@ -113,12 +113,15 @@ impl Plane {
 }
 
 /// Metres on the ellipsoid for a metre on the map, in the direction of `step`.
+///
+/// `proj4rs` uses the system's maths, so the result can differ between systems by about 1e-11 of
+/// itself. That seldom outlasts the rounding of a pixel size to `f32`, and an imported map stores that.
 fn scale(proj: &Proj, step: [f64; 2], at: [f64; 2]) -> Option<f64> {
     let (globe, ellipsoid) = (
         Proj::from_proj_string("+proj=longlat").ok()?,
         Ellipsoid::new(proj.ellipse_parameters()),
     );
-    let reach = PROBE / proj.to_meter() / step[0].hypot(step[1]);
+    let reach = PROBE / proj.to_meter() / libm::hypot(step[0], step[1]);
     let [from, to] = [-reach, reach].map(|reach| {
         let point = (at[0] + step[0] * reach, at[1] + step[1] * reach);
         proj4rs::adaptors::transform_vertex_2d(proj, &globe, point).ok()

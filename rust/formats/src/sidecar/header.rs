@@ -229,7 +229,7 @@ impl Header {
             // GDAL's way to say that the first row is the southern one.
             180.0 | -180.0 => [[east, 0.0], [0.0, south]],
             degrees => {
-                let (sin, cos) = degrees.to_radians().sin_cos();
+                let (sin, cos) = libm::sincos(degrees.to_radians());
                 [[east * cos, east * sin], [south * sin, -south * cos]]
             }
         };

@@ -48,7 +48,7 @@ fn float_of_24_bits(&[a, b, c]: &[u8; 3]) -> f32 {
     };
     let with_exponent = |exponent: u32| f32::from_bits(exponent << 23 | u32::from(fraction) << 7);
     let magnitude = match u32::from(head & 0x7f) {
-        0 => f32::from(fraction) * 2f32.powi(-62 - 16),
+        0 => f32::from(fraction) / (1_u128 << (62 + 16)) as f32,
         0x7f => with_exponent(0xff),
         exponent => with_exponent(exponent + 127 - 63),
     };

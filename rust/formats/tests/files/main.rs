@@ -1,5 +1,7 @@
 //! Every format, on files that the tests write themselves.
 
+#![allow(clippy::disallowed_methods, reason = "tests may use system maths")]
+
 mod archives;
 mod bad_input;
 mod coordinates;

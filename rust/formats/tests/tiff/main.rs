@@ -1,5 +1,7 @@
 //! The kinds of TIFF that GDAL writes, on files that the tests write themselves.
 
+#![allow(clippy::disallowed_methods, reason = "tests may use system maths")]
+
 mod bad_input;
 mod colours;
 mod ground;

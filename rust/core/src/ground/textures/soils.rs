@@ -1,5 +1,7 @@
 //! The built-in ground that is soft.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec3};

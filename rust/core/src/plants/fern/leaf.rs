@@ -1,5 +1,7 @@
 //! Pictures of leaves, drawn from formulas. They are pale, as the plant's colours tint them.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use std::f32::consts::PI;
 
 use glam::{FloatExt, Vec2, Vec3};

@@ -75,7 +75,8 @@ pub struct FernGeometry {
 impl FernGeometry {
     /// No vertex is farther from the plant's origin in any wind: leaves turn, and never stretch.
     pub fn reach(&self) -> f32 {
-        let widest = self.width * WIDENING.powi(self.strips.leaf_halvings() as i32);
+        let widening: f32 = (0..self.strips.leaf_halvings()).map(|_| WIDENING).product();
+        let widest = self.width * widening;
         self.base_radius + self.length + widest / 2.0
     }
 
@@ -84,13 +85,13 @@ impl FernGeometry {
         let Strips { leaves, segments } = self.strips;
         let mut vertices = Vec::new();
         for leaf in 0..leaves {
-            let (sin, cos) = (TAU * leaf as f32 / leaves as f32).sin_cos();
+            let (sin, cos) = libm::sincosf(TAU * leaf as f32 / leaves as f32);
             let (outward, across) = (Vec3::new(cos, 0.0, sin), Vec3::new(-sin, 0.0, cos));
             let tier = (0.5 + leaf as f32 * 0.381_966).fract() * 2.0 - 1.0;
             for pair in 0..=segments {
                 let along = pair as f32 / segments as f32;
                 let pitch = self.pitch + self.pitch_spread * tier + self.bend * along;
-                let way = outward * pitch.sin() + Vec3::Y * pitch.cos();
+                let way = outward * libm::sinf(pitch) + Vec3::Y * libm::cosf(pitch);
                 let spine = outward * self.base_radius + way * along * self.length;
                 vertices.extend([-0.5, 0.5].map(|side| spine + across * side * self.width));
             }

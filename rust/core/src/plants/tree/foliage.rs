@@ -1,5 +1,7 @@
 //! Pictures of leafy twigs, with the tip at the top. They are pale, as the tree's colour tints them.
 
+#![expect(clippy::disallowed_methods, reason = "only drawing reads this")]
+
 use glam::{FloatExt, Vec2, Vec3};
 
 use crate::ground::textures::{Picture, byte};

@@ -91,7 +91,7 @@ impl TreeShape {
     fn crown_radius(&self, up: f32) -> f32 {
         let up = up.clamp(0.0, 1.0);
         let cone = (1.02 - up) * (0.7 + 3.0 * up).min(1.0);
-        let dome = (1.0 - (up - 0.4).powi(2) / if up < 0.4 { 0.24 } else { 0.37 }).sqrt();
+        let dome = (1.0 - (up - 0.4) * (up - 0.4) / if up < 0.4 { 0.24 } else { 0.37 }).sqrt();
         0.5 * self.crown_width * cone.lerp(dome, self.crown_roundness)
     }
 

@@ -127,7 +127,8 @@ impl TreeShape {
                     + random.vector().with_y(0.0) * 0.045 * self.crookedness * up.sqrt();
                 stray += drift;
             }
-            let flare = 1.0 + 0.45 * (1.0 - up / 0.05).clamp(0.0, 1.2).powi(2);
+            let foot = (1.0 - up / 0.05).clamp(0.0, 1.2);
+            let flare = 1.0 + 0.45 * (foot * foot);
             let rest = (1.0 - up).min(1.0);
             let taper = rest.lerp(rest * rest * (3.0 - 2.0 * rest), self.crown_roundness);
             Joint {

@@ -54,10 +54,10 @@ pub struct Chunks {
 
 impl Chunks {
     pub fn new(fade: Fade, density: f64) -> Self {
-        let crowded = density * (fade.radius / 8.0).powi(2) > CROWDED;
+        let crowded = density * (fade.radius * fade.radius / 64.0) > CROWDED;
         // The smallest squares hold every plant. With these, the next hold well under half.
         let smallest = 0.72 * f64::from(fade.thinned_from());
-        let (deepest, largest) = match (0.7 * fade.radius / smallest).log2().min(12.0) as u8 {
+        let (deepest, largest) = match libm::log2(0.7 * fade.radius / smallest).min(12.0) as u8 {
             halvings @ 2.. => (halvings, smallest * f64::from(1 << halvings)),
             _ => (if crowded { 3 } else { 2 }, fade.radius / 2.0),
         };
