@@ -145,7 +145,7 @@ struct Member<'a> {
 }
 
 impl Member<'_> {
-    /// Then it need not be in memory twice.
+    /// Whether its reader never seeks. Such a grid is streamed, and is not in memory twice.
     fn is_read_in_order(&self) -> bool {
         matches!(Kind::of(self.path), Ok(Kind::Hgt | Kind::Bands))
     }

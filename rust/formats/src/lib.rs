@@ -6,6 +6,7 @@
 mod archive;
 mod asc;
 mod bands;
+mod byte_order;
 mod colour;
 mod crs;
 mod error;

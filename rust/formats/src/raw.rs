@@ -6,6 +6,7 @@ use half::f16;
 use terrain_core::raster::{Samples, sample_count};
 
 use crate::Input;
+use crate::byte_order::swap_bytes;
 use crate::error::{Result, refuse};
 use crate::grid::Grid;
 use crate::memory::zeroed;
@@ -126,19 +127,7 @@ pub(crate) fn read_samples(
     for piece in samples.bytes_mut().chunks_mut(1 << 20) {
         reader.read_exact(piece)?;
         if big_endian != cfg!(target_endian = "big") {
-            match kind.size() {
-                2 => piece
-                    .as_chunks_mut::<2>()
-                    .0
-                    .iter_mut()
-                    .for_each(|it| it.reverse()),
-                4 => piece
-                    .as_chunks_mut::<4>()
-                    .0
-                    .iter_mut()
-                    .for_each(|it| it.reverse()),
-                _ => {}
-            }
+            swap_bytes(piece, kind.size());
         }
     }
     Ok(samples)

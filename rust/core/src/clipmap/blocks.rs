@@ -6,7 +6,7 @@ use glam::I64Vec2;
 
 use super::TileKey;
 use super::samples::Square;
-use crate::math::{Bounds, Span};
+use crate::math::{Bounds, Span, greater};
 
 /// Blocks across a tile.
 const ACROSS: usize = 4;
@@ -46,8 +46,8 @@ pub(super) fn measure(own: &Square, next: &Square, has_holes: bool) -> Blocks {
         for at in (0..=side).map(|z| (down * side + z + 1) * row + 1) {
             let heights = &own.heights[at..][..row - 2];
             let both = || zip(heights, &next.heights[at..]);
-            raise(highest, both().map(|(&own, &next)| larger(own, next)));
-            raise(deepest, both().map(|(own, next)| larger(-own, -next)));
+            raise(highest, both().map(|(&own, &next)| greater(own, next)));
+            raise(deepest, both().map(|(own, next)| greater(-own, -next)));
             raise(morphed, both().map(|(own, next)| (own - next).abs()));
             for step in [1, row - 1, row, row + 1] {
                 let ends = zip(&own.heights[at - step..], &own.heights[at + step..]);
@@ -62,7 +62,7 @@ pub(super) fn measure(own: &Square, next: &Square, has_holes: bool) -> Blocks {
                 it[right * side..][..=side]
                     .iter()
                     .copied()
-                    .fold(f32::MIN, larger)
+                    .fold(f32::MIN, greater)
             };
             let [high, deep, curved, morphed] = columns.each_ref().map(most);
             block.heights = Bounds { low: -deep, high };
@@ -76,14 +76,9 @@ pub(super) fn measure(own: &Square, next: &Square, has_holes: bool) -> Blocks {
     blocks
 }
 
-/// Each becomes at least its value.
+/// Raises each of `most` to its counterpart in `values`.
 pub(super) fn raise(most: &mut [f32], values: impl Iterator<Item = f32>) {
-    zip(most, values).for_each(|(most, value)| *most = larger(*most, value));
-}
-
-/// Several times quicker than `f32::max`, which looks out for NaN.
-pub(super) fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
+    zip(most, values).for_each(|(most, value)| *most = greater(*most, value));
 }
 
 pub struct HeightBlocks {

@@ -6,10 +6,10 @@
 
 use std::iter::zip;
 
-use super::blocks::{larger, raise};
+use super::blocks::raise;
 use super::samples::Square;
 use super::{Layout, MAX_LEVELS, Shape};
-use crate::math::Span;
+use crate::math::{Span, greater, lesser, on_triangles};
 
 /// Drawn cells to one of a caster. `clipmap.gdshaderinc` agrees.
 pub(super) const STRIDE: usize = 4;
@@ -48,7 +48,7 @@ pub fn read_from(layout: &Layout, drawn: usize) -> Span {
 /// The squares reach [`STRIDE`] cells beyond the tile, and `finer` has twice the vertices.
 pub(super) fn texels(own: &Square, next: &Square, finer: Option<&Square>) -> Vec<[f32; 2]> {
     let mut floor =
-        Vec::from_iter(zip(&own.heights, &next.heights).map(|(own, next)| -larger(-own, -next)));
+        Vec::from_iter(zip(&own.heights, &next.heights).map(|(own, next)| lesser(*own, *next)));
     if let Some(finer) = finer {
         lower_to_hollows(&mut floor, own, finer);
     }
@@ -87,7 +87,7 @@ fn lower_to_hollows(floor: &mut [f32], own: &Square, finer: &Square) {
             zip(&mut floor[first..], &own.heights[first..]),
             deepest.iter().step_by(2),
         ) {
-            *floor = -larger(-*floor, depth - own);
+            *floor = lesser(*floor, own - depth);
         }
     }
 }
@@ -100,20 +100,15 @@ fn sunk<const STEP: usize>(own: &Square, floor: &[f32]) -> Square {
     );
     for (x, z) in (0..side - 1).flat_map(|z| (0..side - 1).map(move |x| (x, z))) {
         let corners = [(x, z), (x + 1, z), (x, z + 1), (x + 1, z + 1)];
-        let [a, b, c, d] = corners.map(|(x, z)| own.heights[(z * row + x) * STEP]);
+        let tops = corners.map(|(x, z)| own.heights[(z * row + x) * STEP]);
         let mut excess = 0.0;
         for down in 0..=STEP {
             let floor = &floor[(z * STEP + down) * row + x * STEP..][..=STEP];
             for (right, floor) in floor.iter().enumerate() {
-                let [u, v] = [right, down].map(|it| it as f32 / STEP as f32);
-                let chord = match right + down <= STEP {
-                    true => a + (b - a) * u + (c - a) * v,
-                    false => d + (c - d) * (1.0 - u) + (b - d) * (1.0 - v),
-                };
-                excess = larger(excess, chord - floor);
+                excess = greater(excess, on_triangles(tops, [right, down], STEP) - floor);
             }
         }
-        for ((x, z), height) in zip(corners, [a, b, c, d]) {
+        for ((x, z), height) in zip(corners, tops) {
             heights[z * side + x] = heights[z * side + x].min(height - excess);
         }
     }

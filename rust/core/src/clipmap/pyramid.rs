@@ -113,7 +113,7 @@ impl<T: Send + 'static> Pyramid<T> {
             self.tiles.release(key);
         }
         self.tiles.dispatch(job_for);
-        // Not during a load, as such tiles can cost more than all that are shown.
+        // Tiles are not fetched ahead during a load, as they can cost more than all that are shown.
         if !self.tiles.is_loading() && !std::mem::replace(&mut self.has_fetched_ahead, true) {
             for (level, (near, in_view)) in self.near.iter().zip(&self.in_view).enumerate() {
                 for index in near.iter().filter(|&it| !in_view.contains(it)) {

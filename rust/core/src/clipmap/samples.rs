@@ -29,7 +29,7 @@ impl Samples {
         }
     }
 
-    /// Those of a tile of normals and those of the next level, as far out as heights read them.
+    /// The samples of a tile of normals and of the next level, with the margin that heights read.
     pub(super) fn of(&self, key: TileKey) -> Arc<[Square; 2]> {
         self.squares.get_or_make(key, || {
             let (cells, margin) = (self.resolution, HeightTile::MARGIN);

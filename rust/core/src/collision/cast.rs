@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::field::Field;
-use crate::math::{Area, in_reach};
+use crate::math::{Area, Bounds, in_reach};
 
 /// Cells of a cast that are searched, within the heights that the ground has.
 const MAX_CELLS: usize = 1 << 16;
@@ -104,7 +104,7 @@ impl Cast {
 
     /// Whether the ball, between two heights, may reach ground with these samples.
     fn may_touch(&self, ends: [f64; 2], heights: &[f32]) -> bool {
-        let bounds = crate::math::Bounds::of(heights.iter().copied());
+        let bounds = Bounds::of(heights.iter().copied());
         // Ground between the samples may lie beyond them by as much as they differ.
         let slack = f64::from(bounds.high - bounds.low) / 2.0 + self.radius;
         ends[0].min(ends[1]) <= f64::from(bounds.high) + slack

@@ -54,7 +54,7 @@ pub struct GroundTiles<Owner> {
     tiles: Client<I64Vec2, TileShape>,
     /// What the batches so far have left in the body.
     held: FxHashSet<I64Vec2>,
-    /// Of tiles that have been edited, as the next edit is likely to be near, and small.
+    /// The samples of tiles that have been edited, as the next edit is likely to be near, and small.
     edited: FxHashMap<I64Vec2, TileHeights>,
     /// Tiles that the next batch must bring.
     urgent: FxHashSet<I64Vec2>,

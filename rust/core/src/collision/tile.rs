@@ -39,7 +39,7 @@ pub enum Geometry {
 
 pub struct TileShape {
     pub geometry: Geometry,
-    /// The height in metres that its own count from.
+    /// The height in metres from which the geometry's heights count.
     pub base: f64,
 }
 

@@ -35,12 +35,12 @@ impl<'a> Courses<'a> {
         self.course(place, true)
     }
 
-    /// The same without its meanders, which lie within its floodplain.
+    /// [`Self::reach`] without its meanders, which lie within its floodplain.
     pub fn valley(&self, place: I64Vec2) -> Option<Reach> {
         self.course(place, false)
     }
 
-    /// It holds whatever starts at a node, at far less cost than making that.
+    /// An area that holds the reach that starts at a node. It costs far less than the reach.
     pub fn area(&self, place: I64Vec2) -> Area {
         let (lattice, cell) = (&self.drainage.lattice, self.eroder.erosion.lattice_cell());
         let node = lattice.span.index_of(place);

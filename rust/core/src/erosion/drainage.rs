@@ -14,9 +14,9 @@ use crate::math::{Span, unit};
 const FULL_LENGTH: usize = 30;
 /// The catchment of such a river, in cells.
 pub(super) const FULL_CATCHMENT: f32 = 500.0;
-/// Each moves a river's steep places up to one cell upstream.
+/// Steps of incision. Each moves a river's steep places up to one cell upstream.
 const INCISIONS: usize = 4;
-/// Of each, in cells. Valley sides could not follow a torrent that cut deeper.
+/// The most that one incision cuts, in cells. Valley sides could not follow a torrent that cut deeper.
 const DEEPEST_INCISION: f64 = 0.04;
 /// The most cells from a lake's outlet to its shore.
 const LAKE_LENGTH: u8 = 4;
@@ -71,7 +71,7 @@ impl Eroder<'_> {
         (1.25e6 / (cell * cell)).max(20.0)
     }
 
-    /// The least that carries water.
+    /// The least catchment that carries water.
     pub(super) fn least_river(&self) -> f32 {
         let density = self.erosion.river_density;
         self.least_valley() / (density * density)

@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::stream_power::{Land, Runoff};
 use crate::math::smoothstep;
 
-/// Of the largest, in cells.
+/// The radius of the largest fan, in cells.
 const RADIUS: i32 = 4;
 const SLOPE: f32 = 0.13;
 

@@ -10,7 +10,7 @@ use super::fans::fans;
 use super::frame::Frame;
 use super::stream_power::{Forces, Land, blur};
 use super::{Eroder, Erosion};
-use crate::math::{Area, Span, catmull_rom, ease, smoothstep, split, unit};
+use crate::math::{Area, Span, catmull_rom, coordinates, ease, smoothstep, split, unit};
 
 /// Nodes from one window to the next. Coarse windows are small, so that a first query needs little.
 pub fn pitch(level: usize) -> i64 {
@@ -82,7 +82,7 @@ impl Eroder<'_> {
         let (erosion, own) = (self.erosion, Span::group(key, pitch(level)));
         let (span, frame) = (own.grown(MARGIN), Frame::of_level(erosion.cell(level)));
         let places = Vec::from_iter(span.iter().map(|it| frame.to_metres(it.as_dvec2())));
-        let (xs, zs): (Vec<f64>, Vec<f64>) = places.iter().map(|it| (it.x, it.y)).unzip();
+        let (xs, zs) = coordinates(places.iter().copied());
         let input = self.input.heights(&xs, &zs, frame.cell);
         let above = match level {
             0 => Vec::from_iter(input.iter().map(|&it| Vec4::new(it, it, 0.0, 0.0))),

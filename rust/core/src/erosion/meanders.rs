@@ -67,7 +67,7 @@ impl Courses<'_> {
         smoothstep(0.05, 0.006, fall as f32 / self.cell())
     }
 
-    /// Of meanders, in metres.
+    /// The wavelength of meanders, in metres.
     fn wavelength(&self, node: usize) -> f32 {
         (19.0 * self.half_width(node)).max(70.0)
     }

@@ -6,6 +6,8 @@ use std::collections::BinaryHeap;
 use std::iter::zip;
 use std::ops::Range;
 
+use crate::math::{greater, lesser};
+
 /// The nodes in an order in which each comes before its receiver.
 pub(super) fn sources_first(receivers: &[u32]) -> Vec<u32> {
     let mut donors = vec![0_u8; receivers.len()];
@@ -103,7 +105,7 @@ impl Land {
             for (((catchment, distance), erodibility), (kept, talus)) in
                 zip(inputs, zip(&mut kept, &mut taluses))
             {
-                let discharge = least(*catchment, FULL_CATCHMENT).sqrt();
+                let discharge = lesser(*catchment, FULL_CATCHMENT).sqrt();
                 *kept = distance / (distance + erodibility * discharge);
                 // Channels stand less steeply than open slopes, or scree would have no gullies.
                 *talus = forces.talus_slope * distance / (0.9 + 0.1 * discharge);
@@ -111,8 +113,8 @@ impl Land {
             for node in order.iter().rev().map(|&it| it as usize) {
                 let below = self.heights[receivers[node] as usize];
                 let rise = (self.heights[node] + uplift[node] - below) * kept[node];
-                let steepest = most(taluses[node], target[node] - SLUMP - below);
-                self.heights[node] = below + most(least(rise, steepest), LEAST_SLOPE);
+                let steepest = greater(taluses[node], target[node] - SLUMP - below);
+                self.heights[node] = below + greater(lesser(rise, steepest), LEAST_SLOPE);
             }
             // What has been carried off comes back as uplift, so the land keeps its large shapes.
             for (uplift, (target, height)) in zip(&mut uplift, zip(&target, &self.heights)) {
@@ -163,7 +165,7 @@ impl Land {
             {
                 let slope = drop * weight;
                 *choice ^= (*choice ^ index) & u32::from(slope > *steepest).wrapping_neg();
-                *steepest = most(*steepest, slope);
+                *steepest = greater(*steepest, slope);
             }
         }
         for (at, (node, (choice, steepest))) in zip(inner, zip(choices, steepest)).enumerate() {
@@ -182,11 +184,11 @@ impl Land {
         }
         for (node, below) in links.iter().rev().map(|it| (it.0 as usize, it.1 as usize)) {
             if !self.is_outlet[below] {
-                self.heights[below] = least(self.heights[below], self.heights[node] - LEAST_SLOPE);
+                self.heights[below] = lesser(self.heights[below], self.heights[node] - LEAST_SLOPE);
             }
         }
         for (node, below) in links.iter().map(|it| (it.0 as usize, it.1 as usize)) {
-            self.heights[node] = most(self.heights[node], self.heights[below] + LEAST_SLOPE);
+            self.heights[node] = greater(self.heights[node], self.heights[below] + LEAST_SLOPE);
         }
     }
 
@@ -218,7 +220,7 @@ impl Land {
                 let next = node.wrapping_add_signed(steps[new.trailing_zeros() as usize & 7]);
                 new &= new - 1;
                 is_seen[next + margin] = true;
-                filled[next] = most(filled[next], filled[node] + LEAST_SLOPE);
+                filled[next] = greater(filled[next], filled[node] + LEAST_SLOPE);
                 links.push((next as u32, node as u32));
                 queue.push(key(next));
             }
@@ -233,17 +235,6 @@ struct Way {
     distances: Vec<f32>,
     /// They turn a drop into a slope. Chance has a part in them, or streams would run in straight lines.
     weights: Vec<f32>,
-}
-
-/// One instruction, where `f32::min` takes several to pass over NaN.
-#[inline]
-fn least(a: f32, b: f32) -> f32 {
-    if b < a { b } else { a }
-}
-
-#[inline]
-fn most(a: f32, b: f32) -> f32 {
-    if b > a { b } else { a }
 }
 
 /// `passes` of the kernel 1, 1, 1 along both axes.

@@ -14,7 +14,8 @@ const LINE: f32 = 0.72;
 pub(super) struct Floor {
     /// Infinite where there is none.
     pub height: f32,
-    /// Of a lake over it. It is dug after the solve, or the land around would sink below the water.
+    /// The depth of a lake over it. It is dug after the solve, or the land around would sink below
+    /// the water.
     pub depth: f32,
     pub flow: f32,
     pub sediment: f32,

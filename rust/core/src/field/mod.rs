@@ -1,83 +1,57 @@
 //! The one height field that drawing, collision and queries all read.
 
-mod biomes;
 mod brush;
-mod copies;
-mod course;
-mod coverage;
 mod edits;
-mod eroded;
-mod features;
-mod junction;
-mod layer;
-mod map;
-mod mask;
-mod mosaic;
-mod network;
-mod overlap;
-mod packet;
-mod paint;
-mod palette;
-mod path;
-mod paving;
+mod grid;
+mod layers;
+mod paths;
 mod ray;
-mod ray_tiles;
 mod recent;
 mod registry;
-mod remap;
-mod ribbon;
-mod roadways;
 mod sculpt;
-mod site;
-mod stack;
-mod stamp;
 mod stored;
-mod sublayers;
-mod summary;
 mod surface;
-mod tile;
-mod tile_tree;
-mod tint;
-mod walk;
 mod waters;
 
 use std::borrow::Cow;
 
 use glam::{DVec2, I64Vec2};
 
-pub use biomes::{Biome, Biomes, MAX_BIOMES};
 pub use brush::*;
-pub use copies::{
-    AddedCopy, COPY_TILE, CopyEdit, CopyEdits, MAX_COPY_EDITS, MAX_COPY_SCALE, SourceName,
-};
+pub use edits::features::{Feature, Features, Form};
+pub use edits::stamp::*;
 pub use edits::{Edits, SculptLayer};
-pub use features::{Feature, Features, Form};
-pub use layer::{Blend, Layer, Source};
-pub use map::{Edge, Interpolation, Pixels, PlacedMap};
-pub use mask::{Band, MAX_SHELTER, Mask, Measure, SNOW_RADIUS};
-pub use mosaic::{Mosaic, join_tiles, sums_unjoined_tiles};
-pub use network::Network;
-pub use packet::{Packet, Section};
-pub use paint::{PAINT_LAYERS, Paint, members};
-pub use palette::{Label, Traits};
-pub use path::*;
+pub use grid::Grid;
+pub use layers::biomes::{Biome, Biomes, MAX_BIOMES};
+pub use layers::joining::{join_tiles, sums_unjoined_tiles};
+pub use layers::layer::{Blend, Layer, Source};
+pub use layers::map::{Edge, Interpolation, Pixels, PlacedMap};
+pub use layers::mask::{Band, MAX_SHELTER, Mask, Measure, SNOW_RADIUS};
+pub use layers::mosaic::Mosaic;
+pub use layers::remap::{CurvePoint, Remap};
+pub(crate) use layers::site::picked;
+pub use layers::stack::{MAX_SAMPLES_A_POINT, Stack};
+pub use paths::network::Network;
+pub use paths::path::*;
+pub use paths::ribbon::{Ribbon, Strip};
 pub use ray::{MAX_RAY_CELLS, RayHit, RayTooLong};
 pub use recent::Recent;
 pub use registry::{LayerRegistry, Listed};
-pub use remap::{CurvePoint, Remap};
-pub use ribbon::{Ribbon, Strip};
+pub use sculpt::copies::{
+    AddedCopy, COPY_TILE, CopyEdit, CopyEdits, MAX_COPY_EDITS, MAX_COPY_SCALE, SourceName,
+};
+pub use sculpt::packet::{Packet, Section};
+pub(crate) use sculpt::paint::UNPAINTED;
+pub use sculpt::paint::{PAINT_LAYERS, Paint, members};
+pub use sculpt::palette::{Label, Traits};
+pub use sculpt::tint::{Tint, TintSample};
 pub use sculpt::{MAX_SCULPT_TILES, Sculpt};
-pub(crate) use site::picked;
-pub use stack::{MAX_SAMPLES_A_POINT, Stack};
-pub use stamp::*;
 pub use stored::{Anchors, StoredError, TextError};
-pub use tint::{Tint, TintSample};
 pub use waters::Water;
 
-use crate::math::{Area, Bounds, Span};
-use stack::{Below, Samples};
-
+use crate::math::{Area, Bounds};
 use crate::noise::{Noise, NoiseSettings};
+use layers::stack::{Below, Samples};
 
 /// Points that pass through the layers together; their buffers stay in the first-level cache.
 const BATCH: usize = 256;
@@ -102,7 +76,7 @@ pub struct Field {
 
 /// The changes that a reader cares about.
 #[derive(Clone, Copy, PartialEq)]
-enum Aspect {
+pub(crate) enum Aspect {
     Everything,
     /// Heights and holes.
     Shape,
@@ -117,46 +91,6 @@ fn toward(from: f32, to: f32, weight: f32) -> f32 {
     }
 }
 
-/// Evenly spaced vertices of a field's grid.
-#[derive(Clone, Copy, Debug)]
-pub struct Grid {
-    pub first: I64Vec2,
-    /// Cells from one to the next.
-    pub stride: i64,
-    pub columns: usize,
-    pub rows: usize,
-}
-
-impl Grid {
-    /// The x and the z of each vertex, row by row.
-    pub fn positions(self, cell_size: f64) -> (Vec<f64>, Vec<f64>) {
-        let metres = |first: i64, at: usize| (first + at as i64 * self.stride) as f64 * cell_size;
-        let row =
-            |z| (0..self.columns).map(move |x| (metres(self.first.x, x), metres(self.first.y, z)));
-        (0..self.rows).flat_map(row).unzip()
-    }
-
-    /// Every vertex of a span.
-    pub fn of(vertices: Span) -> Self {
-        let size = (vertices.max - vertices.min + 1).as_usizevec2();
-        Self {
-            first: vertices.min,
-            stride: 1,
-            columns: size.x,
-            rows: size.y,
-        }
-    }
-
-    pub fn square(first: I64Vec2, stride: i64, side: usize) -> Self {
-        Self {
-            first,
-            stride,
-            columns: side,
-            rows: side,
-        }
-    }
-}
-
 impl Field {
     /// Without edits.
     pub fn new(cell_size: f64, layers: impl Into<Stack>) -> Self {
@@ -168,7 +102,8 @@ impl Field {
         }
     }
 
-    /// A cheaper likeness, to be drawn from afar with `stride` cells between samples. Only erosion differs.
+    /// A cheaper approximation, to be drawn from afar with `stride` cells between samples. Only
+    /// erosion differs.
     pub fn for_stride(&self, stride: i64) -> Cow<'_, Self> {
         match stride > 1 && self.layers.has_erosion() {
             true => Cow::Owned(Self {
@@ -189,7 +124,7 @@ impl Field {
         })
     }
 
-    /// The same edits on other layers.
+    /// A field with the same edits over other layers.
     pub fn on_layers(&self, layers: Stack) -> Self {
         Self {
             layers,
@@ -228,50 +163,6 @@ impl Field {
             if !self.edits.is_empty() {
                 self.edits.apply(layers, xs, zs, out);
             }
-        }
-    }
-
-    /// The heights of `grid`, row by row.
-    pub fn sample_grid(&self, grid: Grid) -> Vec<f32> {
-        self.map_grid(grid, 0.0, |xs, zs, out| self.sample(xs, zs, out))
-    }
-
-    fn map_grid<T: Copy>(
-        &self,
-        grid: Grid,
-        blank: T,
-        sample: impl FnMut(&[f64], &[f64], &mut [T]),
-    ) -> Vec<T> {
-        let mut values = vec![blank; grid.columns * grid.rows];
-        self.fill_grid(grid, &mut values, sample);
-        values
-    }
-
-    fn fill_grid<T>(
-        &self,
-        grid: Grid,
-        out: &mut [T],
-        mut sample: impl FnMut(&[f64], &[f64], &mut [T]),
-    ) {
-        let metres =
-            |first: i64, steps: usize| (first + steps as i64 * grid.stride) as f64 * self.cell_size;
-        let row_xs: Vec<f64> = (0..grid.columns).map(|x| metres(grid.first.x, x)).collect();
-        let (mut xs, mut zs) = ([0.0; BATCH], [0.0; BATCH]);
-        let (mut column, mut row) = (0, 0);
-        // Batches run on across row ends, so that every vector is full.
-        for out in out.chunks_mut(BATCH) {
-            let mut filled = 0;
-            while filled < out.len() {
-                let run = (out.len() - filled).min(grid.columns - column);
-                xs[filled..][..run].copy_from_slice(&row_xs[column..][..run]);
-                zs[filled..][..run].fill(metres(grid.first.y, row));
-                filled += run;
-                column += run;
-                if column == grid.columns {
-                    (column, row) = (0, row + 1);
-                }
-            }
-            sample(&xs[..filled], &zs[..filled], out);
         }
     }
 

@@ -50,19 +50,18 @@ impl Facet {
 impl Field {
     /// NaN in a hole and out of reach.
     pub fn height(&self, position: DVec2) -> f32 {
-        let mut found = f32::NAN;
-        self.visit::<1, true>(
-            1,
-            |_| position,
-            |_, facet, corners| found = facet.height(corners),
-        );
-        found
+        self.one_height::<true>(position)
     }
 
     /// [`Self::height`], as if there were no holes.
     pub fn closed_height(&self, position: DVec2) -> f32 {
+        self.one_height::<false>(position)
+    }
+
+    #[inline]
+    fn one_height<const HOLES: bool>(&self, position: DVec2) -> f32 {
         let mut found = f32::NAN;
-        self.visit::<1, false>(
+        self.visit::<1, HOLES>(
             1,
             |_| position,
             |_, facet, corners| found = facet.height(corners),
@@ -125,12 +124,7 @@ impl Field {
             return self.visit::<{ BATCH / 4 }, true>(count, position, found);
         };
         let size = vertices.max - vertices.min + 1;
-        let heights = self.sample_solid_grid(Grid {
-            first: vertices.min,
-            stride: 1,
-            columns: size.x as usize,
-            rows: size.y as usize,
-        });
+        let heights = self.sample_solid_grid(Grid::of(vertices));
         for index in 0..count {
             let facet = Facet::under(position(index) / self.cell_size);
             let at = facet.corner - vertices.min;

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
-use super::edits::area_of;
-use super::site::Site;
-use super::stack::Samples;
+use super::layers::site::Site;
+use super::layers::stack::Samples;
 use super::{Field, Grid, Layer, Path};
 use crate::math::{Area, in_reach};
 use crate::water::{Kind, Nearest, Reach, Surface, surface_at};
@@ -64,7 +63,7 @@ impl Field {
             });
         });
         let paths = &self.edits.paths;
-        if !paths.is_empty() && paths.any(area_of(xs, zs), |it| it.water) {
+        if !paths.is_empty() && paths.any(Area::of_points(xs, zs), |it| it.water) {
             paths.each_path(xs, zs, |index, point, path, pieces| {
                 let reaches = pieces
                     .iter()
@@ -110,7 +109,7 @@ impl Field {
         found
     }
 
-    /// Those of paths.
+    /// The rivers of paths that reach into `area`.
     fn drawn_reaches(&self, area: Area) -> impl Iterator<Item = &Arc<Reach>> {
         let mut paths = Vec::<&Path>::new();
         if self.edits.paths.any(area, |it| it.water) {
@@ -156,7 +155,7 @@ impl Site<'_> {
                 });
             }
         });
-        let area = area_of(xs, zs).grown(margin.into());
+        let area = Area::of_points(xs, zs).grown(margin.into());
         for reach in self
             .finished()
             .into_iter()
@@ -166,8 +165,8 @@ impl Site<'_> {
         }
     }
 
-    /// Up to `limit`. The ground draws the shores of lakes and the sea, so the way there is judged
-    /// from its slope over `radius` cells.
+    /// The metres to water, up to `limit`. Lakes and the sea have no outline but the ground's, so the
+    /// way to their shores is estimated from its slope over `radius` cells.
     pub fn water_distances(&self, radius: i64, limit: f32, counts_sea: bool, out: &mut [f32]) {
         const SLOPES: [f32; 2] = [0.03, 2.0];
         out.fill(limit);

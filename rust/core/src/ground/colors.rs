@@ -11,7 +11,7 @@ use super::cover::map_uv;
 use super::textures::{Picture, byte};
 use super::{Cover, Filter, LazyPicture, Placement};
 use crate::field::{Field, TintSample};
-use crate::math::Area;
+use crate::math::{Area, coordinates};
 
 /// Pixels that are placed together.
 const BAND: usize = 4096;
@@ -36,10 +36,14 @@ pub struct Colors {
 
 /// From sRGB, with channels from 0 to 1.
 pub fn linear_color(srgb: Vec3) -> Vec3 {
-    srgb.map(|it| match it > 0.04045 {
-        true => ((it + 0.055) / 1.055).powf(2.4),
-        false => it / 12.92,
-    })
+    srgb.map(to_linear)
+}
+
+pub(crate) fn to_linear(srgb: f32) -> f32 {
+    match srgb > 0.04045 {
+        true => ((srgb + 0.055) / 1.055).powf(2.4),
+        false => srgb / 12.92,
+    }
 }
 
 fn srgb_color(linear: Vec3) -> Vec3 {
@@ -58,8 +62,7 @@ fn tinted(linear: Vec3, tint: TintSample) -> Vec3 {
 impl Picture {
     /// In linear light, for sRGB pixels.
     pub fn average_color(&self) -> Vec3 {
-        let table: [f32; 256] =
-            std::array::from_fn(|byte| linear_color(Vec3::splat(byte as f32 / 255.0)).x);
+        let table: [f32; 256] = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
         let linear =
             |pixel: &[u8; 4]| Vec3::from([0, 1, 2].map(|it| table[usize::from(pixel[it])]));
         let sum: glam::DVec3 = self.pixels.iter().map(|it| linear(it).as_dvec3()).sum();
@@ -102,8 +105,7 @@ impl Colors {
     ) {
         let mut ground = vec![(0.0, Vec3::Y); out.len()];
         field.heights_and_normals(&position, &mut ground);
-        let places = (0..out.len()).map(|index| <(f64, f64)>::from(position(index)));
-        let (xs, zs): (Vec<f64>, Vec<f64>) = places.unzip();
+        let (xs, zs) = coordinates((0..out.len()).map(&position));
         let placement = Placement::new(cover, field, &xs, &zs, Filter::Linear);
         let tints = field.sample_tint(&xs, &zs).unwrap_or_default();
         for (index, (pixel, (height, normal))) in out.iter_mut().zip(ground).enumerate() {

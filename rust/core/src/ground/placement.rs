@@ -5,10 +5,8 @@ use std::cell::OnceCell;
 use glam::{DVec2, I64Vec2, Vec2, Vec3, Vec4};
 
 use super::{Cover, MAX_GROUND_LAYERS, Weights};
-use crate::field::{Field, Mask, PAINT_LAYERS, Paint};
-use crate::math::{Span, in_reach, split};
-
-const UNPAINTED: Paint = [0; PAINT_LAYERS];
+use crate::field::{Field, Mask, Paint, UNPAINTED};
+use crate::math::{Span, bilinear, coordinates, in_reach, split};
 
 /// How values that lie on a grid are read between its points. The two differ only within a cell, or
 /// a pixel of the splat map, of a border.
@@ -103,7 +101,7 @@ impl<'a> Placement<'a> {
         }
     }
 
-    /// Those of the point `index`, whose triangle has this height and normal.
+    /// The weights at point `index`, whose triangle has this height and normal.
     #[inline]
     pub fn weights(&self, index: usize, height: f32, normal: Vec3) -> Weights {
         let position = DVec2::new(self.xs[index], self.zs[index]);
@@ -169,9 +167,7 @@ struct Cell {
 impl Cell {
     #[inline]
     fn mix(&self, value: impl Fn(usize) -> f32) -> f32 {
-        let [a, b, c, d] = self.corners.map(value);
-        let (near, far) = (a + (b - a) * self.way.x, c + (d - c) * self.way.x);
-        near + (far - near) * self.way.y
+        bilinear(self.corners.map(value), self.way.into())
     }
 }
 
@@ -238,6 +234,5 @@ impl Corners {
 }
 
 fn positions(field: &Field, vertices: &[I64Vec2], step: I64Vec2) -> (Vec<f64>, Vec<f64>) {
-    let position = |&vertex: &I64Vec2| <(f64, f64)>::from(field.position(vertex + step));
-    vertices.iter().map(position).unzip()
+    coordinates(vertices.iter().map(|&it| field.position(it + step)))
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 
 use super::{Outlook, Place, SIDE};
 use crate::field::{Grid, picked};
-use crate::math::{Area, Bounds, Span};
+use crate::math::{Area, Bounds, Span, bilinear};
 
 const HALF: i64 = SIDE as i64 / 2;
 /// The texels at which the horizon is looked for. Coarser cascades see to what lies farther.
@@ -175,6 +175,6 @@ pub(super) fn between(values: &[f32], texel: Vec2) -> Option<f32> {
         corner.y as usize * SIDE + corner.x as usize,
         texel - corner.as_vec2(),
     );
-    let [near, far] = [at, at + SIDE].map(|at| values[at] + (values[at + 1] - values[at]) * way.x);
-    Some(near + (far - near) * way.y)
+    let corners = [0, 1, SIDE, SIDE + 1].map(|it| values[at + it]);
+    Some(bilinear(corners, way.into()))
 }

@@ -39,7 +39,7 @@ pub fn strides(reach: f64, cell_size: f64) -> Vec<i64> {
 /// Where a cascade lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Place {
-    /// Of the texel `SIDE / 2` along both axes.
+    /// The position of texel `SIDE / 2` along both axes.
     pub middle: DVec2,
     /// Metres between texels.
     pub spacing: f64,
@@ -74,7 +74,7 @@ pub struct Outlook {
     pub field: Arc<Field>,
     pub strides: Vec<i64>,
     pub viewer: DVec2,
-    /// The way to it.
+    /// The direction to the sun.
     pub sun: Option<Vec3>,
 }
 
@@ -129,7 +129,7 @@ impl Relief {
         pictures
     }
 
-    /// Of a cascade that is finer than all that it has so far.
+    /// The picture of a cascade that is finer than all in `self.cascades` so far.
     fn texels(&self, cascade: &Cascade, is_finest: bool) -> Vec<u16> {
         let mut texels = vec![[0.0; 4]; SIDE * SIDE];
         // The engine's shadow maps draw the shadows of bumps, and more sharply.

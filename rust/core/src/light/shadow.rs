@@ -20,7 +20,7 @@ const LIT: [f32; 4] = [ANGLES[0], -HIGHEST, 1.0, 0.0];
 
 /// The ground so far along one line. A point is its metres along that, and its height.
 struct Sweep {
-    /// Of the sun's rays.
+    /// The slope of the sun's rays.
     slope: f32,
     hull: Vec<Vec2>,
     /// The point whose shadow reaches highest.

@@ -57,3 +57,21 @@ pub fn lesser(a: f32, b: f32) -> f32 {
 pub fn greater(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }
+
+/// Between four values in two rows, `u` of the way along a row and `v` of the way to the second.
+#[inline]
+pub fn bilinear([a, b, c, d]: [f32; 4], [u, v]: [f32; 2]) -> f32 {
+    let (near, far) = (a + (b - a) * u, c + (d - c) * u);
+    near + (far - near) * v
+}
+
+/// The height of a square's two triangles, `right` and `down` of its `steps` from the first corner.
+/// They are split as the field's cells are.
+#[inline]
+pub fn on_triangles([a, b, c, d]: [f32; 4], [right, down]: [usize; 2], steps: usize) -> f32 {
+    let (u, v) = (right as f32 / steps as f32, down as f32 / steps as f32);
+    match right + down <= steps {
+        true => a + (b - a) * u + (c - a) * v,
+        false => d + (c - d) * (1.0 - u) + (b - d) * (1.0 - v),
+    }
+}

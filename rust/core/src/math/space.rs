@@ -24,6 +24,18 @@ pub fn split(value: f64) -> (i64, f64) {
     (whole, value - whole as f64)
 }
 
+/// The square that `position` lies in, of a grid with `side` metres to a square.
+#[inline]
+pub fn square_under(position: DVec2, side: f64) -> I64Vec2 {
+    I64Vec2::new(split(position.x / side).0, split(position.y / side).0)
+}
+
+/// The x and the z of each position, as fields take them.
+#[inline]
+pub fn coordinates(positions: impl IntoIterator<Item = DVec2>) -> (Vec<f64>, Vec<f64>) {
+    positions.into_iter().map(|it| (it.x, it.y)).unzip()
+}
+
 /// A rectangle in metres, edges included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Area {
@@ -63,6 +75,25 @@ impl Area {
             max: DVec2::NEG_INFINITY,
         };
         (points.into_iter()).fold(none, |area, it| area.union(Self { min: it, max: it }))
+    }
+
+    /// [`Self::holding`], for points that are given by their coordinates.
+    pub fn of_points(xs: &[f64], zs: &[f64]) -> Self {
+        let range = |values: &[f64]| {
+            values
+                .iter()
+                .fold((f64::MAX, f64::MIN), |(low, high), &it| {
+                    (
+                        if it < low { it } else { low },
+                        if it > high { it } else { high },
+                    )
+                })
+        };
+        let (x, z) = (range(xs), range(zs));
+        Self {
+            min: DVec2::new(x.0, z.0),
+            max: DVec2::new(x.1, z.1),
+        }
     }
 
     /// A short list that holds a long one, so that a huge change is not checked piece by piece.
@@ -108,10 +139,9 @@ impl Area {
 
     /// The squares that this touches, of a grid with `side` metres to a square.
     pub fn squares(self, side: f64) -> Span {
-        let square = |at: DVec2| I64Vec2::new(split(at.x / side).0, split(at.y / side).0);
         Span {
-            min: square(self.min),
-            max: square(self.max),
+            min: square_under(self.min, side),
+            max: square_under(self.max, side),
         }
     }
 
@@ -200,6 +230,15 @@ impl Span {
             min: self.min.max(other.min),
             max: self.max.min(other.max),
         }
+    }
+
+    /// Cut across its longer side, which must have at least two.
+    pub fn halves(self) -> [Self; 2] {
+        let (size, mut halves) = (self.max - self.min + 1, [self; 2]);
+        let axis = size.max_position();
+        halves[1].min[axis] += size[axis] / 2;
+        halves[0].max[axis] = halves[1].min[axis] - 1;
+        halves
     }
 
     /// Where [`Self::iter`] gives `index`.

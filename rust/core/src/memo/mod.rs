@@ -26,7 +26,7 @@ pub trait Polled: Send + Sync {
     fn poll(&self);
 }
 
-/// One making of a value.
+/// What is known of one run of a memo's `make`: whether its value is stale, and who has read it.
 #[derive(Default)]
 struct Reading {
     is_stale: AtomicBool,
@@ -68,7 +68,7 @@ pub fn poll_later(input: Weak<dyn Polled>) {
     with_reading(|reading| reading.poll_later(input));
 }
 
-/// The value that is being made will not do for `thread`, which can know better.
+/// Marks the value that is being made as stale for `thread` alone, which will make it again.
 pub fn stale_for(thread: ThreadId) {
     with_reading(|reading| reading.mark_stale_for(thread));
 }
@@ -193,7 +193,7 @@ impl<T: Clone> Memo<T> {
         value
     }
 
-    /// However stale it is.
+    /// The last value, however stale it is.
     pub fn last(&self) -> Option<T> {
         self.made.read().as_ref().map(|it| it.0.clone())
     }

@@ -57,7 +57,7 @@ impl<Key: Copy + Eq + Hash, Tile> TileCache<Key, Tile> {
         Vec::from_iter(slots.iter().map(|(key, slot)| (*key, fill(*key, slot))))
     }
 
-    /// With whether it is new.
+    /// The slot for `key`, and whether it is new.
     fn slot(&self, key: Key) -> (Slot<Tile>, bool) {
         let [new, old] = &mut *self.generations.lock();
         if let Some(slot) = new.get(&key) {

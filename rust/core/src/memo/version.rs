@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::math::mix_bits;
 
-/// A number that only its clones share. All are equal, so that it has no say in a comparison.
+/// A number that only its clones share. All compare equal, so it does not affect a derived `PartialEq`.
 #[derive(Clone, Copy, Debug)]
 pub struct Version(u64);
 

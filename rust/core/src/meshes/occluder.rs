@@ -4,7 +4,7 @@ use glam::{I64Vec2, Vec3};
 
 use super::{Topology, Triangles, cell_triangles};
 use crate::field::{Field, Grid};
-use crate::math::Span;
+use crate::math::{Span, on_triangles};
 
 /// Metres kept clear below the ground, for rounding and for what lies flat on it.
 const CLEARANCE: f32 = 0.05;
@@ -53,16 +53,10 @@ fn sunk_corners(field: &Field, first: I64Vec2, cells: usize) -> Option<[f32; 4]>
         return None;
     }
     let corners = [0, cells, cells * row, row * row - 1].map(|at| samples[at]);
-    let [a, b, c, d] = corners;
     let mut excess = 0.0_f32;
     for (z, line) in samples.chunks(row).enumerate() {
         for (x, sample) in line.iter().enumerate() {
-            let (u, v) = (x as f32 / cells as f32, z as f32 / cells as f32);
-            let coarse = match x + z <= cells {
-                true => a + (b - a) * u + (c - a) * v,
-                false => d + (c - d) * (1.0 - u) + (b - d) * (1.0 - v),
-            };
-            excess = excess.max(coarse - sample);
+            excess = excess.max(on_triangles(corners, [x, z], cells) - sample);
         }
     }
     Some(corners.map(|height| height - excess - CLEARANCE))

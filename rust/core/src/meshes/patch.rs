@@ -116,14 +116,10 @@ fn each_hole(field: &Field, vertices: Span, found: &mut impl FnMut(I64Vec2)) {
     if vertices.count() == 0 || !field.may_have_holes_in(area) {
         return;
     }
-    let size = max - min + 1;
-    if size.max_element() > 64 {
-        let axis = size.max_position();
-        let (mut first, mut second) = (vertices, vertices);
-        second.min[axis] += size[axis] / 2;
-        first.max[axis] = second.min[axis] - 1;
-        each_hole(field, first, found);
-        each_hole(field, second, found);
+    if (max - min + 1).max_element() > 64 {
+        for half in vertices.halves() {
+            each_hole(field, half, found);
+        }
         return;
     }
     let holes = field.holes(Grid::of(vertices));

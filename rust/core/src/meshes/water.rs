@@ -41,7 +41,7 @@ impl WaterMesh {
         mesh.add_lakes(&lakes, chunk, step);
         for (river, lift) in rivers {
             let start = river.position(&river.stations()[0]);
-            if chunk.min.cmple(start).all() && start.cmplt(chunk.max).all() {
+            if chunk.has(start) {
                 mesh.add_river(&river, lift, chunk.min, stride, field.layers.sea_level());
             }
         }

@@ -4,6 +4,7 @@ pub mod container;
 mod fit;
 mod place;
 mod ranges;
+mod voids;
 
 use std::fmt;
 
@@ -13,7 +14,8 @@ use crate::math::{Bounds, Span};
 use ranges::Ranges;
 
 pub use fit::Fit;
-pub use place::{Contact, Place, Voids};
+pub use place::{Contact, Place};
+pub use voids::Voids;
 
 /// The most samples that one map may hold: 20,000 by 20,000.
 pub const MAX_SAMPLES: usize = 20_000 * 20_000;
@@ -85,7 +87,7 @@ impl Samples {
         self.values([[index]])[0][0]
     }
 
-    /// It looks at their type only once.
+    /// The values of a block of samples. It looks at their type only once.
     #[inline(always)]
     fn values<const N: usize>(&self, indices: [[usize; N]; N]) -> [[f32; N]; N] {
         #[inline(always)]

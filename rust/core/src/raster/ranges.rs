@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use half::f16;
 
 use super::Samples;
-use crate::math::Span;
+use crate::math::{Span, greater, lesser};
 
 /// Pixels across a block. The ranges take a sixty-fourth of the room of 16-bit samples.
 const SIDE: usize = 16;
@@ -48,7 +48,7 @@ impl Ranges {
         self.blocks.iter().copied().fold(self.blocks[0], union)
     }
 
-    /// That of the blocks which hold `pixels`. `None` if they are too many.
+    /// The range of the blocks that hold `pixels`. `None` if they are too many.
     pub fn around(&self, pixels: Span) -> Option<(f32, f32)> {
         let blocks = pixels.groups(SIDE as i64);
         if blocks.count() > MOST_READ {
@@ -61,10 +61,7 @@ impl Ranges {
 
 #[inline]
 fn union(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {
-    (
-        if b.0 < a.0 { b.0 } else { a.0 },
-        if b.1 > a.1 { b.1 } else { a.1 },
-    )
+    (lesser(a.0, b.0), greater(a.1, b.1))
 }
 
 /// Samples are sorted by their `key`, which stands for a `value`.

@@ -182,7 +182,8 @@ impl Fitting<'_> {
         self.arrival(from, from + 1, [start.handle, -end.handle], level, cost)
     }
 
-    /// Those of a circular arc where the knots allow one. At the route's ends the direction is free.
+    /// The handles of a circular arc where the knots allow one. At the route's ends the direction
+    /// is free.
     fn handles(&self, from: usize, to: usize) -> Option<[DVec2; 2]> {
         let (start, end) = (self.knots[from], self.knots[to]);
         let chord = end.place - start.place;

@@ -3,7 +3,7 @@
 use glam::{DVec2, I64Vec2};
 use rustc_hash::FxHashMap;
 
-use crate::math::{Area, Span};
+use crate::math::{Span, square_under};
 
 /// For each place of a line, one that lies within `reach` of it but is over twice as far along it.
 pub fn returns(line: &[DVec2], reach: f64, is_closed: bool) -> Vec<Option<usize>> {
@@ -18,7 +18,7 @@ pub fn returns(line: &[DVec2], reach: f64, is_closed: bool) -> Vec<Option<usize>
         f64::INFINITY
     };
     // Only the first and the last in each square, so that a tangle costs no more than a straight line.
-    let square = |place: DVec2| Area::around(place, 0.0).squares(reach / 2.0).min;
+    let square = |place: DVec2| square_under(place, reach / 2.0);
     let mut squares = FxHashMap::<I64Vec2, [usize; 2]>::default();
     for (at, &place) in line.iter().enumerate() {
         squares.entry(square(place)).or_insert([at; 2])[1] = at;

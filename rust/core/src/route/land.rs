@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::MAX_EARTHWORK;
 use crate::field::{Feature, Field};
+use crate::math::coordinates;
 
 pub struct Land {
     /// With every other path.
@@ -64,9 +65,10 @@ impl Land {
         )
     }
 
-    /// Of the water that would lie at each place if the ground were low enough, or minus infinity.
+    /// The level of the water that would lie at each place if the ground were low enough, or minus
+    /// infinity.
     pub(super) fn water_levels(&self, places: &[DVec2]) -> Vec<f64> {
-        let (xs, zs): (Vec<f64>, Vec<f64>) = places.iter().map(|it| (it.x, it.y)).unzip();
+        let (xs, zs) = coordinates(places.iter().copied());
         let mut surfaces = vec![None; places.len()];
         self.field.water_surfaces(&xs, &zs, &mut surfaces);
         Vec::from_iter(

@@ -71,7 +71,7 @@ impl Road {
         (0.78 * self.clearance()).max(14.0)
     }
 
-    /// Of the middle of the tightest bend, in metres.
+    /// The radius of the middle of the tightest bend, in metres.
     pub(super) fn min_radius(self) -> f64 {
         self.step() / 1.4
     }

@@ -15,7 +15,7 @@ const SPACING: f64 = 3.0;
 const USED_GRADE: f64 = 0.98;
 /// The share of that beside a junction, where the ramp that joins the two roads adds its own.
 const RAMP_GRADE: f64 = 0.8;
-/// Of a crest or a dip, in metres. A car at 25 m/s takes off below 64.
+/// The least radius of a crest or a dip, in metres. A car at 25 m/s takes off below 64.
 const VERTICAL_RADIUS: f64 = 150.0;
 /// A steep track may be less round than that: it can go from level to its grade in this many metres.
 const TRANSITION: f64 = 25.0;
@@ -126,7 +126,7 @@ impl Stations {
         )
     }
 
-    /// Those that keep it gentle and round, and the most that it can then rise from end to end.
+    /// The terms that keep it gentle and round, and the most that it can then rise from end to end.
     pub fn shape_terms(&self, road: Road, grounds: &[Ground]) -> (Vec<Term>, f64) {
         let grade = |at: usize| {
             let [Some(before), Some(after)] = self.runs_at(at) else {
@@ -191,7 +191,7 @@ impl Stations {
         (terms, most_rise)
     }
 
-    /// One for each station, which draws it to the ground.
+    /// A term for each station, which draws it to the ground.
     pub fn height_terms(
         &self,
         land: &Land,

@@ -45,13 +45,13 @@ pub struct Waypoint {
 struct Car {
     at: Waypoint,
     heading: i32,
-    /// The one that it makes for.
+    /// The index of the mark that it makes for.
     mark: u32,
     cost: f64,
     /// Steps from the start.
     depth: u32,
     parent: u32,
-    /// An earlier one, chosen so that any is a few leaps away (Myers 1983).
+    /// An ancestor, chosen so that any ancestor is a few leaps away (Myers 1983).
     leap: u32,
 }
 
@@ -206,7 +206,7 @@ fn marks(line: &[DVec3], spacing: f64) -> Vec<(DVec3, f64)> {
 }
 
 impl Search<'_> {
-    /// With the cost of getting there.
+    /// The waypoint at `to` and the cost of getting there, if it can be driven.
     #[inline]
     fn drive(&self, from: Waypoint, to: DVec2, bend: f64) -> Option<(Waypoint, f64)> {
         let road = self.road;

@@ -50,13 +50,13 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Of all that lies within `detour` metres of the line between the ends.
+    /// A survey of all that lies within `detour` metres of the line between the ends.
     pub fn coarse(land: &Land, road: Road, pitch: f64, ends: [DVec2; 2], detour: f64) -> Self {
         let line = Vec::from_iter((0..=8).map(|at| ends[0].lerp(ends[1], f64::from(at) / 8.0)));
         Self::new(land, pitch, &line, detour, [0.0, road.width / 2.0])
     }
 
-    /// Of all that lies within `room` metres of `line`.
+    /// A survey of all that lies within `room` metres of `line`.
     pub fn fine(land: &Land, road: Road, line: &[DVec3], room: f64) -> Self {
         let line = Vec::from_iter(line.iter().map(|it| it.xz()));
         let length: f64 = line.windows(2).map(|it| it[0].distance(it[1])).sum();

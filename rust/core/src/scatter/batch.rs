@@ -2,106 +2,16 @@
 
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec2Swizzles, Vec3};
 
-use super::Plant;
 use super::fade::WHOLE;
+use super::{Form, Format, Plant, Subject};
 use crate::math::smoothstep;
 use crate::orthographic::Eye;
 
 /// Plants are switched on in this many steps, as each change has the server update the instance.
 const STEPS: usize = 8;
-/// One form fades into the next within this share of their border's distance, as in the shader.
-pub const BAND: f32 = 0.06;
-
 /// The size of a plant at `distance`, from 1 to 0.
 pub fn growth(distance: f32, vanishes_at: f32) -> f32 {
     smoothstep(vanishes_at, vanishes_at * WHOLE, distance)
-}
-
-/// What a MultiMesh holds for each plant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    /// A transform, which is scaled on the CPU to fade the plant.
-    Plain,
-    /// Also the custom data that `copy.gdshaderinc` reads.
-    Custom,
-    /// Also white. Without a colour, Compatibility multiplies those of vertices by black.
-    Colored,
-    /// Like `Custom`, for impostors. Their MultiMeshes never change their mesh.
-    Card,
-}
-
-impl Format {
-    pub fn floats(self) -> usize {
-        match self {
-            Self::Plain => 12,
-            Self::Custom | Self::Card => 16,
-            Self::Colored => 20,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Subject {
-    /// One of a kind's meshes, and where it lies in the kind's space.
-    Part { kind: usize, offset: Affine3A },
-    /// For each kind that has an impostor, its layer of the atlas and the inverse of its own basis,
-    /// which the pictures include.
-    Impostors(Vec<Option<(u8, Mat3)>>),
-}
-
-/// One way in which copies are drawn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Form {
-    pub subject: Subject,
-    pub format: Format,
-    /// The distances between which it shows.
-    pub range: [f32; 2],
-    /// Whether its copies are gathered around the viewer, and not by chunks.
-    pub is_near: bool,
-    /// Whether it is drawn for its shadow alone.
-    pub is_shadow: bool,
-}
-
-impl Form {
-    /// All the copies of a kind, as one mesh.
-    pub fn whole(kind: usize, format: Format) -> Self {
-        Self {
-            subject: Subject::Part {
-                kind,
-                offset: Affine3A::IDENTITY,
-            },
-            format,
-            range: [0.0, f32::INFINITY],
-            is_near: false,
-            is_shadow: false,
-        }
-    }
-
-    /// Whether it can show at any distance from `nearest` to `farthest`.
-    pub fn shows_between(&self, nearest: f32, farthest: f32) -> bool {
-        farthest >= self.range[0] * (1.0 - BAND) && nearest <= self.range[1] * (1.0 + BAND)
-    }
-
-    pub(super) fn draws(&self, plant: &Plant) -> bool {
-        match &self.subject {
-            Subject::Part { kind, .. } => *kind == usize::from(plant.kind),
-            Subject::Impostors(layers) => {
-                matches!(layers.get(usize::from(plant.kind)), Some(Some(_)))
-            }
-        }
-    }
-
-    fn offset(&self) -> Affine3A {
-        match self.subject {
-            Subject::Part { offset, .. } => offset,
-            Subject::Impostors(_) => Affine3A::IDENTITY,
-        }
-    }
-
-    /// Where a copy's origin lies in the space of its mesh.
-    pub fn origin(&self) -> Vec3 {
-        self.offset().inverse().translation.into()
-    }
 }
 
 /// Plants in one form, those seen from farthest first.
@@ -118,9 +28,9 @@ pub struct Batch {
     /// Whether X is negated in `buffer`. The renderer turns faces over for a whole batch only.
     pub is_mirrored: bool,
     pub count: usize,
-    /// In metres, for each plant of a plain batch.
+    /// The distance at which each plant of a plain batch vanishes, in metres.
     pub vanishing: Vec<f32>,
-    /// That of the first plant of each step. Searching the list would miss the cache in every frame.
+    /// Where the first plant of each step vanishes. Searching `vanishing` would miss the cache.
     steps: [f32; STEPS],
     /// Padded to one of few sizes, so that MultiMeshes can be used again.
     pub buffer: Vec<f32>,

@@ -14,7 +14,7 @@ use crate::math::{Area, mix_bits};
 pub struct Footprints(Option<Arc<Node>>);
 
 struct Node {
-    /// Of any footprint in it. They all agree but for the lowest `shift` bits.
+    /// The key of any footprint in it. They all agree but for the lowest `shift` bits.
     key: u128,
     shift: u32,
     area: Area,
@@ -22,7 +22,7 @@ struct Node {
 }
 
 enum Content {
-    /// And how often it is in the set.
+    /// A footprint, and how often it is in the set.
     Leaf(Footprint, usize),
     Branch([Arc<Node>; 2]),
 }

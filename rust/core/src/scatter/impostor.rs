@@ -13,6 +13,7 @@ use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec;
 
 use crate::ground::textures::{byte, coverage_gain, halved};
+use crate::ground::to_linear;
 
 /// Frames across the atlas, and pixels across each. `impostor.gdshader` agrees with these and the rings.
 pub const COLUMNS: usize = 6;
@@ -83,14 +84,6 @@ impl Texel {
             color: self.color * by,
             normal: self.normal * by,
         }
-    }
-}
-
-pub fn to_linear(srgb: f32) -> f32 {
-    if srgb < 0.04045 {
-        srgb / 12.92
-    } else {
-        ((srgb + 0.055) / 1.055).powf(2.4)
     }
 }
 

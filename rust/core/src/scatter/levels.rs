@@ -27,7 +27,7 @@ pub struct Distances {
     pub live: f32,
     /// `None` for no impostors, and 0 to go by a copy's size.
     pub impostors: Option<f32>,
-    /// Likewise.
+    /// `None` for no canopy, and 0 to go by the number of copies.
     pub canopy: Option<f32>,
 }
 
@@ -43,7 +43,7 @@ pub struct Bulk {
 }
 
 impl Distances {
-    /// Within which so many copies stand.
+    /// The radius within which so many copies stand.
     fn holding(&self, count: f64) -> f32 {
         (count / (PI * self.density)).sqrt() as f32
     }

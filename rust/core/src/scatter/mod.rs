@@ -8,6 +8,7 @@ mod chunks;
 mod fade;
 mod footprint;
 mod footprint_set;
+mod form;
 mod hull;
 mod id;
 pub mod impostor;
@@ -27,11 +28,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 
-pub use batch::{BAND, Batch, Form, Format, Subject, growth};
+pub use batch::{Batch, growth};
 pub use chunks::{ChunkKey, Chunks};
 pub use fade::Fade;
 pub use footprint::Footprint;
 pub use footprint_set::Footprints;
+pub use form::{BAND, Form, Format, Subject};
 pub use hull::convex_hull;
 pub use id::NO_ID;
 pub use levels::{Bulk, Distances};
@@ -205,7 +207,8 @@ impl Rules {
         added.fold(self.scale[0].max(self.scale[1]), f32::max)
     }
 
-    /// Scenes without masks were planted with the coarser filter, and their plants must stay.
+    /// The coarser filter unless a layer has a mask. Another choice would move the plants of saved
+    /// scenes.
     fn filter(&self) -> Filter {
         match self.cover.0.masked_layers().next() {
             Some(_) => Filter::Linear,
@@ -243,7 +246,7 @@ impl Rules {
         rules
     }
 
-    /// Also of the scatters that it avoids: grass grows back where a tree was felled.
+    /// It includes those of the scatters that it avoids: grass grows back where a tree was felled.
     fn exclusion_changes(&self, older: &Self) -> Vec<Area> {
         let mut changes = self.exclusions.changes_since(&older.exclusions);
         for (scatter, was) in self.avoided.iter().zip(&older.avoided) {

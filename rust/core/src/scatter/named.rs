@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::id::{NO_ID, Name};
 use super::{Plant, Rules, pattern};
 use crate::field::{AddedCopy, COPY_TILE, CopyEdit, Field, MAX_COPY_SCALE, SourceName};
-use crate::math::{Area, in_reach, mix_bits, unit};
+use crate::math::{Area, in_reach, mix_bits, square_under, unit};
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum AddError {
@@ -62,7 +62,7 @@ impl Rules {
         })
     }
 
-    /// By its name, or else by its place among as many children as there were.
+    /// Finds a kind by its name, or else by its index if the number of children is unchanged.
     pub(super) fn kind_of(&self, source: SourceName) -> Option<usize> {
         let [index, variant] = source.index.to_le_bytes().map(u16::from);
         let sources = || self.kinds.iter().map(|it| it.source);
@@ -159,7 +159,7 @@ impl Rules {
         basis: Mat3,
         ids: &mut FreeIds,
     ) -> Result<CopyEdit, AddError> {
-        let square = Area::around(at, 0.0).squares(COPY_TILE).min;
+        let square = square_under(at, COPY_TILE);
         let id = |place: u16| {
             Name {
                 square,

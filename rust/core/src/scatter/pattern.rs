@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use glam::{DVec2, I64Vec2};
 
 use super::id::{NO_ID, Name};
-use crate::math::{Area, mix_bits};
+use crate::math::{Area, mix_bits, square_under};
 
 /// Points in the square. A point's rank is its place among them.
 pub const RANKS: usize = 4096;
@@ -121,9 +121,7 @@ impl Tiling {
 
 /// The square that a point lies in.
 pub(super) fn square(density: f64, position: DVec2) -> I64Vec2 {
-    Area::around(position, 0.0)
-        .squares((RANKS as f64 / density).sqrt())
-        .min
+    square_under(position, (RANKS as f64 / density).sqrt())
 }
 
 pub(super) fn point(seed: u64, density: f64, name: Name) -> Option<Point> {

@@ -6,7 +6,7 @@ use super::pattern::{self, Point};
 use super::{Footprint, Plant, RANKS, Rules, footprint};
 use crate::field::Field;
 use crate::ground::Placement;
-use crate::math::{Area, smoothstep, unit};
+use crate::math::{Area, coordinates, smoothstep, unit};
 use crate::noise::{Noise, NoiseSettings};
 
 /// What the rules make of the ground at a point.
@@ -252,10 +252,6 @@ impl Rules {
             rank: point.rank,
         }
     }
-}
-
-fn coordinates(positions: impl Iterator<Item = DVec2>) -> (Vec<f64>, Vec<f64>) {
-    positions.map(<(f64, f64)>::from).unzip()
 }
 
 /// A direction that goes round nearly evenly with `turn`, without the system's sine.

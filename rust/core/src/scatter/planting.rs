@@ -8,7 +8,7 @@ use super::named::{AddError, FreeIds};
 use super::pattern::{self, Point};
 use super::{RANKS, Rules};
 use crate::field::{BrushError, CopyChanges, CopyEdit, Field, Tip, check_disc, check_number};
-use crate::math::{Area, mix_bits, unit};
+use crate::math::{Area, coordinates, mix_bits, square_under, unit};
 
 /// Closer copies would pass the limit of one tile.
 const MIN_SPACING: f64 = 0.25;
@@ -38,7 +38,7 @@ pub struct PlantBrush<'a> {
 }
 
 impl PlantBrush<'_> {
-    /// Those of the tools that have no tip.
+    /// The falloffs for a tip that sets none.
     pub const PLANTING_FALLOFF: f32 = 0.5;
     pub const ERASING_FALLOFF: f32 = 0.0;
 
@@ -71,7 +71,7 @@ struct Crowd {
 
 impl Crowd {
     fn add(&mut self, at: DVec2) {
-        let square = Area::around(at, 0.0).squares(self.spacing).min;
+        let square = square_under(at, self.spacing);
         self.squares.entry(square).or_default().push(at);
     }
 
@@ -114,9 +114,7 @@ impl Rules {
 
         let mut ground = vec![(0.0, Vec3::Y); points.len()];
         field.heights_and_normals(|at| points[at].position, &mut ground);
-        let (xs, zs): (Vec<f64>, Vec<f64>) = (points.iter().map(|it| it.position))
-            .map(<(f64, f64)>::from)
-            .unzip();
+        let (xs, zs) = coordinates(points.iter().map(|it| it.position));
         if self.avoids_water {
             field.drop_submerged(&xs, &zs, 0.0, ground.iter_mut().map(|it| &mut it.0));
         }
@@ -192,7 +190,7 @@ impl Rules {
         of.is_none_or(|it| self.kinds[it].source == self.kinds[kind].source)
     }
 
-    /// With the scale, turn and lift that a generated copy would have.
+    /// The edit that adds a copy with the scale, turn and lift that a generated one would have.
     fn planted(
         &self,
         field: &Field,

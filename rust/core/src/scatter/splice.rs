@@ -119,7 +119,7 @@ fn inlined(
     whole + &code[done..]
 }
 
-/// Just after the `shader_type`.
+/// The offset just after the `shader_type` statement.
 fn header_of(plain: &str) -> Option<usize> {
     let start = words(plain, "shader_type").next()?;
     Some(start + plain[start..].find(';')? + 1)
@@ -135,7 +135,7 @@ fn inserted(code: &str, mut insertions: Vec<(usize, String)>) -> String {
     code
 }
 
-/// With spaces in their place, so that offsets hold.
+/// `code` with spaces in place of its comments, so that offsets hold.
 fn without_comments(code: &str) -> String {
     let (mut plain, mut rest) = (String::new(), code);
     while let Some(next) = rest.chars().next() {

@@ -44,7 +44,7 @@ pub struct Budget {
     /// Counts the renewals.
     period: u64,
     spent: Duration,
-    /// The last of each client that has asked lately. The refused ones are the line, in its order.
+    /// The last request of each client that has asked lately. The refused ones form the line, in order.
     requests: Vec<Request>,
     first_in_line: Option<u64>,
     /// The last frame of a stroke.

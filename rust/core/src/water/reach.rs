@@ -22,7 +22,7 @@ pub enum Kind {
 pub struct Station {
     /// From the origin of its reach.
     pub position: Vec2,
-    /// Of the flow. Reaches that meet end to end have the same there.
+    /// The direction of the flow. Reaches that meet end to end have the same there.
     pub direction: Vec2,
     pub level: f32,
     pub half_width: f32,

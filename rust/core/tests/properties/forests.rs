@@ -1,16 +1,11 @@
-//! What forests are drawn from: near batches, canopy, impostors, shaders, trees and rocks.
+//! What forests are drawn from: near batches, canopy and impostors.
 
 use glam::{Affine3A, DVec2, I64Vec2, Mat3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use terrain_core::field::{Field, Grid};
 use terrain_core::math::Area;
-use terrain_core::plants::rock::RockShape;
-use terrain_core::plants::tree::{Foliage, TreeShape};
-use terrain_core::plants::{LEVELS, Surface};
 use terrain_core::scatter::impostor::{Atlas, FRAME, LIGHTS, SIDE, views};
-use terrain_core::scatter::{
-    Chunks, Fade, Form, Format, Near, RANKS, Rules, Subject, splice_shader,
-};
+use terrain_core::scatter::{Chunks, Fade, Form, Format, Near, RANKS, Rules, Subject};
 
 use crate::copies::{edited, forest};
 use crate::scenery::{point, seeded};
@@ -22,17 +17,6 @@ fn fade(radius: f64, canopy_distance: f64) -> Fade {
         far_density: 1.0,
         canopy_distance,
     }
-}
-
-fn check_sound(surface: &Surface) {
-    assert!(surface.vertices.iter().all(|it| it.is_finite()));
-    assert!(surface.normals.iter().all(|it| it.is_normalized()));
-    assert!(
-        surface
-            .indices
-            .iter()
-            .all(|&it| (it as usize) < surface.vertices.len())
-    );
 }
 
 proptest! {
@@ -81,45 +65,6 @@ proptest! {
         let cleared = edited(all.filter_map(|it| rules.removal(&field, it.id)).filter(|_| level < 3));
         let left = rules.canopy(&cleared, Grid::square(I64Vec2::ZERO, stride, 65));
         prop_assert!(level >= 3 || left.iter().sum::<f32>() < 0.05 * 65.0 * 65.0);
-    }
-
-    #[test]
-    fn any_tree_is_sound_and_each_level_is_cheaper(
-        seed: u64,
-        shares in prop::array::uniform8(prop_oneof![Just(0.0), Just(1.0), 0.0..1.0_f32]),
-        (stems, branches, cards) in (1..5_u32, 0..120_u32, 0..600_u32),
-    ) {
-        let shape = TreeShape {
-            height: 10.0,
-            stems,
-            trunk_width: 0.001 + 0.1 * shares[0],
-            crown_start: 0.9 * shares[1],
-            crown_width: 0.01 + shares[2],
-            crown_roundness: shares[3],
-            branches,
-            branch_angle: 3.0 * shares[4],
-            branch_curve: 0.3,
-            crookedness: shares[5],
-            cards,
-            card_size: 0.2 * shares[6],
-            droop: shares[7],
-        };
-        let levels: [Surface; LEVELS] = std::array::from_fn(|level| shape.grow(seed).surface(level));
-        levels.iter().for_each(check_sound);
-        prop_assert!(levels.is_sorted_by(|a, b| a.indices.len() > b.indices.len()));
-        prop_assert!(levels[0] == shape.grow(seed).surface(0) && levels[0] != shape.grow(!seed).surface(0));
-    }
-
-    #[test]
-    fn a_rock_faces_outward_and_reaches_from_below_the_ground_to_its_height(seed: u64, width in 0.5..6.0_f32, roundness in 0.0..=1.0_f32) {
-        let surface = RockShape { height: 2.0, width, roundness }.surface(seed, 0);
-        check_sound(&surface);
-        let heights = || surface.vertices.iter().map(|it| it.y);
-        prop_assert!(heights().any(|it| it < -0.5) && heights().any(|it| it > 1.99));
-        for corners in surface.indices.chunks(3) {
-            let [a, b, c] = [0, 1, 2].map(|at| surface.vertices[corners[at] as usize]);
-            prop_assert!((c - a).cross(b - a).dot(a - Vec3::Y * 0.7) > 0.0);
-        }
     }
 }
 
@@ -192,59 +137,4 @@ fn an_atlas_recovers_the_normals_and_the_translucency_of_a_ball() {
     let halved = at / SIDE / 2 * (SIDE / 2) + at % SIDE / 2;
     let stored = Vec3::from([0, 1, 2].map(|it| f32::from(normals[4 * halved + it]) / 127.5 - 1.0));
     assert!(stored.distance(views[15] * normal(at)) < 0.03);
-}
-
-#[test]
-fn foliage_keeps_its_area_in_every_mipmap_that_is_read() {
-    for foliage in [
-        Foliage::Needles,
-        Foliage::Tufts,
-        Foliage::Lobed,
-        Foliage::Oval,
-    ] {
-        let bytes = foliage.picture().cutout_mipmaps();
-        let mut texels = bytes.chunks(4);
-        let shares = [512, 256, 128, 64, 32, 16, 8].map(|side: usize| {
-            texels
-                .by_ref()
-                .take(side * side)
-                .filter(|it| it[3] > 127)
-                .count() as f32
-                / (side * side) as f32
-        });
-        assert!(
-            shares[0] > 0.1 && shares.iter().all(|it| (it / shares[0] - 1.0).abs() < 0.2),
-            "{shares:?}"
-        );
-    }
-}
-
-#[test]
-fn a_shader_takes_the_macros_only_where_that_is_safe() {
-    let splice = |body: &str| {
-        splice_shader(
-            &format!("// void vertex() {{\r\nshader_type spatial;{body}"),
-            "res://own",
-        )
-    };
-    let spliced =
-        splice("void my_vertex() {} void vertex ( ) { if (true) { /* é } */ } // }\n}").unwrap();
-    assert!(
-        spliced.ends_with("// }\n\nSCATTER_VERTEX\n}\nvoid fragment() { SCATTER_FRAGMENT }\n"),
-        "{spliced}"
-    );
-    assert_eq!(splice_shader(&spliced, "res://own"), Some(spliced));
-    assert!(
-        splice("render_mode skip_vertex_transform;")
-            .unwrap()
-            .contains("SCATTER_VIEW_VERTEX")
-    );
-    assert!(splice("#include \"res://own/blend.gdshaderinc\"").is_some());
-    for body in [
-        "void vertex() { POSITION = vec4(0.0); }",
-        "#include \"res://wind.gdshaderinc\"",
-        "#include \"a\"\nvoid vertex() {} void fragment() {}",
-    ] {
-        assert_eq!(splice(body), None, "{body}");
-    }
 }

@@ -1,11 +1,12 @@
-//! Junctions, banks and the meshes of road surfaces.
+//! Junctions and banks.
+
+mod surfaces;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use terrain_core::field::{Blend, Feature, Field, Form, Network, Path, Profile};
 use terrain_core::meshes::RoadMesh;
-use terrain_core::scatter::drape_shader;
 
 #[derive(Clone, Copy, Debug)]
 struct Road {
@@ -135,34 +136,6 @@ fn any_road() -> impl Strategy<Value = Road> {
     )
 }
 
-fn meshes(field: &Field, network: &Network<usize>, road: usize, stride: i64) -> Vec<RoadMesh> {
-    let path = network.get(road).unwrap().path().unwrap();
-    let runs = RoadMesh::runs(path.ribbon().unwrap(), field.cell_size).into_iter();
-    runs.map(|it| RoadMesh::new(field, path, it.0, stride))
-        .collect()
-}
-
-fn triangles(meshes: &[RoadMesh]) -> Vec<[DVec2; 3]> {
-    let of = |mesh: &RoadMesh| {
-        let corner = |it: i32| mesh.origin + mesh.triangles.vertices[it as usize].xz().as_dvec2();
-        Vec::from_iter(
-            mesh.triangles
-                .indices
-                .as_chunks()
-                .0
-                .iter()
-                .map(|it| it.map(corner)),
-        )
-    };
-    meshes.iter().flat_map(of).collect()
-}
-
-fn layers_at(triangles: &[[DVec2; 3]], at: DVec2) -> usize {
-    let has =
-        |it: &&[DVec2; 3]| (0..3).all(|k| (it[(k + 1) % 3] - it[k]).perp_dot(at - it[k]) > 0.0);
-    triangles.iter().filter(has).count()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 24,
@@ -235,32 +208,6 @@ proptest! {
             prop_assert!((bounds.low..=bounds.high).contains(&(found as f32)));
         }
     }
-
-    #[test]
-    fn surfaces_lie_in_the_ground_s_triangles_and_cover_a_junction_once(
-        roads in junction(), level in 0..4_u32,
-    ) {
-        let mut network = network(&roads);
-        let (field, side) = (field_of(&mut network), f64::from(1 << level));
-        let [main, other] = [0, 1].map(|it| triangles(&meshes(&field, &network, it, 1 << level)));
-        for corners in main.iter().chain(&other) {
-            let lines = |at: DVec2| DVec3::new(at.x, at.y, at.x + at.y) / side;
-            let cell = lines(corners.iter().sum::<DVec2>() / 3.0).floor();
-            let is_inside = |&at: &DVec2| (lines(at) - cell - 0.5).abs().max_element() < 0.5001;
-            prop_assert!(corners.iter().all(is_inside));
-        }
-        let is_near = |it: &[DVec2; 3]| it[0].length() < 50.0;
-        let [main, other] = [main, other].map(|it| Vec::from_iter(it.into_iter().filter(is_near)));
-        for at in steps(30).flat_map(|x| steps(30).map(move |z| DVec2::new(x, z) * 31.7 - 15.31)) {
-            let [on_main, on_side] = roads.map(|Road { ends: [a, b], width, .. }| {
-                let (run, offset) = ((b - a).xz(), at - a.xz());
-                offset.dot(run) > 0.0 && (at - b.xz()).dot(run) < 0.0
-                    && offset.perp_dot(run.normalize()).abs() < width / 2.0
-            });
-            prop_assert_eq!(layers_at(&main, at), usize::from(on_main));
-            prop_assert_eq!(layers_at(&other, at), usize::from(on_side && !on_main));
-        }
-    }
 }
 
 #[test]
@@ -270,35 +217,4 @@ fn a_road_that_was_drawn_in_two_parts_is_one_main_road() {
     let side = Road::between(DVec3::ZERO, DVec3::new(0.0, -9.0, 300.0));
     let field = field_of(&mut network(&[side, parts[0], parts[1]]));
     check_keeps_to_its_curve(&field, Road::between(-far, far));
-}
-
-#[test]
-fn two_surfaces_that_end_at_a_corner_leave_no_wedge() {
-    let roads =
-        [DVec3::X * -40.0, DVec3::new(20.0, 0.0, 20.0)].map(|it| Road::between(it, DVec3::ZERO));
-    let mut network = network(&roads);
-    let field = field_of(&mut network);
-    let all = [0, 1]
-        .map(|it| triangles(&meshes(&field, &network, it, 1)))
-        .concat();
-    for turn in steps(50) {
-        assert_eq!(
-            layers_at(&all, DVec2::from_angle(turn * 6.2 + 0.01) * 2.9),
-            1,
-            "{turn}"
-        );
-    }
-}
-
-#[test]
-fn a_shader_is_draped_before_its_own_work_wherever_that_is_written() {
-    let read = |path: &str| {
-        let text = "#include \"own.gdshaderinc\"\nvoid vertex() { UV *= 2.0; }";
-        (path == "res://a/own.gdshaderinc").then(|| text.to_owned())
-    };
-    let code = "shader_type spatial;\n// #include \"no\"\n#include \"own.gdshaderinc\"\n";
-    let draped = drape_shader(code, "res://a/b.gdshader", &[], "res://x", &read).unwrap();
-    assert_eq!(draped.matches("void vertex()").count(), 1);
-    assert!(draped.contains("{\n_ROAD_VERTEX\n UV *= 2.0;"), "{draped}");
-    assert_eq!(drape_shader("", "", &[], "res://x", &read), None);
 }

@@ -8,6 +8,7 @@ use tiff::tags::ByteOrder;
 
 use super::damaged;
 use super::picture::{Number, Picture};
+use crate::byte_order::swap_bytes;
 use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,19 +54,6 @@ pub(super) fn undo(picture: &Picture, rows: &mut [u8], spare: &mut Vec<u8>) {
             (Predictor::FloatingPoint, 4) => join_floats::<4>(row, bands, spare),
             (Predictor::FloatingPoint, _) => join_floats::<8>(row, bands, spare),
         }
-    }
-}
-
-fn swap_bytes(bytes: &mut [u8], size: usize) {
-    fn swap<const SIZE: usize>(bytes: &mut [u8]) {
-        (bytes.as_chunks_mut::<SIZE>().0.iter_mut()).for_each(|sample| sample.reverse());
-    }
-    match size {
-        2 => swap::<2>(bytes),
-        3 => swap::<3>(bytes),
-        4 => swap::<4>(bytes),
-        8 => swap::<8>(bytes),
-        _ => {}
     }
 }
 

@@ -6,7 +6,7 @@ use super::landforms::Patch;
 use super::tip::{Tip, fade};
 use super::{Brush, Tool};
 use crate::field::Field;
-use crate::field::tile::SIDE;
+use crate::field::sculpt::tile::SIDE;
 use crate::math::{Area, Span};
 
 /// A smaller brush could fall between the vertices.
@@ -15,7 +15,7 @@ const MIN_RADIUS_CELLS: f64 = 1.0;
 /// Vertices across the parts in which a ramp is made.
 const BLOCK: i64 = 2 * SIDE;
 
-/// In cells.
+/// A brush, measured in cells.
 #[derive(Clone)]
 pub(super) struct Disc<'a> {
     pub center: DVec2,
@@ -30,7 +30,8 @@ pub(super) struct Disc<'a> {
 }
 
 impl<'a> Disc<'a> {
-    /// One, unless it is a ramp: the box around a slanting one is mostly empty.
+    /// The brush as one disc. A ramp is cut into blocks, as the box around a slanting one is mostly
+    /// empty.
     pub fn parts(brush: Brush, tip: &'a Tip, field: &Field, cell_size: f64) -> Vec<Self> {
         let center = brush.center / cell_size;
         let radius = (brush.radius / cell_size).max(MIN_RADIUS_CELLS);
@@ -84,7 +85,7 @@ impl<'a> Disc<'a> {
         }
     }
 
-    /// By the falloff alone.
+    /// The weight from the falloff alone, without the shape and the slope filter.
     pub fn fade(&self, vertex: I64Vec2) -> f32 {
         let outward = self.offset(vertex.as_dvec2()).length() / self.radius;
         fade(outward, self.falloff)

@@ -9,19 +9,19 @@ use crate::math::Area;
 /// A change to the edits of copies.
 #[derive(Debug, Default, PartialEq)]
 pub struct CopyChanges {
-    /// These leave every layer.
+    /// Edits to take out of every layer.
     pub forgotten: Vec<CopyEdit>,
-    /// These go into the one for new edits.
+    /// Edits to put into the layer that takes new ones.
     pub made: Vec<CopyEdit>,
 }
 
 pub struct Draft {
     field: Arc<Field>,
-    /// Those of the layers that brushes may change, from the bottom up.
+    /// The sculpts of the layers that brushes may change, from the bottom up.
     sculpts: Vec<Sculpt>,
-    /// The one for new edits. Without it, edits can only be taken away.
+    /// The index of the sculpt that takes new edits. Without it, edits can only be taken away.
     own: Option<usize>,
-    /// Those that `field` has no layer for, as they were empty.
+    /// The indices of the sculpts that `field` has no layer for, as they were empty.
     absent: Vec<usize>,
     is_field_stale: bool,
 }
@@ -42,7 +42,7 @@ impl Draft {
         self.sculpts
     }
 
-    /// With the heights and copies that have been drafted.
+    /// The field with the heights and copies that have been drafted.
     pub fn field(&mut self) -> Arc<Field> {
         if std::mem::take(&mut self.is_field_stale) {
             let layers = &mut Arc::make_mut(&mut self.field).edits.sculpts;

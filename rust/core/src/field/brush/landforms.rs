@@ -59,15 +59,15 @@ impl Patch {
     }
 }
 
-/// Up to the mean of the square that reaches `reach` cells around.
+/// The change that brings each vertex to the mean of the square that reaches `reach` cells around.
 pub(super) fn smoothing(field: &Field, vertices: Span, reach: usize) -> Vec<f32> {
     let ground = Patch::sample(field, vertices.grown(reach as i64), field.cell_size);
     let means = ground.blurred(reach);
     Vec::from_iter(vertices.iter().map(|it| means.at(it) - ground.at(it)))
 }
 
-/// To level treads at the multiples of `step`. They follow the blurred ground, so that risers keep
-/// their width however often it is repeated, and never show the grid.
+/// The change that makes level treads at the multiples of `step`. They follow the blurred ground, so
+/// that risers keep their width however often it is repeated, and never show the grid.
 pub(super) fn terracing(field: &Field, vertices: Span, step: f64) -> Vec<f32> {
     let run = (step * RISER_RUN / field.cell_size).clamp(RISER_CELLS[0], RISER_CELLS[1]);
     let reach = (run / 2.0).ceil() as i64;
@@ -97,7 +97,7 @@ pub(super) fn bumps(vertices: Span, cell_size: f64, size: f64) -> Vec<f32> {
     values
 }
 
-/// To an even slope between two heights.
+/// The change that makes an even slope between two heights.
 pub(super) fn ramping(
     field: &Field,
     vertices: Span,

@@ -90,7 +90,7 @@ impl Default for Tip {
 }
 
 impl Tip {
-    /// As a node with this rotation about Y faces.
+    /// The `facing` of a node that is rotated about Y by so many degrees.
     pub fn facing_of(degrees: f64) -> DVec2 {
         let (sin, cos) = libm::sincos(degrees.to_radians());
         DVec2::new(cos, -sin)
@@ -108,7 +108,7 @@ impl Tip {
         self.slopes != ALL_SLOPES
     }
 
-    /// By the falloff and the shape, at `offset` from the centre.
+    /// The weight from the falloff and the shape, at `offset` from the centre.
     #[inline]
     pub(super) fn weight(&self, offset: DVec2, radius: f64, falloff: f32) -> f32 {
         let Some(shape) = &self.shape else {
@@ -118,7 +118,7 @@ impl Tip {
         fade(place.x.abs(), falloff) * fade(place.y.abs(), falloff) * shape.at(place)
     }
 
-    /// By the shape alone, at an offset in radii.
+    /// The weight from the shape alone, at an offset in radii.
     pub(super) fn shape_at(&self, offset: DVec2) -> f32 {
         (self.shape.as_ref()).map_or(1.0, |it| it.at(self.turned(offset)))
     }
@@ -127,7 +127,7 @@ impl Tip {
         DVec2::new(offset.dot(self.facing), offset.dot(self.facing.perp()))
     }
 
-    /// By the slope filter, on ground with this rise over run.
+    /// The weight from the slope filter, on ground with this rise over run.
     pub(super) fn slope_weight(&self, steepness: f32) -> f32 {
         let ([flattest, steepest], slope) = (self.slopes, libm::atanf(steepness).to_degrees());
         smoothstep(flattest - SLOPE_SOFTNESS, flattest, slope)

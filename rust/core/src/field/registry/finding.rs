@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{LayerRegistry, agree, pair_off};
 use crate::field::Sculpt;
-use crate::field::paint::{BANK, PAINT_LAYERS};
-use crate::field::palette::{Label, Palette};
+use crate::field::sculpt::paint::{BANK, PAINT_LAYERS};
+use crate::field::sculpt::palette::{Label, Palette};
 
 /// Keys below this are those of bare indices, which another terrain may use for another layer.
 const NUMBER_KEYS: u64 = 1 << 32;

@@ -5,7 +5,7 @@ mod finding;
 
 use std::collections::BTreeMap;
 
-use super::palette::{Label, Traits};
+use super::sculpt::palette::{Label, Traits};
 use crate::math::mix_bits;
 
 /// Format 2 differs from 1 only in that a layer may have an index over 15.
@@ -212,7 +212,7 @@ impl LayerRegistry {
         (self.members.iter()).position(|it| it.label.index == index && index.is_some())
     }
 
-    /// The oldest that holds it.
+    /// The oldest format that can hold this registry.
     fn format(&self) -> u64 {
         match self.members.iter().any(|it| it.label.is_wide()) {
             true => FORMAT,

@@ -6,7 +6,7 @@
 //! | Bytes | Holds |
 //! | --- | --- |
 //! | 12 | `WTSL`, then as u32 the format number and a CRC-32 of all that follows |
-//! | 32 | As f64, the least x and z and the greatest x and z of the area that it speaks for |
+//! | 32 | As f64, the least x and z and the greatest x and z of the area whose edits it replaces |
 //! | 16, for each layer | Its cell size as f64, a byte each for `enabled` and the blend, a u16 with a bit for each slot of its palette that has a label, and as u32 its number of sublayers |
 //! | 40, for each label | As u64, the words of a `Label`. A slot without one is the ground layer of its own number. |
 //! | 25, for each sublayer | The x and z of its tile as i64, a byte with a bit for each plane that it has, and as u32 the number of paths that it lies on and the length of its data |

@@ -7,9 +7,9 @@ use miniz_oxide::deflate::core::{
 use rayon::prelude::*;
 
 use super::{ALL, CONTAINER, FEW_TILES, copies};
-use crate::field::paint::{BANK, PAINT_LAYERS};
-use crate::field::palette::Label;
-use crate::field::tile::{Plane, Tile, VERTICES};
+use crate::field::sculpt::paint::{BANK, PAINT_LAYERS};
+use crate::field::sculpt::palette::Label;
+use crate::field::sculpt::tile::{Plane, Tile, VERTICES};
 use crate::field::{Packet, Sculpt, Section};
 use crate::math::Area;
 use crate::raster::container::{self, Container};

@@ -7,9 +7,9 @@ use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use rayon::prelude::*;
 
 use super::{ALL, CONTAINER, FEW_TILES, StoredError, copies};
-use crate::field::paint::{self, BANK, PAINT_LAYERS, members};
-use crate::field::palette::{Label, Palette};
-use crate::field::tile::{Plane, Sublayer, Tile, VERTICES};
+use crate::field::sculpt::paint::{self, BANK, PAINT_LAYERS, members};
+use crate::field::sculpt::palette::{Label, Palette};
+use crate::field::sculpt::tile::{Plane, Sublayer, Tile, VERTICES};
 use crate::field::{Blend, MAX_HEIGHT, MAX_SCULPT_TILES, Packet, Sculpt, Section, UNNAMED};
 use crate::math::Area;
 

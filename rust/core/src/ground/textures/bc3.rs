@@ -15,7 +15,7 @@ pub enum Content {
 }
 
 impl Content {
-    /// Of the squared errors in red, green and blue.
+    /// The weights of the squared errors in red, green and blue.
     fn weights(self) -> Vec3A {
         match self {
             Self::Albedo => Vec3A::new(0.6, 1.0, 0.3),

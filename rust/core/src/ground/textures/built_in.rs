@@ -2,8 +2,9 @@
 
 use glam::{Vec2, Vec3, vec3};
 
+use super::packed::normal_green;
 use super::pattern::{byte, fill, random};
-use super::{Packed, Picture, normal_green, soils, stones};
+use super::{Packed, Picture, soils, stones};
 
 pub const BUILT_IN_SIDE: usize = 512;
 const SIDE: usize = BUILT_IN_SIDE;

@@ -24,8 +24,8 @@ use glam::DVec2;
 
 pub use anchors::Anchors;
 
-use crate::field::paint::PAINT_LAYERS;
-use crate::field::palette::{Label, Traits};
+use crate::field::sculpt::paint::PAINT_LAYERS;
+use crate::field::sculpt::palette::{Label, Traits};
 use crate::field::{MAX_COPY_EDITS, MAX_SCULPT_TILES};
 
 const FORMAT: u32 = 1;
@@ -61,7 +61,7 @@ pub enum TextError {
 }
 
 /// A tile's record, and the key that each of its painted slots had when that was made.
-pub(in crate::field) struct TileLine {
+pub(crate) struct TileLine {
     keys: Box<[(usize, u64)]>,
     text: Box<str>,
 }

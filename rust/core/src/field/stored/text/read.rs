@@ -11,12 +11,12 @@ use rustc_hash::FxHashMap;
 use super::anchors::Plot;
 use super::{Anchors, COPIES, END, FORMAT, LAYER, SMALL_TEXT, TILE, TextError, TileLine};
 use super::{bytes_of, implied_label};
-use crate::field::paint::{BANK, PAINT_LAYERS};
-use crate::field::palette::{Label, Palette};
+use crate::field::edits::summary::Summary;
+use crate::field::sculpt::paint::{BANK, PAINT_LAYERS};
+use crate::field::sculpt::palette::{Label, Palette};
+use crate::field::sculpt::tile::Tile;
 use crate::field::stored::copies;
 use crate::field::stored::unpack::{take, unpack_cell_size, unpack_tile, unpack_words};
-use crate::field::summary::Summary;
-use crate::field::tile::Tile;
 use crate::field::{CopyEdits, MAX_COPY_EDITS, MAX_SCULPT_TILES, Sculpt};
 
 const MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];

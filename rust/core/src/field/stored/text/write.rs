@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use super::anchors::{PLOTS, Plot, ROWS};
 use super::{Anchors, COPIES, END, FORMAT, LAYER, TILE, TileLine};
 use super::{implied_label, place_note, record};
-use crate::field::paint::{PAINT_LAYERS, members};
-use crate::field::palette::Label;
+use crate::field::sculpt::paint::{PAINT_LAYERS, members};
+use crate::field::sculpt::palette::Label;
+use crate::field::sculpt::tile::{SIDE, Tile};
 use crate::field::stored::pack::Packer;
 use crate::field::stored::{FEW_TILES, copies};
-use crate::field::tile::{SIDE, Tile};
 use crate::field::{CopyEdit, Sculpt};
 use crate::math::{Area, mix_bits};
 
