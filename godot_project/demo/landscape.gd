@@ -1,7 +1,7 @@
 extends Node3D
 ## The root of a demo scene: it makes the ground ready and stands the player on it.
 
-const Player = preload("player.gd")
+const Player = preload("res://addons/wandering_terrain/example/walker.gd")
 const Daylight = preload("res://addons/wandering_terrain/worlds/daylight.gd")
 
 ## Where the player starts, in the height field's X and Z.
@@ -54,6 +54,7 @@ func place_player(place: Vector3, view: Vector2) -> void:
 	spot.y = terrain.get_height(spot) + place.y
 	player.global_position = spot
 	player.velocity = Vector3.ZERO
+	player.rotation = Vector3.ZERO
 	player.camera.rotation_degrees = Vector3(view.y, view.x, 0.0)
 	player.reset_physics_interpolation()
 

@@ -25,3 +25,19 @@ func test_the_walker_starts_on_dry_land_in_any_world():
 	var water = terrain.get_node("Water")
 	check(water.get_depth(Vector3.ZERO) > 1.0, "the usual start is flooded")
 	check_eq(water.get_depth(scene.get_node("Walker").position), 0.0, "depth")
+
+
+func test_a_walker_needs_no_settings_and_no_camera():
+	var walker = load(EXAMPLE.replace("example.tscn", "walker.tscn")).instantiate()
+	walker.get_node("Camera").free()
+	var level = Node3D.new()
+	var terrain = ClipmapTerrain.new()
+	terrain.position.y = 300.0
+	terrain.add_child(HeightCollision.new())
+	level.add_child(walker)
+	level.add_child(terrain)
+	level.add_child(TerrainWater.new())
+	add_child(level)
+	check_eq(walker.water, level.get_child(2), "the water")
+	await until(walker.is_on_floor, "the walker stands")
+	check_near(walker.position.y, terrain.get_height(walker.position), 0.3, "feet")

@@ -15,6 +15,10 @@ func test_a_world_lends_a_camera_until_the_game_has_one():
 	add_child(world)
 	await frames(3)
 	check(world.is_ancestor_of(get_viewport().get_camera_3d()), "the walker's camera")
+	var walker = world.get_node("Walker")
+	walker.position += Vector3(1100, 500, 0)
+	await physics_frames(3)
+	check(walker.global_position.x < 1024.0, "the origin follows it")
 	var own = Camera3D.new()
 	own.far = 80.0
 	add_child(own)

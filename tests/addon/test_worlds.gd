@@ -24,6 +24,19 @@ func test_each_world_starts_on_dry_land_and_has_all_its_biomes():
 		world.free()
 
 
+func test_land_is_moved_to_a_start_that_another_seed_has_flooded():
+	var world = load(ADDON + "worlds/alpine.tscn").instantiate()
+	world.position = Vector3(30, 5, -20)
+	world.get_node("Terrain").seed = 1
+	add_child(world)
+	var water = world.get_node("Terrain/Water")
+	check(water.get_depth(world.position) > 1.0, "the start is flooded")
+	world.move_land_to_start()
+	await frames(1)
+	check_eq(water.get_depth(world.position), 0.0, "depth")
+	check_near(world.terrain.get_height(world.position), 5.0, 0.01, "height")
+
+
 func test_each_biome_drops_into_a_plain_terrain():
 	var field = Fields.of([Fields.noise_layer(1500.0, 0.0004)])
 	field.sea_level = 0.0

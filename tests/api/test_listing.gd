@@ -24,6 +24,13 @@ func test_the_public_api_is_as_listed():
 		check(added.is_empty(), "Run `cargo xtask api` to list:\n" + "\n".join(added))
 
 
+## Users' scenes name a script by its UID, which must therefore outlast an update.
+func test_every_script_ships_with_its_uid():
+	for path in Folders.files(plan.checkout.path_join("godot_project/addons/wandering_terrain")):
+		if path.ends_with(".gd"):
+			check(FileAccess.file_exists(path + ".uid"), path.get_file())
+
+
 func class_lines():
 	var lines = []
 	for title in Api.classes():
