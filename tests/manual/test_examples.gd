@@ -8,7 +8,9 @@ const SCENE = 'extends "res://tests/manual/example_scene.gd"\n'
 
 
 func test_the_manuals_examples_run():
-	await run_all(blocks(pages(), "gdscript"))
+	# The tutorial's scripts need its scene, which test_tutorial.gd builds.
+	var others = pages().filter(func(file): return file.get_file() != "tutorial.md")
+	await run_all(blocks(others, "gdscript"))
 
 
 func test_the_help_pages_examples_run():
@@ -25,6 +27,16 @@ func test_the_manuals_shaders_compile():
 			check(load(path).get_rid().is_valid(), title)
 	if not has_checked:
 		skip("the manual has no whole shader")
+
+
+## No C# can be run here, but its calls name our members in strings.
+func test_the_csharp_examples_use_listed_names():
+	var listing = FileAccess.get_file_as_string(plan.checkout.path_join("tests/api/listing.txt"))
+	var code = "".join(blocks(pages(), "csharp").values())
+	var use = r'(?:\b(?:Call|Get|Set|Connect|Instantiate)\(|StringName \w+ = |", )"(\w+)"'
+	for found in RegEx.create_from_string(use).search_all(code):
+		var entry = r"(?m)(^|func |var |const |signal )%s\b" % found.get_string(1)
+		check(RegEx.create_from_string(entry).search(listing) != null, found.get_string(1))
 
 
 func pages():
