@@ -10,14 +10,12 @@ use crate::process;
 const ENTRY: &str = "gdext_rust_init";
 /// The starts of the names of libraries that come with each system.
 const LINUX: [&str; 5] = ["libc.", "libm.", "libdl.", "libpthread.", "ld-linux"];
-const WINDOWS: [&str; 7] = [
+const WINDOWS: [&str; 5] = [
     "api-ms-win-core-",
     "bcryptprimitives.",
     "kernel32.",
     "msvcrt.",
     "ntdll.",
-    "userenv.",
-    "ws2_32.",
 ];
 const MACOS: [&str; 2] = ["/usr/lib/libsystem.", "@rpath/libwandering_terrain."];
 

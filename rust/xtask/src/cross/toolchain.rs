@@ -109,11 +109,15 @@ fn install(folder: &Path) -> Result<()> {
     let mut pip = Command::new("pip3");
     pip.args(["install", "--quiet", "--target"]).arg(folder);
     process::read(pip.args(PYTHON_PACKAGES))?;
+    let stub = files::read_text(&folder.join("ziglang/lib/libc/darwin/libSystem.tbd"))?;
+    // Rust's linker rejects a stub that names this new kind of processor.
+    let stub = stub.replace("arm64e.x1", "arm64");
     // On macOS these three names are one library.
-    let stub = folder.join("ziglang/lib/libc/darwin/libSystem.tbd");
     for name in ["System", "c", "m"] {
-        let copy = folder.join(format!("MacOSX.sdk/usr/lib/lib{name}.tbd"));
-        files::copy(&stub, &copy)?;
+        files::write(
+            &folder.join(format!("MacOSX.sdk/usr/lib/lib{name}.tbd")),
+            &stub,
+        )?;
     }
     Ok(())
 }
