@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::workspace::{self, Profile};
 use crate::{files, host, process};
 
-/// The oldest C library that the Linux libraries load with, which is also Godot's own.
+/// The oldest C library that the Linux libraries load with.
 pub const GLIBC: [u32; 2] = [2, 28];
 /// Zig has stubs of every old glibc and of macOS's system library.
 const PYTHON_PACKAGES: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.17.1"];

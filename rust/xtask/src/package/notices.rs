@@ -79,6 +79,9 @@ pub fn text() -> Result<String> {
     for (terms, users) in users_by_licence {
         write!(text, "\n\n==== {} ====\n\n{terms}\n", users.join(", "))?;
     }
+    text += "\n\n==== The Windows library ====\n\n\
+             It also contains start-up code from MinGW-w64 (https://www.mingw-w64.org, ZPL-2.1 and \
+             public domain)\nand GCC's unwinder (GPL-3.0-or-later WITH GCC-exception-3.1).\n";
     text += "\n\n==== The table of random directions in the noise ====\n\n";
     for line in files::read_text(&workspace::root().join(NOISE_TABLE))?.lines() {
         if line == "//" || line.starts_with("// ") {

@@ -1,6 +1,7 @@
 //! Windows programs, under Debian 13's Wine 10. Debian 12's lacks a DLL that Rust imports.
 
 use std::env::consts::ARCH;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -13,7 +14,6 @@ use crate::{debian, files, host, process, workspace};
 const LAUNCHER: &str = r#"#!/bin/sh
 prefix=$(dirname "$0")
 export WINEPREFIX="$prefix/home" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml="
-export WINESERVER="$prefix/usr/lib/wine/wineserver64"
 exec "$prefix/usr/lib/wine/wine64" "$@"
 "#;
 
@@ -28,9 +28,7 @@ impl Wine {
         let wine = Self { prefix };
         files::make_once(&wine.prefix, |prefix| {
             debian::unpack(prefix, debian::DEBIAN_13, ARCH, &["wine64"])?;
-            for program in ["wine64", "wineserver64"] {
-                debian::relink(prefix, &prefix.join("usr/lib/wine").join(program))?;
-            }
+            relocate(prefix)?;
             files::write_script(&wine.launcher(), LAUNCHER)
         })?;
         Ok(wine)
@@ -57,4 +55,21 @@ impl Wine {
         ensure!(log.contains("The library works."), "{log}");
         Ok(())
     }
+}
+
+/// Does in the private folder what Debian's scripts would do in the host's.
+fn relocate(prefix: &Path) -> Result<()> {
+    let programs = prefix.join("usr/lib/wine");
+    fs::rename(programs.join("wineserver64"), programs.join("wineserver"))?;
+    for program in ["wine64", "wineserver"] {
+        debian::relink(prefix, &programs.join(program))?;
+    }
+    // A server that has been moved looks for its locales there.
+    let data = prefix.join("usr/share/wine");
+    files::mirror(&data.join("nls"), &data.join("wine/nls"))?;
+    // Wine takes a DLL from its own folder only with this mark after the DOS header.
+    let mut zlib = files::read(&prefix.join("usr/x86_64-w64-mingw32/lib/zlib1.dll"))?;
+    zlib.splice(64..81, *b"Wine builtin DLL\0");
+    let dlls = debian::libraries(prefix).join("wine/x86_64-windows");
+    files::write(&dlls.join("zlib1.dll"), zlib)
 }
