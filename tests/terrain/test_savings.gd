@@ -89,6 +89,16 @@ func test_a_ridge_shades_a_standard_material_at_every_distance():
 	check(is_lit(await settled_picture(), Vector3(0, 3.5, 0)), "without the ridge's shadow")
 
 
+func test_a_narrow_wall_shades_what_stands_behind_it():
+	set_up(Fields.of([Fields.map_layer([[0, 0, 6, 6, 0, 0]], 1.0, Vector2(3, 0))]))
+	sun.directional_shadow_max_distance = 200.0
+	add_box(Vector3.ZERO, Vector3(8, 1, 8))
+	for distance in [30.0, 70.0, 130.0]:
+		camera.fov = 1200.0 / distance
+		camera.look_at_from_position(Vector3(-0.9, 0.4, 0) * distance, Vector3.ZERO)
+		check(not is_lit(await settled_picture(), Vector3(1, 0.5, 0)), "from %d m" % distance)
+
+
 func test_ground_far_from_the_viewer_has_the_shadows_of_another_camera_and_of_a_lamp():
 	set_up(Fields.flat())
 	var spot = Vector3(0, 0, -700)

@@ -25,6 +25,11 @@ impl Block {
         bend: 0.0,
     };
 
+    /// Whether the ground folds as sharply as at a wall's top, which coarse shadow casters sink under.
+    pub fn has_crease(self, cell_size: f64) -> bool {
+        f64::from(self.bend) > 0.5 * cell_size
+    }
+
     fn union(self, other: Self) -> Self {
         Self {
             heights: self.heights.union(other.heights),

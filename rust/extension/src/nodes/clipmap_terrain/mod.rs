@@ -135,8 +135,8 @@ pub struct ClipmapTerrain {
     #[init(val = true)]
     far_shadows: bool,
     /// Draws the ground into the sun's shadow maps with coarser meshes, which is faster. It applies
-    /// only while [member far_shadows] is on. Turn it off if sculpted walls that are a few cells
-    /// wide must shade objects far from the camera.
+    /// only while [member far_shadows] is on. Walls and other sharp edges still cast in full. Turn
+    /// it off for the exact shadows of small bumps far from the camera.
     #[export]
     #[init(val = true)]
     coarse_shadows: bool,

@@ -76,6 +76,15 @@ fn surface(piece: Piece, material: &Gd<Material>) -> VarDictionary {
     }
 }
 
+/// The ground under a piece.
+#[derive(Clone, Copy, Default)]
+pub struct Measure {
+    /// In the world.
+    pub bounds: Aabb,
+    pub bend: f32,
+    pub has_crease: bool,
+}
+
 /// How a piece is drawn for now.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Style {
@@ -89,8 +98,7 @@ pub struct Instance {
     pub piece: Piece,
     rid: Rid,
     mesh: Rid,
-    /// Its box and the bend of its ground, while it is shown.
-    shown: Option<(Aabb, f32)>,
+    shown: Option<Measure>,
     style: Option<Style>,
 }
 
@@ -119,18 +127,18 @@ impl Instance {
     }
 
     /// Setting a box also makes the lamps that reach it redraw their shadows.
-    pub fn show(&mut self, shown: Option<(Aabb, f32)>) {
+    pub fn show(&mut self, shown: Option<Measure>) {
         let mut server = RenderingServer::singleton();
         if std::mem::replace(&mut self.shown, shown).is_some() != shown.is_some() {
             server.instance_set_visible(self.rid, shown.is_some());
         }
-        if let Some((bounds, _)) = shown {
+        if let Some(Measure { bounds, .. }) = shown {
             server.instance_set_custom_aabb(self.rid, bounds);
         }
     }
 
-    pub fn restyle(&mut self, style_of: impl Fn(Aabb, f32) -> Style) {
-        let Some(new) = self.shown.map(|(bounds, bend)| style_of(bounds, bend)) else {
+    pub fn restyle(&mut self, style_of: impl Fn(Measure) -> Style) {
+        let Some(new) = self.shown.map(style_of) else {
             return;
         };
         let old = self.style.replace(new);

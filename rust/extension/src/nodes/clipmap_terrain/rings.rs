@@ -7,7 +7,7 @@ use terrain_core::clipmap::{HeightBlocks, Lamps, Layout, Piece, Shape, casters};
 use terrain_core::math::{Area, Span};
 
 use super::look::Look;
-use super::piece::{self, Instance, Meshes};
+use super::piece::{self, Instance, Measure, Meshes};
 use super::savings::{Savings, caster_style};
 use crate::servers::mesh::bare_mesh;
 use crate::state::ground::Ground;
@@ -38,8 +38,7 @@ pub struct Drawn<'a> {
 }
 
 impl Drawn<'_> {
-    /// The box around a level's `vertices`, and the bend of their ground.
-    fn measure(&self, level: usize, vertices: Span) -> (Aabb, f32) {
+    fn measure(&self, level: usize, vertices: Span) -> Measure {
         let block = self.blocks.over(level, vertices);
         let [min, max] =
             [vertices.min, vertices.max].map(|at| self.ground.field.position(at * (1 << level)));
@@ -47,7 +46,11 @@ impl Drawn<'_> {
             (self.ground).world_box(Area { min, max }, block.heights.low, block.heights.high);
         // Large triangles at the horizon would bring it nearer.
         let is_last = level + 1 == self.layout.shape.levels;
-        (bounds, if is_last { f32::INFINITY } else { block.bend })
+        Measure {
+            bounds,
+            bend: if is_last { f32::INFINITY } else { block.bend },
+            has_crease: block.has_crease(self.ground.field.cell_size * f64::from(1 << level)),
+        }
     }
 
     fn placement(&self, layout: &Layout, level: usize) -> Placement {
@@ -98,7 +101,7 @@ impl Ring {
         }
     }
 
-    fn show(&mut self, pieces: &[Piece], measure: impl Fn(Piece) -> (Aabb, f32)) {
+    fn show(&mut self, pieces: &[Piece], measure: impl Fn(Piece) -> Measure) {
         for instance in &mut self.instances {
             instance.show(
                 pieces
@@ -117,8 +120,8 @@ pub struct Rings {
     casters: Vec<Ring>,
     /// The node's drawn transform that its box was made for.
     transform: Transform3D,
-    /// That box in the world, and the shadows that the node was last told to cast.
-    node: (Aabb, Option<ShadowCastingSetting>),
+    /// The ground under it, and the shadows that the node was last told to cast.
+    node: (Measure, Option<ShadowCastingSetting>),
     lamps: Lamps,
     // These hold materials, and so come last: freeing an instance makes the renderer read the others'.
     look: Option<Look>,
@@ -134,7 +137,7 @@ impl Rings {
             center: Ring::default(),
             casters: Vec::new(),
             transform: Transform3D::IDENTITY,
-            node: (Aabb::default(), None),
+            node: (Measure::default(), None),
             look: None,
             distant: None,
             lamps: Lamps::default(),
@@ -188,13 +191,13 @@ impl Rings {
         self.show_casters(&caster_look, drawn);
 
         for instance in self.drawn().flat_map(|ring| &mut ring.instances) {
-            instance.restyle(|bounds, bend| savings.style(&look, bounds, bend));
+            instance.restyle(|measure| savings.style(&look, measure));
         }
         let style = caster_style(&caster_look);
         for instance in self.casters.iter_mut().flat_map(|ring| &mut ring.instances) {
-            instance.restyle(|_, _| style);
+            instance.restyle(|_| style);
         }
-        let shadows = savings.style(&look, self.node.0, 0.0).shadows;
+        let shadows = savings.style(&look, self.node.0).shadows;
         if self.node.1.replace(shadows) != Some(shadows) {
             piece::set_shadows(node.get_instance(), shadows);
         }
@@ -243,11 +246,11 @@ impl Rings {
         server.instance_set_visible(node.get_instance(), look.visible && parts.is_empty());
         // The renderer puts this box through the node's drawn transform, which the shader ignores.
         if drawn.finest.is_some() && transform.basis.determinant() != 0.0 {
+            self.node.0 = measure(whole);
             // A metre covers the rounding of a node that is thousands of kilometres away.
-            self.node.0 = measure(whole).0.grow(1.0);
             server.instance_set_custom_aabb(
                 node.get_instance(),
-                transform.affine_inverse() * self.node.0,
+                transform.affine_inverse() * self.node.0.bounds.grow(1.0),
             );
         }
     }

@@ -9,7 +9,7 @@ use terrain_core::math::Area;
 
 use super::look::Look;
 use super::materials::Materials;
-use super::piece::Style;
+use super::piece::{Measure, Style};
 use super::surroundings::{Surroundings, Views};
 use crate::binding::convert::plain;
 use crate::servers::rid::rid_of;
@@ -80,11 +80,12 @@ impl Savings {
         self.distant.as_ref().map(|it| it.2.clone())
     }
 
-    pub fn style(&self, look: &Look, bounds: Aabb, bend: f32) -> Style {
+    pub fn style(&self, look: &Look, measure: Measure) -> Style {
+        let Measure { bounds, bend, .. } = measure;
         let is_local = self.local_shadows.iter().any(|it| it.intersects(bounds));
         let (min, max) = (plain(bounds.position), plain(bounds.end()));
         let distant = (self.distant.as_ref()).filter(|it| !is_local && !it.0.reaches(min, max));
-        let shadows = match self.has_casters && !is_local {
+        let shadows = match self.has_casters && !is_local && !measure.has_crease {
             true => ShadowCastingSetting::OFF,
             false => look.shadows,
         };
