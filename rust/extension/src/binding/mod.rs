@@ -8,6 +8,7 @@ pub mod move_watch;
 pub mod node_watch;
 pub mod object_list;
 pub mod optional;
+pub mod pause;
 pub mod presets;
 pub mod problems;
 pub mod properties;

@@ -26,6 +26,7 @@ use godot::register::info::PropertyInfo;
 use terrain_core::ground::textures::Compression;
 
 use crate::binding::convert::{pack_words, unpack_words};
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::properties::hide_mesh;
 use crate::binding::settings::{NodeRef, ObjectList};
@@ -183,6 +184,7 @@ impl IMeshInstance3D for ClipmapTerrain {
     // Notifications, not `process` and its like: a script on the node would replace those.
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 crate::state::navigation_parser::register();
@@ -197,7 +199,7 @@ impl IMeshInstance3D for ClipmapTerrain {
                 _ = self.state.origin(&self.base())
             }
             N::EXIT_WORLD => self.leave_world(),
-            // These come also while the game is paused.
+            // These come also while the node is disabled.
             N::ENTER_WORLD | N::VISIBILITY_CHANGED => {
                 tick::schedule(Phase::Terrain, &self.to_gd(), |mut this| {
                     this.bind_mut().advance(0.0)

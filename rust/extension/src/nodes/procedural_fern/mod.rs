@@ -9,6 +9,7 @@ use godot::classes::{IMeshInstance3D, MeshInstance3D, Texture2D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::properties::hide_mesh;
 use crate::binding::settings::ObjectList;
@@ -165,6 +166,7 @@ pub struct ProceduralFern {
 impl IMeshInstance3D for ProceduralFern {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);

@@ -8,6 +8,7 @@ use godot::classes::{IMeshInstance3D, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::properties::hide_mesh;
 use crate::state::layer_choice::LayerChoice;
@@ -82,6 +83,7 @@ pub struct ProceduralRock {
 impl IMeshInstance3D for ProceduralRock {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);

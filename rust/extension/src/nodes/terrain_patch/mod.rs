@@ -15,6 +15,7 @@ use terrain_core::meshes::{MAX_MESH_SIDE, Patch};
 
 use crate::binding::convert::precise_xz;
 use crate::binding::deferred;
+use crate::binding::pause;
 use crate::binding::signals;
 use crate::platform::workers::{self, Jobs};
 use crate::resources::height_field::{self, HeightField};
@@ -82,6 +83,7 @@ pub struct TerrainPatch {
 #[godot_api]
 impl IMeshInstance3D for TerrainPatch {
     fn on_notification(&mut self, what: Node3DNotification) {
+        pause::work_through(&self.base(), what);
         if what == Node3DNotification::INTERNAL_PROCESS {
             self.collect();
         }

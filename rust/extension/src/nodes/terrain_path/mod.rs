@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use terrain_core::field::{Blend, PAINT_LAYERS, Profile};
 
 use crate::binding::convert::{pack_words, unpack_words};
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::state::layer_choice::LayerChoice;
 use crate::state::shapers::{Common, Draft, PathDraft, PathRecord, Shaper, Shaping};
@@ -129,6 +130,7 @@ pub struct TerrainPath {
 #[godot_api]
 impl IPath3D for TerrainPath {
     fn on_notification(&mut self, what: Node3DNotification) {
+        pause::work_through(&self.base(), what);
         match what {
             Node3DNotification::ENTER_TREE => self.record.lock().naming.enter(&self.base()),
             Node3DNotification::POST_ENTER_TREE => self.find_layer(),

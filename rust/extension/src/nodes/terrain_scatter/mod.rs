@@ -30,6 +30,7 @@ use terrain_core::memo::Memo;
 use terrain_core::scatter::Plant;
 
 use crate::binding::convert::engine_basis;
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::settings::{NodeRef, ObjectList, Shared, Tracked};
 use crate::servers::physics::Ticks;
@@ -278,6 +279,7 @@ pub struct TerrainScatter {
 impl INode3D for TerrainScatter {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);
@@ -297,7 +299,7 @@ impl INode3D for TerrainScatter {
                 self.end_live();
                 self.link = TerrainLink::default();
             }
-            // After every script that moves the camera. The first two come also during a pause.
+            // After every script that moves the camera. The first two come also while it is disabled.
             N::ENTER_WORLD | N::VISIBILITY_CHANGED | N::INTERNAL_PROCESS => {
                 tick::schedule(Phase::Dependants, &self.to_gd(), Self::end_frame);
             }

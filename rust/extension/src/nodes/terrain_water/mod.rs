@@ -14,6 +14,7 @@ use godot::prelude::*;
 use parking_lot::RwLock;
 use terrain_core::field::Water;
 
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::threads::{Directory, Listing};
 use crate::state::ground::Ground;
@@ -90,6 +91,7 @@ pub struct TerrainWater {
 impl INode3D for TerrainWater {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED => {
                 self.base_mut().set_process_internal(true);

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::binding::connection::Connection;
 
-/// A paused scatter never looks, and must not gather events without end.
+/// A disabled scatter never looks, and must not gather events without end.
 const MAX_EVENTS: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq)]
