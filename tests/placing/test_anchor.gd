@@ -123,3 +123,15 @@ func test_a_stroke_on_a_houses_pad_counts_once_and_a_village_is_moved_whole():
 	await frames(4)
 	check_near(house.global_position.y, level + 5.0, 1e-3, "the house")
 	check_near(clearance_of(shed), 0.0, 1e-3, "the shed")
+
+
+func test_a_saved_body_starts_on_ground_that_has_risen_since():
+	var body = CharacterBody3D.new()
+	body.position = Vector3(4, terrain.get_height(Vector3(4, 0, 8)) + 1.0, 8)
+	# As the editor saves it.
+	body.set_meta("_ground_height", Vector4(4, body.position.y, 8, body.position.y - 1.0))
+	terrain.raise(body.position, 20.0, 3.0)
+	var village = TerrainAnchor.new()
+	village.add_child(body)
+	add_child(village)
+	check_near(clearance_of(body), 1.0, 1e-3)

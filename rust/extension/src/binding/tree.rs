@@ -7,6 +7,11 @@ pub fn ancestors(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |it| it.get_parent())
 }
 
+/// The roots of the scenes that a node is part of. The innermost comes first.
+pub fn owners(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
+    std::iter::successors(node.get_owner(), |it| it.get_owner())
+}
+
 /// Whether `node` is `root` or lies below it.
 pub fn is_within(node: &Gd<Node>, root: &Gd<Node>) -> bool {
     node == root || root.is_ancestor_of(node)

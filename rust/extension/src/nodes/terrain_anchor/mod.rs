@@ -1,30 +1,37 @@
 //! The `TerrainAnchor` node.
 
+mod catch_up;
 mod prop;
+mod record;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use terrain_core::field::Field;
 
 use crate::binding::connection::Connection;
-use crate::binding::convert::precise_transform;
+use crate::binding::convert::{precise, precise_transform};
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::state::ground::Ground;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
-use prop::{Change, Prop};
+use catch_up::{CatchUp, Probe};
+use prop::{Change, Footing, Prop};
+use record::Record;
 
 /// Moves its children up and down with the ground, so that each keeps its height above it.
 ///
 /// Make one prop or a whole village its children. Each child follows the ground under its own
 /// origin when that ground is sculpted, stamped, levelled by a path or given other layers. This
-/// works in the editor and in a game. A child that is placed in the same frame as the ground
-/// changes stays where you put it.
+/// works in the editor and in a game, and also for changes that were made while the scene was
+/// closed. A child that is placed in the same frame as the ground changes stays where you put it.
 ///
 /// ```gdscript
 /// var village := TerrainAnchor.new()
@@ -52,6 +59,10 @@ pub struct TerrainAnchor {
     link: TerrainLink,
     followed: Option<Followed>,
     props: FxHashMap<InstanceId, Prop>,
+    /// From the saved scene, until there is ground to compare them with.
+    records: FxHashMap<InstanceId, Vec<Record>>,
+    catch_ups: Vec<CatchUp>,
+    lacks_terrain: bool,
     has_other_children: bool,
     inbox: Arc<Mutex<Inbox>>,
     problems: Problems,
@@ -67,6 +78,25 @@ struct Followed {
     _signals: [Connection; 2],
 }
 
+impl Followed {
+    /// A child's place in the field. The anchor need not be in the tree.
+    fn place_of(&self, child: &Node3D) -> DVec3 {
+        match child.is_set_as_top_level() {
+            true => self.ground.to_field(child.get_position()),
+            false => self.place.transform_point3(precise(child.get_position())),
+        }
+    }
+
+    /// Gives the field that a child follows.
+    fn fields(&self) -> impl Fn(&Gd<Node3D>) -> Option<Arc<Field>> {
+        let (field, bare) = (&self.ground.field, OnceCell::new());
+        move |child| match Footing::of(child)? {
+            Footing::Shaped => Some(field.clone()),
+            Footing::Bare => Some(bare.get_or_init(|| prop::bare(field.clone())).clone()),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Inbox {
     is_scheduled: bool,
@@ -77,9 +107,15 @@ struct Inbox {
 impl INode3D for TerrainAnchor {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             // At once, so that it follows the edits that a script above it loads in `_ready`.
-            N::READY if self.followed.is_none() => drop(self.step()),
+            N::READY if self.followed.is_none() => self.step_now(),
+            N::EDITOR_PRE_SAVE => {
+                self.step_now();
+                self.write_records();
+            }
+            N::EDITOR_POST_SAVE => self.children().for_each(|it| drop(Record::take(&it))),
             N::EXIT_TREE => self.link = TerrainLink::default(),
             N::ENTER_TREE | N::EXTENSION_RELOADED | N::CHILD_ORDER_CHANGED => {
                 self.has_other_children = true;
@@ -136,12 +172,18 @@ impl TerrainAnchor {
         this.bind().inbox.lock().is_scheduled = false;
         let (node, mut anchor) = (this.clone(), this.bind_mut());
         let (moves, mut problems) = (anchor.step(), Problems::default());
-        if node.is_inside_tree() && node.is_processing_internal() {
+        if node.is_inside_tree() && anchor.lacks_terrain {
             problems.add(NO_TERRAIN);
         }
         anchor.problems.report_on(problems, &node);
         drop(anchor);
         // With the borrow ended, as a child's script may hear of its move.
+        moves.into_iter().for_each(prop::put);
+    }
+
+    fn step_now(&mut self) {
+        let moves = self.step();
+        let _unborrowed = self.base_mut();
         moves.into_iter().for_each(prop::put);
     }
 
@@ -152,24 +194,91 @@ impl TerrainAnchor {
         }
         let change = self.follow_terrain();
         self.list_children();
+        self.compare_records();
         let moves = change.map(|change| {
             let props = self.props.iter_mut();
             (props.filter_map(|(id, prop)| Some((*id, prop.follow(&change)?)))).collect()
         });
-        let moves: Vec<_> = moves.unwrap_or_default();
+        let mut moves: Vec<_> = moves.unwrap_or_default();
         let moved = std::mem::take(&mut self.inbox.lock().moved);
         // After a change every prop has taken note, and those that follow have yet to move.
-        for id in moved.iter().filter(|_| moves.is_empty()) {
-            self.props.get_mut(id).and_then(Prop::settle);
+        if moves.is_empty() {
+            for id in moved {
+                self.props.get_mut(&id).and_then(Prop::settle);
+            }
+            moves = self.catch_up();
         }
+        // Nothing tells of a terrain that comes later, or of a worker that has finished.
+        let is_waiting = self.lacks_terrain || !self.catch_ups.is_empty();
+        self.base_mut().set_process_internal(is_waiting);
         moves
+    }
+
+    fn compare_records(&mut self) {
+        if !self.enabled {
+            (self.records, self.catch_ups) = Default::default();
+        }
+        let Some(followed) = self.followed.as_ref().filter(|_| !self.records.is_empty()) else {
+            return;
+        };
+        let field_of = followed.fields();
+        let probe = |(prop, records): (InstanceId, Vec<Record>)| {
+            let child = Gd::<Node3D>::try_from_instance_id(prop).ok()?;
+            let place = followed.place_of(&child);
+            Some(Probe {
+                prop,
+                placed: child.get_position(),
+                record: records.into_iter().find(|it| it.is_for(place))?,
+                field: field_of(&child)?,
+            })
+        };
+        let probes = self.records.drain().filter_map(probe);
+        self.catch_ups.push(CatchUp::new(probes.collect()));
+    }
+
+    fn catch_up(&mut self) -> Vec<(InstanceId, Vector3)> {
+        let mut rises = Vec::new();
+        (self.catch_ups).retain_mut(|it| it.advance().map(|it| rises.extend(it)).is_none());
+        let lift = |(probe, rise): (Probe, f64)| {
+            let prop = self.props.get_mut(&probe.prop)?;
+            Some((probe.prop, prop.catch_up(probe.placed, rise)?))
+        };
+        rises.into_iter().filter_map(lift).collect()
+    }
+
+    fn write_records(&self) {
+        let followed = self.followed.as_ref();
+        let terrain = followed.and_then(|it| Gd::try_from_instance_id(it.terrain).ok());
+        let field_of = followed.map(Followed::fields);
+        // A prop that has yet to catch up is still right for the older ground.
+        let probes = self.catch_ups.iter().flat_map(|it| it.probes.iter());
+        let mut older: FxHashMap<_, _> = probes.map(|it| (it.prop, it.record)).collect();
+        older.extend(self.records.iter().map(|(id, all)| (*id, all[0])));
+        for child in self
+            .children()
+            .filter(|it| self.props.contains_key(&it.instance_id()))
+        {
+            let record = older.get(&child.instance_id()).copied().or_else(|| {
+                let field = field_of.as_ref()?(&child)?;
+                Some(Record::new(followed?.place_of(&child), |at| {
+                    field.closed_height(at)
+                }))
+            });
+            if let Some(record) = record {
+                record.write(&child, terrain.as_ref());
+            }
+        }
+    }
+
+    fn children(&self) -> impl Iterator<Item = Gd<Node3D>> + use<> {
+        let children: Vec<_> = self.base().get_children().iter_shared().collect();
+        children.into_iter().flat_map(Gd::try_cast)
     }
 
     fn follow_terrain(&mut self) -> Option<Change> {
         let node = self.base().clone();
         let terrain = self.link.resolve_in_level(&node, &self.terrain);
-        // Nothing tells of a terrain that comes later.
-        self.base_mut().set_process_internal(terrain.is_none());
+        self.lacks_terrain = terrain.is_none();
         let terrain = terrain.filter(|_| self.enabled)?;
         let ground = terrain.ground();
         let place = DAffine3::from_translation(-ground.origin)
@@ -204,11 +313,12 @@ impl TerrainAnchor {
             return;
         }
         let (mut known, wake) = (std::mem::take(&mut self.props), self.waker());
-        let children = self.base().get_children();
-        for child in children.iter_shared().flat_map(Gd::try_cast::<Node3D>) {
+        for child in self.children() {
             let (id, wake) = (child.instance_id(), wake.clone());
             let prop = known.remove(&id).or_else(|| {
                 self.inbox.lock().moved.push(id);
+                let records = Some(Record::take(&child)).filter(|it| !it.is_empty());
+                self.records.extend(records.map(|it| (id, it)));
                 Prop::of(&child, move || wake(Some(id)))
             });
             self.props.extend(prop.map(|it| (id, it)));
