@@ -212,14 +212,43 @@ func two_surfaces():
 	return mesh
 
 
-func test_multimeshes_and_gltf_scenes_blend():
-	set_up()
+func multimesh_node():
 	var many = MultiMeshInstance3D.new()
 	many.multimesh = MultiMesh.new()
 	many.multimesh.transform_format = MultiMesh.TRANSFORM_3D
 	many.multimesh.mesh = two_surfaces()
 	many.multimesh.instance_count = 1
 	many.multimesh.set_instance_transform(0, Transform3D(Basis(), CENTER))
+	return many
+
+
+func test_a_shared_multimesh_blends_only_in_the_nodes_below_the_blend():
+	set_up()
+	var inside = multimesh_node()
+	var second = inside.duplicate()
+	var outside = inside.duplicate()
+	blend.add_child(inside)
+	blend.add_child(second)
+	await frames(2)
+	second.free()
+	check(is_ground(await foot_color()), "after another node of it has gone")
+	add_child(outside)
+	inside.hide()
+	check(not is_ground(await foot_color()), "the node outside")
+	inside.show()
+	outside.hide()
+	check(is_ground(await foot_color()), "the node inside")
+	inside.multimesh.set_instance_transform(0, Transform3D(Basis(), CENTER + Vector3.UP * 50))
+	var middle = Stage.color_at(await settled_picture(), camera, on_sphere(0.9, -1.0))
+	check(is_ground(middle), "it follows the MultiMesh: %s" % middle)
+	inside.multimesh.set_instance_transform(0, Transform3D(Basis(), CENTER))
+	inside.reparent(self)
+	check(not is_ground(await foot_color()), "and is restored")
+
+
+func test_multimeshes_and_gltf_scenes_blend():
+	set_up()
+	var many = multimesh_node()
 	var model = Node3D.new()
 	sphere(null, model).mesh = two_surfaces()
 	var document = GLTFDocument.new()

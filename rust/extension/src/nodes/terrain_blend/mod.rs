@@ -1,5 +1,7 @@
 //! The `TerrainBlend` node.
 
+mod multimesh;
+mod outsiders;
 mod overrides;
 
 use std::collections::BTreeMap;
@@ -10,12 +12,14 @@ use godot::classes::{GeometryInstance3D, Texture2D};
 use godot::prelude::*;
 
 use crate::binding::connection::Connection;
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::tree::descendants;
 use crate::blending::{Blender, Fade};
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
 use crate::state::tick::{self, Phase};
 use crate::state::viewer;
+use outsiders::Outsiders;
 use overrides::MaterialOverride;
 
 /// Meshes that are checked for new materials in one frame. Nodes do not signal that.
@@ -70,6 +74,7 @@ pub struct TerrainBlend {
     traffic: Option<([Connection; 2], Receiver<InstanceId>)>,
     meshes: BTreeMap<InstanceId, MaterialOverride>,
     last_checked: Option<InstanceId>,
+    outsiders: Outsiders,
     blender: Blender,
     problems: Problems,
     base: Base<Node3D>,
@@ -79,6 +84,7 @@ pub struct TerrainBlend {
 impl INode3D for TerrainBlend {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED => self.base_mut().set_process_internal(true),
             N::INTERNAL_PROCESS => tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
@@ -86,7 +92,7 @@ impl INode3D for TerrainBlend {
             }),
             N::EXIT_TREE => {
                 self.meshes.clear();
-                (self.traffic, self.link, self.blender) = Default::default();
+                (self.traffic, self.link, self.outsiders, self.blender) = Default::default();
             }
             _ => {}
         }
@@ -121,6 +127,7 @@ impl TerrainBlend {
             ) as f32,
         };
         self.follow_tree(&node);
+        self.outsiders.follow(&node);
         self.check_some();
         self.blender.update(terrain, &fade, &mut problems);
         self.problems.report_on(problems, &node);
@@ -145,21 +152,28 @@ impl TerrainBlend {
                 self.meshes
                     .entry(id)
                     .or_insert(MaterialOverride::new(mesh))
-                    .update(&mut self.blender);
+                    .update(&mut self.blender, &mut self.outsiders);
             }
         }
     }
 
     fn check_some(&mut self) {
-        use std::ops::Bound::{Excluded, Unbounded};
-        let after = self.last_checked.take().map_or(Unbounded, Excluded);
-        for (count, (&id, mesh)) in
-            (1..=CHECKS_PER_FRAME).zip(self.meshes.range_mut((after, Unbounded)))
-        {
-            mesh.update(&mut self.blender);
-            self.last_checked = (count == CHECKS_PER_FRAME).then_some(id);
+        for (_, mesh) in next_few(&mut self.meshes, &mut self.last_checked) {
+            mesh.update(&mut self.blender, &mut self.outsiders);
         }
     }
+}
+
+/// This frame's share of `nodes`, which starts after `last` and moves that on.
+fn next_few<'a, T>(
+    nodes: &'a mut BTreeMap<InstanceId, T>,
+    last: &mut Option<InstanceId>,
+) -> Vec<(&'a InstanceId, &'a mut T)> {
+    use std::ops::Bound::{Excluded, Unbounded};
+    let rest = nodes.range_mut((last.map_or(Unbounded, Excluded), Unbounded));
+    let few: Vec<_> = rest.take(CHECKS_PER_FRAME).collect();
+    *last = few.get(CHECKS_PER_FRAME - 1).map(|it| *it.0);
+    few
 }
 
 /// Whether `mesh` is below `node`, with nothing in between that looks after its own meshes.

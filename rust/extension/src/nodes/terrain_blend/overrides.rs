@@ -2,11 +2,13 @@
 //! the scene changes and nothing of the blend is saved.
 
 use godot::classes::{
-    ArrayMesh, GeometryInstance3D, Material, Mesh, MeshInstance3D, MultiMesh, MultiMeshInstance3D,
+    GeometryInstance3D, Material, Mesh, MeshInstance3D, MultiMesh, MultiMeshInstance3D,
     RenderingServer,
 };
 use godot::prelude::*;
 
+use super::multimesh::MeshOverride;
+use super::outsiders::Outsiders;
 use crate::blending::Blender;
 use crate::servers::rid::rid_of;
 
@@ -18,10 +20,12 @@ struct Own {
     /// The material in effect on each surface.
     materials: Vec<Option<Gd<Material>>>,
     overridden: bool,
+    /// Whether it needs another mesh in a MultiMesh that is drawn outside the blend too.
+    is_shared: bool,
 }
 
 impl Own {
-    fn of(node: &Gd<GeometryInstance3D>) -> Self {
+    fn of(node: &Gd<GeometryInstance3D>, outsiders: &mut Outsiders) -> Self {
         let single = node.clone().try_cast::<MeshInstance3D>().ok();
         let multimesh = node
             .clone()
@@ -42,12 +46,15 @@ impl Own {
         let materials = (0..mesh.as_ref().map_or(0, |mesh| mesh.get_surface_count()))
             .map(material)
             .collect();
-        Self {
+        let mut own = Self {
             mesh,
             multimesh,
             materials,
             overridden: whole.is_some(),
-        }
+            is_shared: false,
+        };
+        own.is_shared = !own.is_uniform() && own.multimesh.iter().any(|it| outsiders.draw(it));
+        own
     }
 
     /// Whether one material for the whole node will do.
@@ -59,9 +66,9 @@ impl Own {
 pub struct MaterialOverride {
     node: Gd<GeometryInstance3D>,
     own: Own,
+    mesh: Option<MeshOverride>,
     /// Held for as long as the renderer uses them.
     materials: Vec<Gd<Material>>,
-    mesh: Option<Gd<ArrayMesh>>,
 }
 
 impl MaterialOverride {
@@ -75,11 +82,15 @@ impl MaterialOverride {
     }
 
     /// Catches up with the node's mesh and materials.
-    pub fn update(&mut self, blender: &mut Blender) {
-        let own = Own::of(&self.node);
-        if own == self.own {
-            return;
+    pub fn update(&mut self, blender: &mut Blender, outsiders: &mut Outsiders) {
+        let own = Own::of(&self.node, outsiders);
+        if own != self.own {
+            self.replace(own, blender);
         }
+        self.mesh.iter_mut().for_each(MeshOverride::follow);
+    }
+
+    fn replace(&mut self, own: Own, blender: &mut Blender) {
         self.restore();
         self.materials = own
             .materials
@@ -92,8 +103,13 @@ impl MaterialOverride {
                 server.instance_geometry_set_material_override(instance, material.get_rid())
             }
             (Some(mesh), Some(multimesh), _) => {
-                let copy = self.mesh.insert(Blender::mesh_with(mesh, &self.materials));
-                server.multimesh_set_mesh(multimesh.get_rid(), copy.get_rid());
+                let (node, mesh) = (self.node.clone(), Blender::mesh_with(mesh, &self.materials));
+                self.mesh = Some(MeshOverride::new(
+                    node,
+                    multimesh.clone(),
+                    mesh,
+                    own.is_shared,
+                ));
             }
             _ => {
                 for (surface, material) in (0..).zip(&self.materials) {
@@ -110,9 +126,7 @@ impl MaterialOverride {
 
     fn restore(&mut self) {
         let mut server = RenderingServer::singleton();
-        if let (Some(_copy), Some(multimesh)) = (self.mesh.take(), &self.own.multimesh) {
-            server.multimesh_set_mesh(multimesh.get_rid(), rid_of(multimesh.get_mesh().as_ref()));
-        }
+        self.mesh = None;
         if !self.node.is_instance_valid() || self.materials.is_empty() {
             return;
         }
