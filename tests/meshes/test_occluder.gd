@@ -69,12 +69,41 @@ func test_a_ridge_hides_what_is_behind_it_and_the_picture_stays_the_same():
 func test_drawn_in_place_of_hills_it_covers_most_of_them_and_none_of_the_sky():
 	await set_up()
 	terrain.height_field = Fields.of([Fields.noise_layer(60.0, 0.004)])
-	# Within this distance the terrain is drawn no coarser than the occluder.
 	camera.far = 250.0
 	terrain.view_distance = 1000.0
 	occluder.size = Vector2(1024, 1024)
 	occluder.triangle_size = 8.0
 	Stage.stand(camera, terrain, Vector2.ZERO, 2.0)
+	for counts in await compare_outlines([0, 120, 240]):
+		check_eq(counts[[false, true]], 0, "pixels of sky that it would hide")
+		check(counts[[true, true]] > 9 * counts[[true, false]], "it covers 90 %%: %s" % counts)
+
+
+func test_it_stays_under_the_coarse_ground_that_is_drawn_far_away():
+	await set_up()
+	terrain.height_field = Fields.of([Fields.noise_layer(60.0, 0.01)])
+	terrain.resolution = 48
+	terrain.view_distance = 1500.0
+	# Only the ground around the occluder is in the picture.
+	camera.fov = 10.0
+	camera.near = 750.0
+	camera.far = 1250.0
+	camera.position = Vector3(0, 20, 1000)
+	var counts = (await compare_outlines([0]))[0]
+	check_eq(counts[[false, true]], 0, "pixels of sky that it would hide")
+	check(counts[[true, true]] > 2 * counts[[true, false]], "it covers most: %s" % counts)
+	var far_away = summit()
+	camera.position.z = 0.0
+	await until(func(): return summit() > far_away + 2.0, "it rises as the camera comes near")
+
+
+func summit():
+	return Array(occluder.get_faces()).map(func(it): return it.y).max()
+
+
+## For each heading, the number of pixels by whether they show [the terrain, the occluder].
+func compare_outlines(headings):
+	await frames(2)
 	await until(func(): return terrain.is_settled() and occluder.is_settled(), "it settles")
 	var arrays = []
 	arrays.resize(Mesh.ARRAY_MAX)
@@ -83,7 +112,8 @@ func test_drawn_in_place_of_hills_it_covers_most_of_them_and_none_of_the_sky():
 	shape.mesh = ArrayMesh.new()
 	shape.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
 	add_child(shape)
-	for heading in [0, 120, 240]:
+	var results = []
+	for heading in headings:
 		camera.rotation_degrees.y = heading
 		var masks = []
 		for shown in [terrain, shape]:
@@ -95,8 +125,8 @@ func test_drawn_in_place_of_hills_it_covers_most_of_them_and_none_of_the_sky():
 		for y in masks[0].get_height():
 			for x in range(0, masks[0].get_width(), 2):
 				counts[masks.map(func(it): return not Stage.is_background(it.get_pixel(x, y)))] += 1
-		check_eq(counts[[false, true]], 0, "pixels of sky that it would hide")
-		check(counts[[true, true]] > 9 * counts[[true, false]], "it covers 90 %%: %s" % counts)
+		results.append(counts)
+	return results
 
 
 func test_it_follows_the_node_and_never_outlasts_the_ground():

@@ -168,3 +168,54 @@ func test_solid_copies_are_in_the_way_until_they_are_felled():
 		NavigationServer3D.parse_source_geometry_data(mesh, source, self)
 		faces.append(source.get_bounds().end.y)
 	check(faces[0] < 1.0 and faces[1] > 10.0, "any other bake has the trunks too: %s" % [faces])
+
+
+func wall_at(x, parent, body = StaticBody3D.new()):
+	body.add_child(CollisionShape3D.new())
+	body.get_child(0).shape = BoxShape3D.new()
+	body.get_child(0).shape.size = Vector3(1.2, 6, 60)
+	# Its origin lies outside the baked square.
+	body.position = Vector3(x, 0, 25)
+	parent.add_child(body)
+	return body
+
+
+func blocked():
+	navigation.rebake()
+	await settle()
+	return range(-12, 13, 3).filter(func(x): return not has_mesh_at(x, 0))
+
+
+func test_with_no_bodies_below_it_all_that_stand_still_in_the_world_are_obstacles():
+	wall_at(-12, self)
+	await set_up(Fields.flat())
+	var anchor = TerrainAnchor.new()
+	terrain.add_child(anchor)
+	wall_at(-9, anchor).collision_layer = 2
+	var blockout = CSGBox3D.new()
+	blockout.size = Vector3(1.2, 6, 10)
+	blockout.position.x = -6.0
+	blockout.use_collision = true
+	add_child(blockout)
+	wall_at(-3, self, AnimatableBody3D.new())
+	wall_at(0, self).add_child(NavigationAgent3D.new())
+	wall_at(3, self).process_mode = PROCESS_MODE_DISABLED
+	var carrier = CharacterBody3D.new()
+	add_child(carrier)
+	wall_at(6, carrier)
+	await frames(2)
+	check_eq(await blocked(), [-12, -9, -6], "by default")
+
+	var own = wall_at(9, navigation)
+	check_eq(await blocked(), [9], "bodies below it are the only ones")
+	own.free()
+	navigation.bake_settings = NavigationMesh.new()
+	navigation.bake_settings.geometry_collision_mask = 2
+	check_eq(await blocked(), [-9], "on the layers of the settings")
+	wall_at(12, self).add_to_group("walls")
+	navigation.bake_settings.geometry_collision_mask = 3
+	navigation.bake_settings.geometry_source_group_name = "walls"
+	navigation.bake_settings.geometry_source_geometry_mode = (
+		NavigationMesh.SOURCE_GEOMETRY_GROUPS_EXPLICIT
+	)
+	check_eq(await blocked(), [12], "in the group of the settings")

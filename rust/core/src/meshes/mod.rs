@@ -11,7 +11,7 @@ mod water;
 use glam::{DAffine3, I64Vec2, Vec3};
 use rayon::prelude::*;
 
-pub use occluder::occluder;
+pub use occluder::Occluder;
 pub use patch::{Patch, PatchMesh};
 pub use road::RoadMesh;
 pub use water::WaterMesh;

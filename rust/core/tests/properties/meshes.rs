@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use glam::{DVec2, I64Vec2, USizeVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use proptest::sample::select;
+use terrain_core::clipmap::{CellPoint, Shape};
 use terrain_core::field::Field;
 use terrain_core::math::Span;
 use terrain_core::meshes::{self, Patch, PatchMesh};
@@ -128,7 +129,7 @@ proptest! {
         spots in prop::collection::vec((0.0..1.0_f32, 0.0..1.0_f32), 8),
     ) {
         let (stride, squares) = (1 << power, Span { min, max: min + more });
-        let occluder = meshes::occluder(&field, squares, stride);
+        let occluder = near_occluder(&field, squares, stride);
         prop_assert_eq!(occluder.indices.len() as u64, 6 * squares.count());
         for triangle in on_grid(&occluder.vertices, &occluder.indices, DVec2::ZERO, field.cell_size) {
             for (at, height) in heights_in(triangle) {
@@ -161,8 +162,15 @@ fn gentle_ground_simplifies_well_and_its_occluder_lies_close() {
         max_error: 0.5,
     };
     assert!(patch.mesh(&field).indices.len() < 6 * 300 * 200 / 10);
-    let occluder = meshes::occluder(&field, Span::around(I64Vec2::splat(8), 8), 16);
+    let occluder = near_occluder(&field, Span::around(I64Vec2::splat(8), 8), 16);
     for vertex in occluder.vertices {
         assert!(field.height(vertex.xz().as_dvec2()) - vertex.y < 3.0);
     }
+}
+
+/// As it is seen from its middle.
+fn near_occluder(field: &Field, squares: Span, stride: i64) -> meshes::Triangles {
+    let middle = ((squares.min + squares.max) * stride).as_dvec2() / 2.0;
+    let shape = Shape::reaching(176, 600.0);
+    meshes::Occluder::new(field, squares, stride, shape).triangles(CellPoint(middle))
 }

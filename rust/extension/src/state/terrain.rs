@@ -9,6 +9,7 @@ use godot::init::is_main_thread;
 use godot::prelude::*;
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
+use terrain_core::clipmap::Shape;
 use terrain_core::field::{Features, Field, Recent, Sculpt};
 use terrain_core::memo::Memo;
 
@@ -47,6 +48,8 @@ pub struct TerrainState {
     /// Where the main thread last saw the node. Godot lets no other ask a node in a tree.
     origin: RwLock<DVec3>,
     drawn_range: Mutex<Option<(DVec2, f64)>>,
+    /// The levels in which the ground is drawn. An orthographic camera may get finer ones.
+    pub drawn_shape: Mutex<Option<Shape>>,
     field: Memo<Arc<Field>>,
     recent: Mutex<Recent>,
     /// The materials that the node is supplying, and whether with its ground.
@@ -78,6 +81,7 @@ impl TerrainState {
             is_in_tree: AtomicBool::default(),
             origin: RwLock::default(),
             drawn_range: Mutex::default(),
+            drawn_shape: Mutex::default(),
             field: Memo::default(),
             recent: Mutex::default(),
             supplied: Mutex::default(),

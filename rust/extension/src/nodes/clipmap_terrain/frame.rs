@@ -165,6 +165,7 @@ impl ClipmapTerrain {
 
         self.state
             .set_drawn_range(viewer, shape.reach() * ground.field.cell_size);
+        *self.state.drawn_shape.lock() = Some(shape);
         let covering = self.state.drawn_covering();
         let cover = &covering.cover;
         let mut live = self.take_live(&ground, cover, shape);

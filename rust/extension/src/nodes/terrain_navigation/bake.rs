@@ -3,11 +3,15 @@
 
 use glam::{DVec2, DVec3, I64Vec2};
 use godot::classes::navigation_mesh::{ParsedGeometryType, SourceGeometryMode};
-use godot::classes::{NavigationMesh, NavigationMeshSourceGeometryData3D, NavigationServer3D};
+use godot::classes::{
+    ConcavePolygonShape3D, NavigationMesh, NavigationMeshSourceGeometryData3D, NavigationServer3D,
+};
 use godot::prelude::*;
 use terrain_core::math::{Area, Bounds};
 use terrain_core::stream::{Class, Client, Priority};
 
+use super::solids::Solids;
+use crate::binding::tree::descendants;
 use crate::platform::workers;
 use crate::servers::navigation::{Coverage, Settings, Source};
 use crate::state::ground::Ground;
@@ -101,9 +105,11 @@ impl Plot {
 
 /// Where obstacles come from.
 pub struct Scene<'a> {
+    pub navigation: &'a Gd<Node3D>,
+    pub solids: &'a mut Solids,
     /// A node that may be moved for a moment.
     pub root: Gd<Node3D>,
-    /// The obstacles' group, unless the settings name one.
+    /// Holds only `navigation`, between bakes.
     pub group: &'a StringName,
 }
 
@@ -170,7 +176,7 @@ impl Baker {
             return Ok(());
         }
         let _timer = self.sampling.timer();
-        let mut source = self.find_obstacles(&mut mesh, wanted.position(&wanted.ground), scene);
+        let mut source = self.find_obstacles(&mut mesh, &wanted, scene);
         self.latest = Some(wanted.clone());
         self.sampling.dispatch_one(move || {
             let triangles =
@@ -192,20 +198,61 @@ impl Baker {
         Ok(())
     }
 
-    fn find_obstacles(&mut self, mesh: &mut Settings, origin: Vector3, scene: Scene) -> Source {
-        let (Settings(mesh), Scene { mut root, group }) = (mesh, scene);
-        if mesh.get_source_geometry_mode() == SourceGeometryMode::ROOT_NODE_CHILDREN {
-            mesh.set_source_geometry_mode(SourceGeometryMode::GROUPS_WITH_CHILDREN);
-            mesh.set_source_group_name(group);
+    fn find_obstacles(&mut self, mesh: &mut Settings, plot: &Plot, mut scene: Scene) -> Source {
+        let is_default =
+            mesh.0.get_source_geometry_mode() == SourceGeometryMode::ROOT_NODE_CHILDREN;
+        if is_default {
+            (mesh.0).set_source_geometry_mode(SourceGeometryMode::GROUPS_WITH_CHILDREN);
+            mesh.0.set_source_group_name(scene.group);
         }
-        mesh.set_meta(Settings::HAS_GROUND, &true.to_variant());
-        let source = NavigationMeshSourceGeometryData3D::new_gd();
+        mesh.0.set_meta(Settings::HAS_GROUND, &true.to_variant());
         // Godot gives obstacles in the root's space, which must be that of the new mesh.
-        let before = root.get_position();
-        root.set_position(origin);
-        (self.server).parse_source_geometry_data(&*mesh, &source, &root);
-        root.set_position(before);
+        let before = scene.root.get_position();
+        scene.root.set_position(plot.position(&plot.ground));
+        let mut source = self.parse(&mesh.0, &scene);
+        if is_default
+            && mesh.parses(ParsedGeometryType::STATIC_COLLIDERS)
+            && descendants::<Node>(scene.navigation, "StaticBody3D").is_empty()
+        {
+            source.0.merge(&self.parse_world(mesh, plot, &mut scene).0);
+        }
+        scene.root.set_position(before);
+        source
+    }
+
+    fn parse(&mut self, mesh: &Gd<NavigationMesh>, scene: &Scene) -> Source {
+        let source = NavigationMeshSourceGeometryData3D::new_gd();
+        (self.server).parse_source_geometry_data(mesh, &source, &scene.root);
         Source(source)
+    }
+
+    /// The colliders near the plot, wherever they are in the scene tree.
+    fn parse_world(&mut self, settings: &Settings, plot: &Plot, scene: &mut Scene) -> Source {
+        let (ground, area) = (&plot.ground, plot.area());
+        let mut near = scene.solids.near(scene.navigation, ground, area);
+        // Godot's parser would read their meshes back from the GPU, and warn of it.
+        let csg: Vec<_> = near
+            .extract_if(.., |it| it.is_class("CSGShape3D"))
+            .collect();
+        let mut mesh = settings.0.duplicate_resource();
+        mesh.set_source_geometry_mode(SourceGeometryMode::GROUPS_EXPLICIT);
+        mesh.set_parsed_geometry_type(ParsedGeometryType::STATIC_COLLIDERS);
+        near.iter_mut().for_each(|it| it.add_to_group(scene.group));
+        let mut source = self.parse(&mesh, scene);
+        near.iter_mut()
+            .for_each(|it| it.remove_from_group(scene.group));
+        for mut node in csg {
+            if settings.collides_with(node.get("collision_layer").to())
+                && let Ok(shape) =
+                    (node.call("bake_collision_shape", &[])).try_to::<Gd<ConcavePolygonShape3D>>()
+                && !shape.get_faces().is_empty()
+            {
+                source
+                    .0
+                    .add_faces(&shape.get_faces(), node.get_global_transform());
+            }
+        }
+        source
     }
 
     /// Moves the bake on, and hands `show` its mesh when that is done.

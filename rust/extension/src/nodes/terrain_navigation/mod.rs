@@ -2,6 +2,7 @@
 
 mod bake;
 mod region;
+mod solids;
 
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
@@ -9,6 +10,7 @@ use godot::classes::{NavigationMesh, NavigationServer3D};
 use godot::prelude::*;
 use terrain_core::math::in_reach;
 
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::settings::NodeRef;
 use crate::binding::signals;
@@ -19,6 +21,7 @@ use crate::state::tick::{self, Phase};
 use crate::state::{scatters, viewer};
 use bake::{Baker, Plot, Scene};
 use region::Region;
+use solids::Solids;
 
 const MAX_RADIUS: f64 = 512.0;
 
@@ -26,9 +29,10 @@ const MAX_RADIUS: f64 = 512.0;
 /// background.
 ///
 /// It bakes again when the target has moved by a quarter of [member radius], and when the ground
-/// changes. The mesh moves with the terrain in an origin shift. Static bodies among this node's
-/// descendants are obstacles, and so are the copies of scatters that have collision. For a fixed
-/// area, make the terrain a child of a [NavigationRegion3D] and bake that instead.
+/// changes. The mesh moves with the terrain in an origin shift. The static bodies among this
+/// node's descendants are obstacles or, if there are none, all those in its world. So are the copies
+/// of scatters that have collision. For a fixed area, make the terrain a child of a
+/// [NavigationRegion3D] and bake that instead.
 ///
 /// ```gdscript
 /// var navigation := TerrainNavigation.new()
@@ -81,18 +85,23 @@ struct Live {
     shown: Option<Plot>,
     /// Holds this node, so that what is below it is in the way.
     group: StringName,
+    solids: Solids,
 }
 
 #[godot_api]
 impl INode3D for TerrainNavigation {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED => {
                 self.base_mut().set_physics_process_internal(true);
+                self.base_mut().set_process_internal(true);
             }
             N::EXIT_TREE => self.stop(),
-            N::INTERNAL_PHYSICS_PROCESS => {
+            // Frames stand in for physics ticks during a pause.
+            N::INTERNAL_PROCESS if self.base().can_process() => {}
+            N::INTERNAL_PHYSICS_PROCESS | N::INTERNAL_PROCESS => {
                 tick::schedule(Phase::Dependants, &self.to_gd(), Self::finish_tick)
             }
             _ => {}
@@ -130,7 +139,10 @@ impl TerrainNavigation {
     /// Bakes again soon. Call it when obstacles or [member bake_settings] have changed.
     #[func]
     fn rebake(&mut self) {
-        self.live.iter_mut().for_each(|it| it.baker.outdate());
+        if let Some(live) = &mut self.live {
+            live.baker.outdate();
+            live.solids.forget_sizes();
+        }
     }
 }
 
@@ -179,7 +191,10 @@ impl TerrainNavigation {
         let mut live = self.live.take().unwrap_or_else(|| self.start(server));
         self.has_news |= live.advance(&ground, self.navigation_layers);
         let live = self.live.insert(live);
+        live.solids.follow(&node);
         let scene = Scene {
+            navigation: &node,
+            solids: &mut live.solids,
             root: live.region.node.clone().upcast(),
             group: &live.group,
         };
@@ -224,6 +239,7 @@ impl TerrainNavigation {
             region,
             shown: None,
             group,
+            solids: Solids::default(),
         }
     }
 }

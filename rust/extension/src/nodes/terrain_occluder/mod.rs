@@ -7,10 +7,12 @@ use glam::{DVec2, Vec3Swizzles};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
+use terrain_core::clipmap::CellPoint;
 use terrain_core::math::{Area, Span, in_reach};
-use terrain_core::meshes::{self, Triangles};
+use terrain_core::meshes::Triangles;
 use terrain_core::stream::{Class, Client};
 
+use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::platform::workers;
 use crate::state::terrain_link::{NO_TERRAIN, TerrainLink, TerrainRef};
@@ -27,9 +29,9 @@ const CULLING_SETTING: &str = "rendering/occlusion_culling/use_occlusion_culling
 
 /// Lets hills hide what is behind them, through Godot's occlusion culling.
 ///
-/// It covers the ground around this node with a coarse occluder, which never rises above the ground
-/// and leaves holes open. The occluder is built in the background, and again when the node moves or
-/// the ground changes. Turn on
+/// It covers the ground around this node with a coarse occluder, which never rises above the drawn
+/// ground and leaves holes open. The occluder is built in the background, and again when the node
+/// moves or the ground changes. Turn on
 /// [member ProjectSettings.rendering/occlusion_culling/use_occlusion_culling] to use it.
 ///
 /// ```gdscript
@@ -71,6 +73,7 @@ type Made = (Plan, Triangles);
 impl INode3D for TerrainOccluder {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
+        pause::work_through(&self.base(), what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED => self.base_mut().set_process_internal(true),
             N::EXIT_WORLD => {
@@ -155,10 +158,14 @@ impl TerrainOccluder {
             client.want((), Class::Occluder.ranked(0));
             (wanted.clone(), client)
         });
-        if (last.squares, last.stride) != (wanted.squares, wanted.stride) || !last.follow(&ground) {
+        if !last.is_like(&wanted) {
+            *last = wanted.clone();
+            client.outdate(());
+        } else if last.strayed(&wanted) > 0.5 {
+            last.viewer = wanted.viewer;
             client.outdate(());
         }
-        *last = wanted;
+        last.ground = ground.clone();
         client.receive(|finished| {
             let (mut plan, triangles) = finished.value;
             if let Some(world) = node.get_world_3d().filter(|_| plan.follow(&ground)) {
@@ -168,7 +175,7 @@ impl TerrainOccluder {
         client.dispatch(|()| {
             let plan = last.clone();
             move || {
-                let triangles = meshes::occluder(&plan.ground.field, plan.squares, plan.stride);
+                let triangles = plan.triangles();
                 (plan, triangles)
             }
         });
@@ -182,7 +189,12 @@ impl TerrainOccluder {
                 Some(view) => view.starts_underground(&ground.field),
                 None => camera.y < f64::from(ground.field.height(camera.xz())),
             };
-            instance.show(plan.corner(), node.is_visible_in_tree() && !is_below);
+            // After a teleport, it may stand above the coarser ground that is drawn now.
+            let fits = plan.shape == wanted.shape && plan.strayed(&wanted) <= 1.0;
+            instance.show(
+                plan.corner(),
+                node.is_visible_in_tree() && fits && !is_below,
+            );
         }
     }
 
@@ -206,7 +218,7 @@ impl TerrainOccluder {
         let size = DVec2::new(side("size.x", self.size.x), side("size.y", self.size.y));
         let step = problems.number("triangle_size", self.triangle_size, 0.01..=1e4, 16.0);
         let cells = step.max(size.max_element() / MAX_SQUARES) / cell_size;
-        // Powers of two, so that the terrain's coarser levels stay above the occluder too.
+        // Powers of two, so that its triangles line up with those of every level of the terrain.
         let stride = (cells.min(MAX_SQUARES).ceil() as u64).next_power_of_two() as i64;
         let area = Area {
             min: center - size / 2.0,
@@ -219,7 +231,12 @@ impl TerrainOccluder {
             min: corners.min,
             max: (corners.max - 1).max(corners.min),
         };
+        let (viewer, _) = terrain.drawn_range().filter(|it| in_reach(it.0))?;
+        let shape = (*terrain.drawn_shape.lock())?;
         Some(Plan {
+            shape,
+            viewer: CellPoint(viewer / cell_size),
+            occluder: Default::default(),
             ground,
             squares,
             stride,
