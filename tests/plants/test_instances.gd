@@ -103,6 +103,7 @@ func test_undo_clearing_and_scenes_carry_the_changes():
 
 func test_an_added_copy_is_like_any_other_and_is_its_scatters_alone():
 	var twin = Garden.scatter(terrain, {density = 0.02})
+	twin.seed = forest.seed
 	var others = Garden.ids(twin, AREA)
 	var place = Transform3D(Basis(Vector3.UP, 1.0).scaled(Vector3.ONE * 30), Vector3(30, 20, 30))
 	var id = forest.add_instance(forest.get_node("Fir"), place)

@@ -148,3 +148,22 @@ func test_a_picture_as_a_mask_is_not_mistaken_for_flat_ground():
 	var places = Garden.places(scatter.get_transforms(AREA))
 	check(places.size() > 500, "plants grow on the white half")
 	check(places.all(func(at): return at.x > -1.0), "and not on the black")
+
+
+func test_scatters_with_default_settings_do_not_share_places_or_removals():
+	var terrain = Stage.terrain(self, Fields.flat())
+	var scatters = range(3).map(func(_index): return Garden.scatter(terrain))
+	var places = {}
+	var count = 0
+	for scatter in scatters:
+		for place in Garden.places(scatter.get_transforms(AREA)):
+			places[place] = true
+			count += 1
+	check_eq(places.size(), count, "different places")
+	check_eq(scatters[0].seed, 0, "the first stays as it is")
+	var ids = Garden.ids(scatters[1], AREA)
+	scatters[0].remove_instances(Garden.ids(scatters[0], AREA))
+	check_eq(Garden.ids(scatters[1], AREA), ids, "after the first is felled")
+	check_eq(Garden.scatter(terrain, {density = 0.1}).seed, 0, "at another density")
+	for turn in 2:
+		check_eq(Garden.scatter(terrain, {seed = 7}).seed, 7, "a chosen seed")

@@ -12,6 +12,7 @@ mod near;
 pub mod planting;
 mod pool;
 mod rules;
+mod seed;
 mod solids;
 pub mod sources;
 mod spawning;
@@ -79,8 +80,9 @@ pub struct TerrainScatter {
     #[export(range = (1.0, 2000.0, 0.1, or_greater, exp, suffix = "m"))]
     #[init(val = 100.0)]
     radius: f64,
-    /// Change this number to put the copies in other places. Give each scatter on a terrain a
-    /// different seed.
+    /// Change this number to put the copies in other places. Scatters with the same seed and
+    /// [member density] share their places. So a scatter that is added with a seed of 0 takes
+    /// another if it would share them, and so does one that you duplicate in the editor.
     #[export]
     seed: i64,
     /// How often each child is chosen compared with the others, in the order of the children that
@@ -279,7 +281,7 @@ pub struct TerrainScatter {
 impl INode3D for TerrainScatter {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);
@@ -294,6 +296,7 @@ impl INode3D for TerrainScatter {
             }
             N::CHILD_ORDER_CHANGED => self.are_children_stale = true,
             N::POST_ENTER_TREE => self.find_layer(),
+            N::READY => self.part_from_twins(),
             N::EXIT_WORLD => {
                 scatters::leave(self.base().instance_id());
                 self.end_live();
