@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::{Node3DNotification, NodeNotification};
+use godot::obj::WithBaseField;
 use godot::prelude::*;
 use parking_lot::Mutex;
 
@@ -15,13 +16,17 @@ use crate::binding::tree::ancestors;
 static PAUSED: Mutex<BTreeSet<InstanceId>> = Mutex::new(BTreeSet::new());
 
 /// Pass it all of a node's notifications, and the node gets `INTERNAL_PROCESS` during a pause too.
-pub fn work_through(node: &Gd<impl Inherits<Node>>, what: Node3DNotification) {
+pub fn work_through<T: WithBaseField<Base: Inherits<Node>>>(this: &T, what: Node3DNotification) {
     use Node3DNotification as N;
-    let may_stop = matches!(what, N::ENTER_TREE | N::PAUSED | N::ENABLED);
-    if may_stop && is_in_paused_tree(node.upcast_ref()) {
+    // Other notifications come also before the node has its base, and as it is freed.
+    if !matches!(what, N::ENTER_TREE | N::PAUSED | N::ENABLED) {
+        return;
+    }
+    let node = this.base().clone().upcast::<Node>();
+    if is_in_paused_tree(&node) {
         let mut paused = PAUSED.lock();
         if paused.is_empty() {
-            await_frame(node.upcast_ref());
+            await_frame(&node);
         }
         paused.insert(node.instance_id());
     }

@@ -184,7 +184,7 @@ impl IMeshInstance3D for ClipmapTerrain {
     // Notifications, not `process` and its like: a script on the node would replace those.
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 crate::state::navigation_parser::register();

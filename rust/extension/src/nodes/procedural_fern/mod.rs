@@ -166,7 +166,7 @@ pub struct ProceduralFern {
 impl IMeshInstance3D for ProceduralFern {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED if self.base().is_inside_tree() => {
                 self.base_mut().set_process_internal(true);

@@ -107,7 +107,7 @@ struct Inbox {
 impl INode3D for TerrainAnchor {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             // At once, so that it follows the edits that a script above it loads in `_ready`.
             N::READY if self.followed.is_none() => self.step_now(),

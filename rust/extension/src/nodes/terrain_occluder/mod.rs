@@ -73,7 +73,7 @@ type Made = (Plan, Triangles);
 impl INode3D for TerrainOccluder {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED => self.base_mut().set_process_internal(true),
             N::EXIT_WORLD => {

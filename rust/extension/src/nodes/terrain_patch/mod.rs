@@ -83,7 +83,7 @@ pub struct TerrainPatch {
 #[godot_api]
 impl IMeshInstance3D for TerrainPatch {
     fn on_notification(&mut self, what: Node3DNotification) {
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         if what == Node3DNotification::INTERNAL_PROCESS {
             self.collect();
         }

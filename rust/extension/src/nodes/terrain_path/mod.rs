@@ -130,7 +130,7 @@ pub struct TerrainPath {
 #[godot_api]
 impl IPath3D for TerrainPath {
     fn on_notification(&mut self, what: Node3DNotification) {
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             Node3DNotification::ENTER_TREE => self.record.lock().naming.enter(&self.base()),
             Node3DNotification::POST_ENTER_TREE => self.find_layer(),

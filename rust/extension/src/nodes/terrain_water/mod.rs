@@ -91,7 +91,7 @@ pub struct TerrainWater {
 impl INode3D for TerrainWater {
     fn on_notification(&mut self, what: Node3DNotification) {
         use Node3DNotification as N;
-        pause::work_through(&self.base(), what);
+        pause::work_through(self, what);
         match what {
             N::ENTER_TREE | N::EXTENSION_RELOADED => {
                 self.base_mut().set_process_internal(true);
