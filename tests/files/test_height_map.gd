@@ -64,8 +64,20 @@ func test_a_failed_save_leaves_the_old_file():
 	DirAccess.make_dir_absolute(folder)
 	expect_error("what is at that path cannot be replaced")
 	check_eq(Maps.slope().save_to_file(folder), ERR_FILE_CANT_WRITE)
-	check(not FileAccess.file_exists(folder + ".tmp"), "the draft is removed")
+	var files := Array(DirAccess.get_files_at(folder.get_base_dir()))
+	check(not files.any(func(it): return it.ends_with(".tmp")), "the draft is removed")
 	DirAccess.remove_absolute(folder)
+
+
+func test_threads_that_save_to_one_path_at_once_leave_a_whole_file():
+	var path := scratch_path("contested.png")
+	var save_often = func():
+		var map := Maps.slope()
+		return range(40).map(func(_turn): return map.save_to_file(path)).count(OK)
+	var threads = range(3).map(func(_index): return start_thread(save_often))
+	await until(func(): return not threads.any(func(it): return it.is_alive()), "all have saved")
+	check_eq(threads.map(func(it): return it.wait_to_finish()), [40, 40, 40], "saves")
+	check_near(HeightMap.load_from_file(path).get_value(7, 9), Maps.slope().get_value(7, 9), 1e-7)
 
 
 func test_bad_input_gives_null_and_one_error_that_names_file_and_cause():

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -20,7 +21,10 @@ pub fn replace_file<E: From<io::Error>>(
             .globalize_path(path)
             .to_string(),
     );
-    let draft = path.with_added_extension("tmp");
+    // Threads and processes may save to one path at once.
+    static SAVES: AtomicU64 = AtomicU64::new(0);
+    let turn = SAVES.fetch_add(1, Ordering::Relaxed);
+    let draft = path.with_added_extension(format!("{}-{turn}.tmp", std::process::id()));
     let file = File::create(&draft)
         .map_err(because("its folder does not exist or cannot be written to"))?;
     let finish = || {
