@@ -63,7 +63,9 @@ func test_heights_survive_an_export_and_a_dedicated_server_export():
 
 
 func test_an_export_of_selected_scenes_holds_followed_and_listed_files():
-	var report := report_in(export_and_run(write_game("selecting", LISTED), "scenes"))
+	var printed := export_and_run(write_game("selecting", LISTED), "scenes")
+	check("leaves out the add-on's shaders" in printed, printed)
+	var report := report_in(printed)
 	var ways: Array = report.heights.keys().filter(func(way): return way not in NOT_LISTED)
 	check_heights(report, ways, "scenes")
 	check_listed_files(report, "scenes")

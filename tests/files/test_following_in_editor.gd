@@ -22,13 +22,17 @@ func layer_following(path: String) -> HeightMapLayer:
 	return layer
 
 
-## Drags a file onto the object's `height_map` in the inspector.
-func drop(path: String, object: Object) -> void:
+## Drags a file onto one of the object's properties in the inspector.
+func drop(path: String, object: Object, onto := "height_map") -> void:
 	EditorInterface.inspect_object(object)
 	await frames(3)
 	var inspector := EditorInterface.get_inspector()
 	for property in inspector.find_children("*", "EditorProperty", true, false):
-		if property.get_edited_property() == "height_map":
+		if property.get_edited_property() == onto:
+			var section = property.get_parent().get_parent()
+			if section.has_method("unfold"):
+				section.unfold()
+				await frames(2)
 			var picker: Control = property.find_children("*", "EditorResourcePicker", true, false)[0]
 			inspector.ensure_control_visible(picker)
 			await frames(2)
@@ -130,3 +134,20 @@ func test_a_followed_file_takes_options_once_it_is_imported_as_a_height_map():
 func test_project_settings_show_what_is_exported():
 	check_eq(ProjectSettings.get("wandering_terrain/export/height_files"), PackedStringArray())
 	check_eq(ProjectSettings.get("wandering_terrain/export/deep_grey_pictures"), true)
+
+
+func test_a_dropped_splat_map_keeps_its_colours_where_alpha_is_zero():
+	var image := Image.create_empty(8, 8, false, Image.FORMAT_RGBA8)
+	image.fill(Color(0, 1, 0, 0))
+	image.set_pixel(4, 4, Color(0, 0, 0, 1))
+	image.save_png(scratch_path("weights.png"))
+	await scan()
+	var terrain := ClipmapTerrain.new()
+	terrain.map_area = Rect2(0, 0, 8, 8)
+	var texture: Texture2D = load("res://scratch/weights.png")
+	check(texture.get_image().get_data() != image.get_data(), "Godot's default changes them")
+	await drop(texture.resource_path, terrain, "splat_map")
+	check_eq(terrain.splat_map, texture)
+	await until(func(): return texture.get_image().get_data() == image.get_data(), "they are back")
+	await frames(3)
+	terrain.free()

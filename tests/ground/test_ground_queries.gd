@@ -170,3 +170,13 @@ func test_a_colour_bake_refuses_what_a_height_bake_does():
 	for refusal in cases:
 		expect_error("ClipmapTerrain.bake_color_image: " + refusal)
 		check_eq(terrain.bake_color_image.callv(cases[refusal]), null, refusal)
+
+
+func test_a_splat_map_that_an_export_has_stripped_is_named_once_it_is_needed():
+	var terrain = Stage.terrain(self)
+	terrain.map_area = Patchwork.AREA
+	terrain.splat_map = Stage.plain_texture(Color.RED).create_placeholder()
+	await frames(3)
+	expect_error("Set its file to Keep")
+	for turn in 2:
+		check(terrain.get_ground_layer(Vector3.ZERO) != null, "the rules still answer")

@@ -9,6 +9,7 @@ mod placing;
 mod saving;
 mod scene;
 mod sculpting;
+mod splat_import;
 mod view;
 
 pub use height_map::register_importer;

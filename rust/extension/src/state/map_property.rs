@@ -1,6 +1,7 @@
 //! A texture whose pixels any thread can ask for, though only the main one can read them.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use godot::classes::{Engine, Texture2D};
@@ -37,6 +38,8 @@ struct Map {
     pixels: Mutex<Option<Reading>>,
     /// `None` unless the texture is live.
     last_look: Mutex<Option<Look>>,
+    /// Whether an export has left out its pixels, and that has not been said yet.
+    is_stripped: AtomicBool,
 }
 
 #[derive(Default)]
@@ -81,6 +84,8 @@ impl Map {
     /// Takes another texture, or notes a change in the same one.
     fn change(self: &Arc<Self>, texture: Option<Gd<Texture2D>>) {
         self.watch(texture.as_ref());
+        let is_stripped = (texture.as_ref()).is_some_and(|it| it.is_class("PlaceholderTexture2D"));
+        self.is_stripped.store(is_stripped, Ordering::Relaxed);
         *self.last_look.lock() = (texture.as_ref().is_some_and(is_live)).then(Look::default);
         // While a scene is being made, a viewport's texture has no viewport yet.
         let readable =
@@ -149,6 +154,13 @@ impl MapProperty {
 
     /// For those who need the pixels. A live texture that is only drawn is never read back.
     pub fn catch_up(&self) {
+        if self.0.is_stripped.load(Ordering::Relaxed)
+            && self.0.is_stripped.swap(false, Ordering::Relaxed)
+        {
+            godot_error!(
+                "A terrain's map is only a placeholder, so ground layers and plants differ from a client's. Set its file to Keep in the Resources tab of the server's export preset."
+            );
+        }
         let mut guard = self.0.last_look.lock();
         let is_due = |it: &&mut Look| it.time.is_none_or(|it| it.elapsed() >= LIVE_PAUSE);
         let Some(last) = guard.as_mut().filter(is_due) else {

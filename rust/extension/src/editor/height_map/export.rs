@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 
 use godot::classes::editor_export_platform::ExportMessageType;
-use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin};
+use godot::classes::editor_export_preset::ExportFilter;
+use godot::classes::{EditorExportPlugin, EditorExportPreset, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
 use terrain_formats::{is_archive, is_deep_grey, is_height_file, sources};
 
@@ -15,6 +16,7 @@ use super::patterns::{self, Pattern};
 use crate::resources::height_map::files::GodotFiles;
 use crate::resources::height_map::imported::{IMPORTER, Record};
 use crate::resources::height_map::shipping::{DEEP_GREY_PICTURES, HEIGHT_FILES};
+use crate::servers::uniforms::SHADERS;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]
@@ -38,6 +40,7 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
         let Some(preset) = self.base().get_export_preset() else {
             return;
         };
+        self.check_shaders(&preset);
         self.adds_deep_grey = preset.get_project_setting(DEEP_GREY_PICTURES).booleanize();
         self.excluded = Pattern::list(&preset.get_exclude_filter().split(","));
         let listed = preset.get_project_setting(HEIGHT_FILES).try_to_relaxed();
@@ -101,6 +104,25 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
 }
 
 impl HeightMapExportPlugin {
+    /// No scene names the shaders, so Godot does not count them among its dependencies.
+    fn check_shaders(&self, preset: &Gd<EditorExportPreset>) {
+        let selects = [
+            ExportFilter::EXPORT_SELECTED_SCENES,
+            ExportFilter::EXPORT_SELECTED_RESOURCES,
+        ];
+        let shader = format!("{SHADERS}/terrain.gdshader");
+        let included = Pattern::list(&preset.get_include_filter().split(","));
+        if selects.contains(&preset.get_export_filter())
+            && !preset.clone().has_export_file(&shader)
+            && !included.iter().any(|it| it.matches(&shader))
+        {
+            self.warn(
+                "This preset leaves out the add-on's shaders, so the game would draw no ground. \
+                 Add addons/wandering_terrain/* to its include filter, in the Resources tab.",
+            );
+        }
+    }
+
     fn add_listed(&mut self, listed: &[Pattern]) {
         if listed.is_empty() {
             return;
