@@ -210,7 +210,7 @@ func undo(redoes = false):
 		var event = InputEventKey.new()
 		event.keycode = KEY_Z
 		event.pressed = pressed
-		event.ctrl_pressed = true
+		event.command_or_control_autoremap = true
 		event.shift_pressed = redoes
 		Input.parse_input_event(event)
 	Input.flush_buffered_events()

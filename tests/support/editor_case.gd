@@ -68,7 +68,7 @@ func mouse(at, pressed = null, control = false):
 		event.pressed = pressed
 	event.position = at
 	event.global_position = at
-	event.ctrl_pressed = control
+	event.command_or_control_autoremap = control
 	await send(event)
 
 
@@ -78,7 +78,7 @@ func key(code, control = false, shift = false):
 		event.keycode = code
 		event.physical_keycode = code
 		event.pressed = pressed
-		event.ctrl_pressed = control
+		event.command_or_control_autoremap = control
 		event.shift_pressed = shift
 		await send(event)
 
