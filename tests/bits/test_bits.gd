@@ -167,10 +167,11 @@ func test_erosion_and_its_water_are_unchanged():
 func test_the_default_hills_are_unchanged():
 	var terrain = Stage.terrain(self)
 	note_heights("hills", terrain)
-	note_plants("hills", Garden.scatter(terrain))
+	var scatter = Garden.scatter(terrain)
+	note_plants("hills", scatter)
 	terrain.position = Vector3(-1e6, 40, 2e6)
 	note_heights("far out", terrain)
-	note_plants("far out", Garden.scatter(terrain))
+	note_plants("far out", scatter)
 	terrain.position = Vector3.ZERO
 	terrain.raise(Vector3.ZERO, 9.0, 2.0)
 	note_heights("edited", terrain)

@@ -95,6 +95,10 @@ func test_it_stays_under_the_coarse_ground_that_is_drawn_far_away():
 	var far_away = summit()
 	camera.position.z = 0.0
 	await until(func(): return summit() > far_away + 2.0, "it rises as the camera comes near")
+	var near_faces = occluder.get_faces()
+	camera.position.z = 1000.0
+	counts = (await compare_outlines([0], near_faces))[0]
+	check(counts[[false, true]] > 0, "unsunk, it would hide sky: %s" % counts)
 
 
 func summit():
@@ -102,12 +106,12 @@ func summit():
 
 
 ## For each heading, the number of pixels by whether they show [the terrain, the occluder].
-func compare_outlines(headings):
+func compare_outlines(headings, faces = null):
 	await frames(2)
 	await until(func(): return terrain.is_settled() and occluder.is_settled(), "it settles")
 	var arrays = []
 	arrays.resize(Mesh.ARRAY_MAX)
-	arrays[Mesh.ARRAY_VERTEX] = occluder.get_faces()
+	arrays[Mesh.ARRAY_VERTEX] = faces if faces else occluder.get_faces()
 	var shape = MeshInstance3D.new()
 	shape.mesh = ArrayMesh.new()
 	shape.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
@@ -122,10 +126,17 @@ func compare_outlines(headings):
 			await frames(2)
 			masks.append(await picture())
 		var counts = {[true, true]: 0, [true, false]: 0, [false, true]: 0, [false, false]: 0}
-		for y in masks[0].get_height():
-			for x in range(0, masks[0].get_width(), 2):
-				counts[masks.map(func(it): return not Stage.is_background(it.get_pixel(x, y)))] += 1
+		for x in range(0, masks[0].get_width(), 2):
+			var is_sky = true
+			for y in masks[0].get_height():
+				var shows = masks.map(func(it): return not Stage.is_background(it.get_pixel(x, y)))
+				is_sky = is_sky and not shows[0]
+				# Below the skyline, the background shows only where the near plane cuts a hill open.
+				if is_sky or shows[0]:
+					counts[shows] += 1
 		results.append(counts)
+	shape.free()
+	terrain.show()
 	return results
 
 

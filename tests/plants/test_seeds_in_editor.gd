@@ -8,7 +8,8 @@ const SCENE = "res://scratch/seeds.tscn"
 
 func add_scatter(settings):
 	var scatter = Garden.scatter(terrain, settings.merged({radius = 5.0}))
-	scatter.owner = terrain.owner
+	for node in [scatter, scatter.get_child(0)]:
+		node.owner = terrain.owner
 	await frames(2)
 	return scatter
 

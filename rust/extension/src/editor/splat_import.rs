@@ -2,12 +2,12 @@
 //!
 //! By default Godot overwrites colours where alpha is 0, and compresses a texture that it sees in 3D.
 
-use godot::classes::{ConfigFile, EditorInterface, EditorPlugin, IEditorPlugin, Texture2D};
+use godot::classes::object::ConnectFlags;
+use godot::classes::{ConfigFile, EditorInterface, EditorPlugin, Engine, IEditorPlugin, Texture2D};
 use godot::global::Error;
 use godot::prelude::*;
 
 use crate::binding::connection::Connection;
-use crate::binding::deferred;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -26,8 +26,7 @@ impl IEditorPlugin for SplatMapEditorPlugin {
                 if arguments.first().is_some_and(is_splat_map)
                     && let Some(path) = edited_splat_map()
                 {
-                    // An import runs the editor's loop, which the inspector does not expect.
-                    deferred::run(move || keep_weights(&path));
+                    import_next_frame(path);
                 }
             })
         });
@@ -43,6 +42,14 @@ fn edited_splat_map() -> Option<String> {
     let terrain = edited.filter(|it| it.is_class("ClipmapTerrain"))?;
     let map: Gd<Texture2D> = terrain.get("splat_map").try_to().ok()?;
     Some(map.get_path().to_string())
+}
+
+/// An import runs the editor's loop, which neither the inspector nor a deferred call may do.
+fn import_next_frame(path: String) {
+    let callable = Callable::from_fn("import_splat_map", move |_| keep_weights(&path));
+    if let Some(mut tree) = Engine::singleton().get_main_loop() {
+        tree.connect_flags("process_frame", &callable, ConnectFlags::ONE_SHOT);
+    }
 }
 
 fn keep_weights(path: &str) {
