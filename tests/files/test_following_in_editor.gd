@@ -144,10 +144,12 @@ func test_a_dropped_splat_map_keeps_its_colours_where_alpha_is_zero():
 	await scan()
 	var terrain := ClipmapTerrain.new()
 	terrain.map_area = Rect2(0, 0, 8, 8)
+	terrain.view_distance = 100.0
+	# The 3D editor keeps a pointer to an inspected node until that leaves the tree.
+	add_child(terrain)
 	var texture: Texture2D = load("res://scratch/weights.png")
 	check(texture.get_image().get_data() != image.get_data(), "Godot's default changes them")
 	await drop(texture.resource_path, terrain, "splat_map")
 	check_eq(terrain.splat_map, texture)
 	await until(func(): return texture.get_image().get_data() == image.get_data(), "they are back")
 	await frames(3)
-	terrain.free()

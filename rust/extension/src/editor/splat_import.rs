@@ -48,7 +48,9 @@ fn edited_splat_map() -> Option<String> {
 fn import_next_frame(path: String) {
     let callable = Callable::from_fn("import_splat_map", move |_| keep_weights(&path));
     if let Some(mut tree) = Engine::singleton().get_main_loop() {
-        tree.connect_flags("process_frame", &callable, ConnectFlags::ONE_SHOT);
+        // The binding would remember its own kind of connection, and warn of it at exit.
+        let once = ConnectFlags::ONE_SHOT.ord() as i64;
+        tree.call("connect", vslice!["process_frame", callable, once]);
     }
 }
 
