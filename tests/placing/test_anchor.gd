@@ -135,3 +135,13 @@ func test_a_saved_body_starts_on_ground_that_has_risen_since():
 	village.add_child(body)
 	add_child(village)
 	check_near(clearance_of(body), 1.0, 1e-3)
+
+
+func test_the_ground_heights_of_a_stored_scene_are_still_read():
+	var level = load("res://tests/placing/fixtures/anchored.tscn").instantiate()
+	var paths = ["Town/House", "Town/Pad", "Town/Crate", "Hamlet/Hut"]
+	var before = paths.map(func(it): return level.get_node(it).position.y)
+	level.get_node("Terrain").height_field.layers[0].height_offset += 3.0
+	add_child(level)
+	for index in paths.size():
+		check_near(level.get_node(paths[index]).position.y, before[index] + 3.0, 1e-3, paths[index])
