@@ -1,6 +1,7 @@
 extends "res://tests/support/test_case.gd"
 ## Starts the demo, and plays it by its keys.
 
+const Keys = preload("res://tests/support/keys.gd")
 const Shrunk = preload("shrunk.gd")
 
 var demo
@@ -20,11 +21,7 @@ func _exit_tree():
 
 func hold(keycode, ticks = 1):
 	for pressed in [true, false]:
-		var event = InputEventKey.new()
-		event.physical_keycode = keycode
-		event.pressed = pressed
-		Input.parse_input_event(event)
-		Input.flush_buffered_events()
+		Keys.set_pressed(keycode, pressed)
 		await physics_frames(ticks if pressed else 1)
 
 

@@ -40,15 +40,6 @@ static func build(page, folder, parent):
 	return game
 
 
-static func press(keycode):
-	for pressed in [true, false]:
-		var event = InputEventKey.new()
-		event.physical_keycode = keycode
-		event.pressed = pressed
-		Input.parse_input_event(event)
-		Input.flush_buffered_events()
-
-
 static func _number(text, property):
 	var setting = RegEx.create_from_string(r"\*\*%s\*\* to\s+(\d+)" % property)
 	return int(setting.search(text).get_string(1))

@@ -4,9 +4,10 @@ mod surfaces;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use terrain_core::field::{Blend, Feature, Field, Form, Network, Path, Profile};
 use terrain_core::meshes::RoadMesh;
+
+use crate::scenery::seeded;
 
 #[derive(Clone, Copy, Debug)]
 struct Road {
@@ -137,12 +138,7 @@ fn any_road() -> impl Strategy<Value = Road> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 24,
-        rng_seed: RngSeed::Fixed(17),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn a_main_road_keeps_to_its_curve_and_a_side_road_comes_to_it_smoothly([main, side] in junction()) {

@@ -31,12 +31,7 @@ fn layers_at(triangles: &[[DVec2; 3]], at: DVec2) -> usize {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 24,
-        rng_seed: RngSeed::Fixed(17),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn surfaces_lie_in_the_ground_s_triangles_and_cover_a_junction_once(
