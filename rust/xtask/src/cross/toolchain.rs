@@ -112,8 +112,8 @@ fn install(folder: &Path) -> Result<()> {
     let stub = files::read_text(&folder.join("ziglang/lib/libc/darwin/libSystem.tbd"))?;
     // Rust's linker rejects a stub that names this new kind of processor.
     let stub = stub.replace("arm64e.x1", "arm64");
-    // On macOS these three names are one library.
-    for name in ["System", "c", "m"] {
+    // On macOS the first three are one library. The `libc` crate names iconv, which we never call.
+    for name in ["System", "c", "m", "iconv"] {
         files::write(
             &folder.join(format!("MacOSX.sdk/usr/lib/lib{name}.tbd")),
             &stub,
