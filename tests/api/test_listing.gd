@@ -91,13 +91,14 @@ func type_of(info):
 	return str(info.class_name) if info.class_name else type_string(info.type)
 
 
-## The libraries are left out: which are there depends on the machine.
+## Which libraries are there depends on the machine, and only a package has the licence texts.
 func file_lines():
 	var lines = []
 	var uniform = RegEx.create_from_string(UNIFORM)
 	for path in Folders.files(Api.ADDON):
 		var file = path.trim_prefix(Api.ADDON + "/")
-		if file.begins_with("bin/") or "/_" in path or file.get_extension() in ["uid", "import"]:
+		var is_note = file.get_extension() in ["uid", "import", "txt"]
+		if file.begins_with("bin/") or "/_" in path or is_note:
 			continue
 		lines.append("file " + file)
 		if file.get_extension().begins_with("gdshader"):

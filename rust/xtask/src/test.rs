@@ -41,10 +41,10 @@ pub fn run(profile: Profile, zip: Option<&Path>, selection: &Selection) -> Resul
         engine_free
             .args(["test", "--profile", profile.name()])
             .args(ENGINE_FREE);
-        cargo_test(engine_free, "cargo", &mut tally)?;
+        cargo_test(engine_free, &[], "cargo", &mut tally)?;
         // This program was itself built in the development profile.
         let xtask = workspace::cargo_on("test", "xtask", Profile::Dev);
-        cargo_test(xtask, "xtask", &mut tally)?;
+        cargo_test(xtask, &[], "xtask", &mut tally)?;
     }
     tally.add(&Runner::new(&project, Clock::Fixed, selection.timeout).run(&cases)?);
     Ok(tally.finish())
@@ -116,8 +116,14 @@ fn run_with(
     Ok(tally.finish())
 }
 
-pub fn cargo_test(mut command: Command, package: &str, tally: &mut Tally) -> Result<()> {
-    command.arg("--no-fail-fast");
+/// `options` go to each test program.
+pub fn cargo_test(
+    mut command: Command,
+    options: &[&str],
+    package: &str,
+    tally: &mut Tally,
+) -> Result<()> {
+    command.args(["--no-fail-fast", "--"]).args(options);
     let mut cargo = Watched::start(command)?;
     let failed_before = tally.failed.len();
     let succeeded = loop {

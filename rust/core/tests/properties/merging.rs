@@ -113,7 +113,7 @@ fn look(sculpts: &[Sculpt], site: DVec2) -> impl PartialEq + use<> {
     )
 }
 
-/// Whether it was clean, and the result.
+/// Whether it was clean, and the result. Tests that call it are named `git_`, for Wine to skip.
 fn merge([base, ours, theirs]: [&str; 3], options: &[&str]) -> (bool, String) {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [("base", base), ("ours", ours), ("theirs", theirs)] {
@@ -158,7 +158,7 @@ proptest! {
     }
 
     #[test]
-    fn branches_500_m_to_5_km_apart_merge_whatever_the_base_has(
+    fn git_merges_branches_500_m_to_5_km_apart_whatever_the_base_has(
         site in point(2000.0),
         (turn, distance) in (0.0..6.3, 500.0 + 3.0 * REACH..4900.0),
         (old, ours, theirs) in (prop::option::of(strokes()), strokes(), strokes()),
@@ -191,7 +191,7 @@ proptest! {
 }
 
 #[test]
-fn neighbouring_plots_merge_in_a_district_that_has_edits() {
+fn git_merges_neighbouring_plots_in_a_district_that_has_edits() {
     let plot = |x: f64| DVec2::new(32.0 * x + 16.0, 16.0);
     let base = edited(&blank(), plot(1.0), &raise(1.0));
     for [ours, theirs] in [[0.0, 1.0], [1.0, 2.0], [2.0, 3.0]] {
@@ -218,7 +218,7 @@ fn no_two_districts_within_5_km_share_their_anchor() {
 }
 
 #[test]
-fn first_edits_close_together_are_resolved_by_keeping_both() {
+fn git_resolves_first_edits_close_together_by_keeping_both() {
     let (base, sites) = (blank(), [DVec2::splat(48.0), DVec2::splat(144.0)]);
     let [ours, theirs] = sites.map(|site| edited(&base, site, &raise(1.0)));
     let (_, merged) = merge([&base, &ours, &theirs], &["--union"]);
@@ -226,7 +226,7 @@ fn first_edits_close_together_are_resolved_by_keeping_both() {
 }
 
 #[test]
-fn a_conflict_is_refused_until_a_side_is_picked() {
+fn git_conflicts_are_refused_until_a_side_is_picked() {
     let site = DVec2::splat(16.0);
     let base = edited(&blank(), site, &raise(1.0));
     let [ours, theirs] = [2.0, 3.0].map(|amount| edited(&base, site, &raise(amount)));
@@ -240,7 +240,7 @@ fn a_conflict_is_refused_until_a_side_is_picked() {
 }
 
 #[test]
-fn a_merge_of_two_cell_sizes_or_over_32_layers_loses_nothing() {
+fn git_merges_two_cell_sizes_or_over_32_layers_without_loss() {
     let (base, far) = (blank(), DVec2::new(1000.0, 0.0));
     let mut fine = Sculpt::default();
     let (center, radius, tool) = (far, 5.0, Tool::Raise { amount: 2.0 });

@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 
 use self::qemu::Qemu;
 use self::wine::Wine;
-use crate::cross::toolchain::{LINUX_ARM, Target, Toolchain, WINDOWS};
+use crate::cross::toolchain::{LINUX_ARM, System, Target, Toolchain, WINDOWS};
 use crate::engine::{Clock, RunKind, Runner, Selection, Tally};
 use crate::godot::Godot;
 use crate::project::Project;
@@ -94,5 +94,10 @@ fn crate_tests(
     let mut cargo = toolchain.cargo("test", target, Profile::Release);
     cargo.env(target.variable("RUNNER"), launcher);
     cargo.args(ENGINE_FREE).arg("--tests");
-    cargo_test(cargo, target.triple, tally)
+    let options = match target.system {
+        // Wine has no Git to start.
+        System::Windows => ["--skip", "merging::git_"].as_slice(),
+        _ => &[],
+    };
+    cargo_test(cargo, options, target.triple, tally)
 }
