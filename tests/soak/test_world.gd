@@ -58,6 +58,7 @@ func travel():
 
 
 func change_the_world():
+	show_plants(true)
 	terrain.seed = random.randi_range(1, 1 << 30)
 	teleport(around(5e4))
 	var felled = await play()
@@ -77,6 +78,10 @@ func change_the_world():
 		undo.call()
 	terrain.seed = 0
 	start_again()
+	# Spare MultiMeshes, and the channels of paint that is gone, differ by 14 MB and more from round
+	# to round. Hiding the plants frees the first and makes the terrain choose its channels anew.
+	await settle(world)
+	show_plants(false)
 
 
 ## Walks, digs, builds a road, drops a crate, fells and plants trees, and then saves and loads.
@@ -142,6 +147,11 @@ func start_again():
 	forest.live_radius = 0.0
 	teleport(world.start.global_position)
 	player.velocity = Vector3.ZERO
+
+
+func show_plants(are_shown):
+	for scatter in world.find_children("*", "TerrainScatter"):
+		scatter.visible = are_shown
 
 
 func teleport(place):
