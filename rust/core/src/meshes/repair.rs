@@ -38,7 +38,8 @@ impl Triangles {
         }
     }
 
-    /// Drops triangles that lie across others: those with two edges that have a pair without them.
+    /// Leaves no edge with more than two triangles. First go those that lie across others, and so
+    /// crowd two edges. Then go those that cover the least ground, such as upright fins.
     pub fn drop_overlaps(&mut self) {
         let edges = |corners: &[i32]| {
             [(0, 1), (1, 2), (2, 0)]
@@ -48,16 +49,29 @@ impl Triangles {
         for edge in self.indices.chunks_exact(3).flat_map(edges) {
             *uses.entry(edge).or_default() += 1;
         }
-        for corners in std::mem::take(&mut self.indices).chunks_exact(3) {
-            let edges = edges(corners);
-            if edges.iter().filter(|edge| uses[edge] > 2).count() < 2 {
-                self.indices.extend(corners);
-                continue;
+        let triangles = self.indices.as_chunks::<3>().0;
+        let mut kept = vec![true; triangles.len()];
+        let mut drop_crowded = |order: &[usize], least: usize| {
+            for &at in order {
+                let edges = edges(&triangles[at]);
+                if kept[at] && edges.iter().filter(|edge| uses[edge] > 2).count() >= least {
+                    kept[at] = false;
+                    for edge in edges {
+                        uses.entry(edge).and_modify(|count| *count -= 1);
+                    }
+                }
             }
-            for edge in edges {
-                uses.entry(edge).and_modify(|count| *count -= 1);
-            }
-        }
+        };
+        let mut order = Vec::from_iter(0..triangles.len());
+        drop_crowded(&order, 2);
+        // The bits of a positive number sort as the number does.
+        order.sort_by_cached_key(|&at| {
+            let [a, b, c] = triangles[at].map(|index| self.vertices[index as usize]);
+            (b - a).cross(c - a).y.abs().to_bits()
+        });
+        drop_crowded(&order, 1);
+        let survivors = triangles.iter().zip(kept).filter(|it| it.1);
+        self.indices = survivors.flat_map(|it| *it.0).collect();
     }
 }
 
@@ -94,5 +108,17 @@ mod tests {
         let mut mesh = flat(&places, &[&[0, 2, 4], &fan[..]].concat());
         mesh.drop_overlaps();
         assert_eq!(mesh.indices, fan);
+    }
+
+    #[test]
+    fn fins_on_an_edge_are_dropped_and_the_ground_is_kept() {
+        let places = [(0.0, 0.0), (4.0, 0.0), (2.0, -0.1), (2.0, 3.0)];
+        let ground = [0, 2, 1, 0, 1, 3];
+        for fins in [[0, 4, 1].as_slice(), &[0, 4, 1, 4, 0, 1]] {
+            let mut mesh = flat(&places, &[&ground[..], fins].concat());
+            mesh.vertices.push(Vec3::new(2.0, -0.5, 0.0));
+            mesh.drop_overlaps();
+            assert_eq!(mesh.indices, ground);
+        }
     }
 }

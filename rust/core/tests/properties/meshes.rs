@@ -6,7 +6,7 @@ use proptest::sample::select;
 use terrain_core::clipmap::{CellPoint, Shape};
 use terrain_core::field::Field;
 use terrain_core::math::Span;
-use terrain_core::meshes::{self, Patch, PatchMesh};
+use terrain_core::meshes::{self, Patch, PatchMesh, Triangles};
 
 use crate::scenery::*;
 
@@ -78,6 +78,23 @@ fn column(mesh: &PatchMesh, x: f64) -> Vec<(Vec3, Vec3)> {
 
 proptest! {
     #![proptest_config(seeded(200))]
+
+    #[test]
+    fn repair_leaves_no_edge_with_three_triangles(
+        places in prop::collection::vec(point(10.0), 7),
+        soup in prop::collection::vec(prop::sample::subsequence(Vec::from_iter(0..7), 3), 1..20),
+    ) {
+        let mut mesh = Triangles {
+            vertices: places.iter().map(|it| it.as_vec2().extend(0.0).xzy()).collect(),
+            indices: soup.concat(),
+        };
+        mesh.drop_overlaps();
+        prop_assert!(!mesh.indices.is_empty());
+        for (a, b) in (0..7).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let sharing = mesh.indices.chunks(3).filter(|it| it.contains(&a) && it.contains(&b));
+            prop_assert!(sharing.count() <= 2);
+        }
+    }
 
     #[test]
     fn a_patch_is_one_section_within_its_error_of_every_vertex(field in field(), patch in patch()) {
