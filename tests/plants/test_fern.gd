@@ -98,7 +98,10 @@ func test_wind_moves_plants_and_shadows_out_of_step_and_calm_does_not():
 func test_bounds_hold_the_strongest_wind():
 	var eye = view_from(Vector3.UP * 5, 3.0)
 	var fern = plant({wind_strength = 3.0, flexibility = 3.0})
-	var reach = eye.unproject_position(Vector3.RIGHT * fern.get_aabb().end.x).x - 160.0
+	# The renderer culls by this box. `get_aabb` is that of the calm plant.
+	var bounds = RenderingServer.mesh_get_custom_aabb(fern.get_base())
+	var reach = eye.unproject_position(Vector3.RIGHT * bounds.end.x).x - 160.0
+	check(reach < 90.0, "the box ends inside the picture")
 	var pixels = Garden.covered(await shot())
 	check(pixels.size() > 100, "it is drawn")
 	check(pixels.all(func(at): return at.distance_to(Vector2(160, 90)) <= reach), "inside")

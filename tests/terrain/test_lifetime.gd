@@ -95,8 +95,11 @@ func test_terrains_in_separate_worlds_keep_apart():
 func test_coarse_ground_shows_while_fine_ground_is_made():
 	set_up()
 	terrain.view_distance = 8000.0
-	await until(terrain.is_settled, "the terrain")
-	camera.position.x += 2500.0
+	# Nothing tells when tiles have been fetched ahead, so the coarse ones come from a first visit.
+	for x in [2500.0, 0.0]:
+		camera.position.x = x
+		await until_undrawn(terrain.is_settled, "the terrain")
+	camera.position.x = 2500.0
 	check(not terrain.is_settled(), "fine tiles are missing")
 	check_eq(await covered(), 1.0)
 
