@@ -77,7 +77,7 @@ void vertex() {
 	tint *= _to_srgb(copy_tint(INSTANCE_CUSTOM));
 
 	// The first leaf, which no level of detail drops. Flowers come in drifts, and some are white.
-	vec2 place = wind_place(MODEL_MATRIX[3].xyz) * TAU;
+	vec2 place = wind_place(vec2(1.0, 0.0), _wind_field_origin, MODEL_MATRIX[3].xyz) * TAU;
 	float drift = 1.0 + sin(dot(place, vec2(67.0, 41.0))) * sin(dot(place, vec2(-29.0, 83.0)));
 	bool is_flower = VERTEX_ID < 2 * (_strips.y + 1) && 0.5 + 0.5 * leaf.plant_random.x < _flowers.w * drift * drift;
 	bloom = vec4(leaf.plant_random.y > 0.2 ? vec3(0.93, 0.93, 0.88) : _flowers.rgb, float(is_flower));

@@ -43,14 +43,14 @@ vec4 fern_random(int key) {
 	return vec4((uvec4(bits) >> uvec4(0u, 8u, 16u, 24u)) & uvec4(255u)) / 127.5 - 1.0;
 }
 
-// The sway of a leaf in x, and the lean of the whole plant down the wind in y.
-vec2 fern_wind(vec3 root, float time, float phase, float along) {
-	vec2 place = wind_place(root);
-	float gust = wind_gust(place, time);
+// The lean of the whole plant down the wind in x and z, and the sway of a leaf in y.
+vec3 fern_wind(vec4 wind, vec2 origin, vec3 root, float time, float phase, float along) {
+	vec2 place = wind_place(wind.xy, origin, root);
+	float gust = wind_gust(wind, place, time);
 	// The tip does what the base did a moment ago.
 	phase += dot(place, vec2(379.0, 283.0)) - 0.17 * along;
-	vec3 sways = sin(TAU * (wind_turns(time, vec3(0.47, 0.83, 1.57)) + phase * vec3(1.0, 2.0, 3.0)));
-	return _wind.z * vec2(dot(sways, vec3(0.12, 0.07, 0.03)) * (0.4 + gust), 0.75 * gust * gust);
+	vec3 sways = sin(TAU * (wind_turns(wind, time, vec3(0.47, 0.83, 1.57)) + phase * vec3(1.0, 2.0, 3.0)));
+	return wind.z * vec3(wind.xy * 0.75 * gust * gust, dot(sways, vec3(0.12, 0.07, 0.03)) * (0.4 + gust)).xzy;
 }
 
 // The way in which a leaf whose middle is at `middle` gives way, in world space.
@@ -124,12 +124,15 @@ FernVertex fern_vertex(int id, mat4 model, vec4 custom, float time, bool in_shad
 	float bend = _arch.z * (1.0 + 0.5 * varied.w);
 
 	vec3 lean = vec3(0.0);
+	float phase = 0.5 * random.w + custom.y + model[0].x / scale;
 	if (_wind.z > 0.0) {
-		float phase = 0.5 * random.w + custom.y + model[0].x / scale;
-		vec2 wind = fern_wind(model[3].xyz, time, phase, along);
-		bend += wind.x;
-		lean = vec3(_wind.x, 0.0, _wind.y) * wind.y;
+		lean = fern_wind(_wind, _wind_origins.xy, model[3].xyz, time, phase, along);
 	}
+	if (_wind_before.z > 0.0) {
+		lean += fern_wind(_wind_before, _wind_origins.zw, model[3].xyz, time, phase, along);
+	}
+	bend += lean.y;
+	lean.y = 0.0;
 	if (_pusher_count > 0) {
 		vec3 middle = base + (outward * sin(pitch) + vec3(0.0, cos(pitch), 0.0)) * 0.5 * leaf_length;
 		lean += fern_push((model * vec4(middle, 1.0)).xyz, leaf_length * scale);

@@ -27,21 +27,28 @@ varying vec3 tint;
 varying flat float is_leaf;
 varying vec2 light_shares;
 
+// How far a wind moves a vertex, in heights of the tree. `flutter` is the way in which a leaf moves.
+vec3 tree_wind(vec4 wind, vec2 origin, mat4 model, float time, float up, vec4 color, vec3 flutter) {
+	vec2 place = wind_place(wind.xy, origin, model[3].xyz);
+	float gust = wind_gust(wind, place, time);
+	// Trunk, branch and leaf, each quicker than the one that carries it.
+	vec3 phases = dot(place, vec2(379.0, 283.0)) + vec3(0.0, color.b, color.b + 9.0 * color.a);
+	vec3 sways = sin(TAU * (wind_turns(wind, time, vec3(0.23, 0.61, 2.3)) + phases));
+	vec3 downwind = normalize(vec3(wind.x, 0.0, wind.y) * mat3(model));
+	vec3 moved = downwind * up * up * (0.07 * gust * gust + 0.012 * sways.x * gust);
+	moved += (downwind * (0.5 + 0.5 * sways.y) + vec3(0.0, 0.8 * sways.y, 0.0)) * color.g * gust * 0.03;
+	return (moved + flutter * sways.z * gust * 0.008) * wind.z;
+}
+
 void vertex() {
 	is_leaf = step(0.25, COLOR.a);
+	float up = max(VERTEX.y / _height, 0.0);
+	vec3 flutter = NORMAL * is_leaf * (1.0 - UV.y);
 	if (_wind.z > 0.0) {
-		vec3 root = MODEL_MATRIX[3].xyz;
-		vec2 place = wind_place(root);
-		float gust = wind_gust(place, TIME);
-		// Trunk, branch and leaf, each quicker than the one that carries it.
-		vec3 phases = dot(place, vec2(379.0, 283.0)) + vec3(0.0, COLOR.b, COLOR.b + 9.0 * COLOR.a);
-		vec3 sways = sin(TAU * (wind_turns(TIME, vec3(0.23, 0.61, 2.3)) + phases));
-		vec3 downwind = normalize(vec3(_wind.x, 0.0, _wind.y) * mat3(MODEL_MATRIX));
-		float up = max(VERTEX.y / _height, 0.0);
-		vec3 moved = downwind * up * up * (0.07 * gust * gust + 0.012 * sways.x * gust);
-		moved += (downwind * (0.5 + 0.5 * sways.y) + vec3(0.0, 0.8 * sways.y, 0.0)) * COLOR.g * gust * 0.03;
-		moved += NORMAL * is_leaf * (1.0 - UV.y) * sways.z * gust * 0.008;
-		VERTEX += moved * _wind.z * _height;
+		VERTEX += _height * tree_wind(_wind, _wind_origins.xy, MODEL_MATRIX, TIME, up, COLOR, flutter);
+	}
+	if (_wind_before.z > 0.0) {
+		VERTEX += _height * tree_wind(_wind_before, _wind_origins.zw, MODEL_MATRIX, TIME, up, COLOR, flutter);
 	}
 	// Branches differ from bluish to yellowish. Compatibility shades in sRGB, where a factor must be gentler.
 	vec3 shade = COLOR.r * (1.0 + is_leaf * (COLOR.a - 0.78) * vec3(2.0, 1.2, 0.2));

@@ -3,6 +3,7 @@
 pub mod fern;
 pub mod rock;
 pub mod tree;
+pub mod wind;
 
 use glam::{Vec2, Vec3, Vec4};
 

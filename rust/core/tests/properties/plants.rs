@@ -1,9 +1,10 @@
 //! Generated trees and rocks.
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 use proptest::prelude::*;
 use terrain_core::plants::rock::RockShape;
 use terrain_core::plants::tree::{Foliage, TreeShape};
+use terrain_core::plants::wind::{Gusts, WindFade};
 use terrain_core::plants::{LEVELS, Surface};
 
 use crate::scenery::seeded;
@@ -84,5 +85,29 @@ fn foliage_keeps_its_area_in_every_mipmap_that_is_read() {
             shares[0] > 0.1 && shares.iter().all(|it| (it / shares[0] - 1.0).abs() < 0.2),
             "{shares:?}"
         );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn no_wind_gains_or_loses_its_share_at_once(changes in prop::collection::vec((0.0..6.3, 0.0..5.0_f32, 1..90), 1..12)) {
+        let share = |fade: &WindFade, gusts| -> f32 {
+            fade.shares().iter().filter(|it| it.0 == gusts).map(|it| it.1).sum()
+        };
+        let (mut fade, mut wanted) = (WindFade::steady(Gusts::default()), Gusts::default());
+        for (angle, speed, frames) in changes {
+            wanted = Gusts { way: DVec2::from_angle(angle), speed };
+            for _ in 0..frames {
+                let before = fade;
+                fade.advance(wanted, 1.0 / 60.0);
+                for (gusts, _) in [before, fade].iter().flat_map(WindFade::shares) {
+                    prop_assert!((share(&fade, gusts) - share(&before, gusts)).abs() < 0.02);
+                }
+            }
+        }
+        (0..125).for_each(|_| fade.advance(wanted, 1.0 / 60.0));
+        prop_assert_eq!(fade.shares()[0], (wanted, 1.0));
     }
 }

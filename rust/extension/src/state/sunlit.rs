@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use glam::DVec3;
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
 
@@ -13,8 +14,8 @@ use super::terrain::{Terrain, TerrainState};
 pub struct Sunlit(Option<(Weak<TerrainState>, InstanceId)>);
 
 impl Sunlit {
-    /// Call it in every frame.
-    pub fn follow(&mut self, node: &Node3D, material: &Gd<ShaderMaterial>) {
+    /// Call it in every frame. Gives where that terrain lies in the world.
+    pub fn follow(&mut self, node: &Node3D, material: &Gd<ShaderMaterial>) -> Option<DVec3> {
         let id = material.instance_id_unchecked();
         let known = self
             .0
@@ -25,8 +26,9 @@ impl Sunlit {
             let found = Self::find(node);
             *self = Self(found.as_ref().map(|it| (Arc::downgrade(it), id)));
             found
-        });
-        terrain.inspect(|it| it.supply_light(material));
+        })?;
+        terrain.supply_light(material);
+        Some(terrain.origin(&terrain.node()))
     }
 
     fn find(node: &Node3D) -> Option<Terrain> {

@@ -15,8 +15,9 @@ use crate::servers::claim::Claim;
 use crate::servers::rid::rid_of;
 use crate::servers::uniforms::{SHADERS, Uniforms, shader_material};
 use crate::state::scattered::ShaderPlant;
+use crate::state::tick::{self, Phase};
 use crate::state::viewer;
-use crate::state::wind::Wind;
+use crate::state::wind::{Sway, Wind};
 
 /// The length of the shader's array.
 const MAX_PUSHERS: usize = 8;
@@ -46,6 +47,7 @@ pub struct Live {
     detail_distance: f32,
     generated: Option<Gd<Texture2D>>,
     pushers: PackedVector4Array,
+    sway: Sway,
 }
 
 impl Live {
@@ -64,6 +66,7 @@ impl Live {
             detail_distance: 1.0,
             generated: None,
             pushers: PackedVector4Array::new(),
+            sway: Sway::default(),
         }
     }
 
@@ -127,7 +130,7 @@ impl Live {
             number!(problems, form.roughness, 0.0..=1.0, FERN),
         );
         let flexibility = number!(problems, form.flexibility, 0.0..=10.0, FERN);
-        uniforms.set("_wind", reading.wind.read(flexibility, problems));
+        self.sway.read(reading.wind, flexibility, problems);
         let (Color { r, g, b, .. }, share) = (
             reading.flower_color,
             number!(problems, form.flower_share, 0.0..=1.0, FERN),
@@ -161,6 +164,13 @@ impl Live {
         uniforms.set("_leaf_color", tint(reading.form.leaf_color));
         uniforms.set("_tip_color", tint(reading.form.tip_color));
         uniforms.set("_ground_color", plain(reading.ground_color));
+    }
+
+    fn supply_wind(&mut self, origin: Option<DVec3>) {
+        origin.inspect(|&it| self.sway.set_origin(it));
+        for (name, value) in self.sway.new_uniforms().into_iter().flatten() {
+            self.uniforms.set(name, value);
+        }
     }
 
     fn follow_material(&mut self, material: Option<Gd<Material>>, problems: &mut Problems) {
@@ -218,7 +228,8 @@ impl ProceduralFern {
             self.base().clone(),
             material.clone().and_then(|it| it.try_cast().ok()),
         );
-        drawn.inspect(|it| self.sunlit.follow(&node, it));
+        live.sway.advance(&node);
+        live.supply_wind(drawn.and_then(|it| self.sunlit.follow(&node, &it)));
         live.follow_material(material.filter(|it| *it != live.built_in), &mut problems);
         let pushers = self.read_pushers(&mut problems);
         if pushers != live.pushers {
@@ -229,6 +240,12 @@ impl ProceduralFern {
         self.live = Some(live);
         let node = self.to_gd();
         self.problems.report_on(problems, &node);
+    }
+
+    pub(super) fn advance_last(&self) {
+        tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
+            this.bind_mut().advance()
+        });
     }
 
     /// A fern in another scene tab, or the next level's, may need it.
@@ -261,7 +278,7 @@ impl ProceduralFern {
 impl ShaderPlant for ProceduralFern {
     fn material_at(&mut self, origin: DVec3) -> Option<Gd<ShaderMaterial>> {
         let live = self.live.as_mut()?;
-        (live.uniforms).set("_wind_origin", live.reading.as_ref()?.wind.origin(origin));
+        live.supply_wind(Some(origin));
         let custom = live.custom.as_ref().map(Claim::material);
         let custom = custom.and_then(|id| Gd::try_from_instance_id(id).ok());
         Some(custom.unwrap_or_else(|| live.built_in.clone().cast()))

@@ -14,7 +14,6 @@ use crate::binding::problems::Problems;
 use crate::binding::properties::hide_mesh;
 use crate::binding::settings::ObjectList;
 use crate::state::sunlit::Sunlit;
-use crate::state::tick::{self, Phase};
 use presets::{FERN, Form};
 
 /// A plant that needs no model and no texture: a fern, a tuft of grass, a palm's crown or an agave.
@@ -130,8 +129,7 @@ pub struct ProceduralFern {
     roughness: f64,
 
     #[export_group(name = "Motion")]
-    /// How strong the wind is. At 0 the plant is still, and 1 is a strong wind. To change the wind
-    /// during a game, animate this rather than the speed or the direction.
+    /// How strong the wind is. At 0 the plant is still, and 1 is a strong wind.
     #[export(range = (0.0, 3.0, 0.01))]
     #[init(val = 0.35)]
     wind_strength: f64,
@@ -174,11 +172,11 @@ impl IMeshInstance3D for ProceduralFern {
             }
             // Pushers are read after the scripts that move them.
             N::INTERNAL_PROCESS if self.pushers.items::<Node3D>().next().is_some() => {
-                tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
-                    this.bind_mut().advance()
-                });
+                self.advance_last();
             }
             N::INTERNAL_PROCESS => self.advance(),
+            // An origin shift may come after this node's turn.
+            N::TRANSFORM_CHANGED => self.advance_last(),
             N::EXIT_TREE => self.give_up_material(),
             _ => {}
         }

@@ -19,7 +19,7 @@ use crate::servers::shared_texture::LazyTexture;
 use crate::servers::uniforms::{set_parameters, shader_material};
 use crate::state::scattered::{Generated, Variety, read_variants};
 use crate::state::viewer;
-use crate::state::wind::Wind;
+use crate::state::wind::{Sway, Wind};
 
 /// Where each level of detail starts, in heights of the tree. A small one counts as this tall.
 const LEVEL_STARTS: [f32; 3] = [0.0, 0.7, 1.5];
@@ -33,14 +33,13 @@ struct Reading {
     variants: i64,
     textures: [Option<Gd<Texture2D>>; 2],
     wind: Wind,
-    origin: DVec3,
 }
 
 pub struct Live {
     material: Gd<ShaderMaterial>,
     /// `None` while there is more to do.
     reading: Option<Reading>,
-    origin: DVec3,
+    sway: Sway,
     /// The shape and the seed that the mesh was made from.
     shape: Option<(TreeShape, i64)>,
     /// The variants that a scatter has asked for.
@@ -85,7 +84,7 @@ impl Live {
         Self {
             material: shader_material("tree"),
             reading: None,
-            origin: DVec3::ZERO,
+            sway: Sway::default(),
             shape: None,
             varieties: FxHashMap::default(),
             textures: Default::default(),
@@ -107,6 +106,7 @@ impl Live {
             &[Bark::Furrowed, Bark::Scaly, Bark::Papery],
         );
         let flexibility = number!(problems, form.flexibility, 0.0..=10.0, SPRUCE);
+        self.sway.read(reading.wind, flexibility, problems);
         let tint =
             |own: &Option<_>, color| if own.is_some() { Color::WHITE } else { color }.to_variant();
         let ([leaves, wood], is_drawn) = (&mut self.textures, !viewer::is_headless());
@@ -138,16 +138,15 @@ impl Live {
                 "_translucency",
                 number!(problems, form.translucency, 0.0..=1.0, SPRUCE).to_variant(),
             ),
-            (
-                "_wind",
-                reading.wind.read(flexibility, problems).to_variant(),
-            ),
-            (
-                "_wind_origin",
-                reading.wind.origin(reading.origin).to_variant(),
-            ),
         ];
         set_parameters(&self.material, &values);
+    }
+
+    fn supply_wind(&mut self, origin: Option<DVec3>) {
+        origin.inspect(|&it| self.sway.set_origin(it));
+        if let Some(values) = self.sway.new_uniforms() {
+            set_parameters(&self.material, &values);
+        }
     }
 }
 
@@ -164,7 +163,6 @@ impl ProceduralTree {
                 speed: self.wind_speed,
                 direction: self.wind_direction,
             },
-            origin: live.origin,
         };
         if live.reading.as_ref() != Some(&reading) {
             let mut problems = Problems::default();
@@ -186,7 +184,8 @@ impl ProceduralTree {
             self.problems.report_on(problems, &node);
         }
         let node = self.base().clone();
-        self.sunlit.follow(&node, &live.material);
+        live.sway.advance(&node);
+        live.supply_wind(self.sunlit.follow(&node, &live.material));
         self.live = Some(live);
     }
 }
@@ -232,12 +231,8 @@ impl Generated for ProceduralTree {
     }
 
     fn set_origin(&mut self, origin: DVec3) {
-        if self
-            .live
-            .as_mut()
-            .is_some_and(|it| std::mem::replace(&mut it.origin, origin) != origin)
-        {
-            self.advance();
+        if let Some(live) = &mut self.live {
+            live.supply_wind(Some(origin));
         }
     }
 }

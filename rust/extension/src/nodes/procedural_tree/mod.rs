@@ -12,6 +12,7 @@ use crate::binding::pause;
 use crate::binding::problems::Problems;
 use crate::binding::properties::hide_mesh;
 use crate::state::sunlit::Sunlit;
+use crate::state::tick::{self, Phase};
 use presets::{Form, SPRUCE};
 
 /// A tree that needs no model and no texture: a spruce, a pine, an oak, a birch, a bush or a dead one.
@@ -128,8 +129,7 @@ pub struct ProceduralTree {
     bark_texture: Option<Gd<Texture2D>>,
 
     #[export_group(name = "Motion")]
-    /// How strong the wind is. At 0 the plant is still, and 1 is a strong wind. To change the wind
-    /// during a game, animate this rather than the speed or the direction.
+    /// How strong the wind is. At 0 the plant is still, and 1 is a strong wind.
     #[export(range = (0.0, 3.0, 0.01))]
     #[init(val = 0.35)]
     wind_strength: f64,
@@ -163,6 +163,10 @@ impl IMeshInstance3D for ProceduralTree {
                 self.advance();
             }
             N::INTERNAL_PROCESS => self.advance(),
+            // An origin shift may come after this node's turn.
+            N::TRANSFORM_CHANGED => tick::schedule(Phase::Dependants, &self.to_gd(), |mut this| {
+                this.bind_mut().advance()
+            }),
             N::EXIT_TREE => self.sunlit = Sunlit::default(),
             _ => {}
         }
