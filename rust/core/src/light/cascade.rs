@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
-use super::{Outlook, Place, SIDE};
+use super::{Outlook, Place, SIDE, holes};
 use crate::field::{Grid, picked};
 use crate::math::{Area, Bounds, Span, bilinear};
 
@@ -19,7 +19,9 @@ pub(super) struct Cascade {
     pub place: Place,
     /// In texels from the field's origin.
     span: Span,
-    pub heights: Vec<f32>,
+    /// Of the ground with its holes closed.
+    samples: Arc<[f32]>,
+    pub heights: Arc<[f32]>,
     /// The heights that cast shadows.
     pub crests: Vec<f32>,
     pub bounds: Bounds,
@@ -56,27 +58,35 @@ impl Cascade {
             return (last.clone(), false);
         }
 
-        let mut heights = vec![f32::NAN; SIDE * SIDE];
+        let mut samples = vec![f32::NAN; SIDE * SIDE];
         if let Some(last) = last {
             for texel in span.within(last.span).iter() {
-                heights[span.index_of(texel)] = last.heights[last.span.index_of(texel)];
+                samples[span.index_of(texel)] = last.samples[last.span.index_of(texel)];
             }
         }
-        let mut is_due = Vec::from_iter(heights.iter().map(|it| it.is_nan()));
+        let mut is_due = Vec::from_iter(samples.iter().map(|it| it.is_nan()));
         (dirty.into_iter().flat_map(Span::iter)).for_each(|it| is_due[span.index_of(it)] = true);
         let due = Vec::from_iter((0..is_due.len()).filter(|&it| is_due[it]));
-        let (xs, zs) =
-            Grid::square(span.min * stride, stride, SIDE).positions(outlook.field.cell_size);
+        let grid = Grid::square(span.min * stride, stride, SIDE);
+        let (xs, zs) = grid.positions(outlook.field.cell_size);
         let [xs, zs] = [xs, zs].map(|it| picked(&it, &due));
         let mut sampled = vec![0.0; due.len()];
         outlook
             .field
             .for_stride(stride)
             .sample(&xs, &zs, &mut sampled);
-        let mut is_reshaped = last.is_none();
-        for (at, height) in zip(due, sampled) {
-            is_reshaped |= (std::mem::replace(&mut heights[at], height) - height).abs() > 0.0;
-        }
+        zip(due, sampled).for_each(|(at, height)| samples[at] = height);
+        let samples = Arc::<[f32]>::from(samples);
+        let heights = match outlook.field.holes(grid) {
+            Some(holes) => holes::cut_out(&samples, &holes).into(),
+            None => samples.clone(),
+        };
+        let is_reshaped = last.is_none_or(|last| {
+            span.within(last.span).iter().any(|texel| {
+                let (own, old) = (span.index_of(texel), last.span.index_of(texel));
+                heights[own] != last.heights[old] || samples[own] != last.samples[old]
+            })
+        });
         if let Some(last) = last.filter(|it| it.span == span && !is_reshaped) {
             return (last.clone(), false);
         }
@@ -90,6 +100,7 @@ impl Cascade {
             span,
             bounds: Bounds::of(heights.iter().copied()),
             crests: crests(&heights),
+            samples,
             heights,
             hidden_sky: Vec::new(),
         };

@@ -4,6 +4,7 @@
 //! `light.gdshaderinc` reads.
 
 mod cascade;
+mod holes;
 mod shadow;
 
 use std::sync::Arc;

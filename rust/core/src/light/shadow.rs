@@ -128,7 +128,7 @@ pub(super) fn cast(
             let index = |column: i32| {
                 row * row_length + column.clamp(0, SIDE as i32 - 1) as usize * column_length
             };
-            let [height, crest] = [&cascade.heights, &cascade.crests].map(|values| {
+            let [height, crest] = [&*cascade.heights, &cascade.crests].map(|values| {
                 let [near, far] = [column, column + 1].map(|it| values[index(it)]);
                 near + (far - near) * way - cascade.place.height
             });

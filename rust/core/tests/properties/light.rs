@@ -83,3 +83,49 @@ fn level_ground_has_all_of_the_sun_and_the_sky() {
         }
     }
 }
+
+/// The pictures of level ground with a hill on it, and a hole of this radius in the hill's middle.
+fn pictures_of_a_hill(hole: f64, azimuth: f32) -> Vec<Picture> {
+    let (plain, center) = (Field::new(1.0, Vec::new()), DVec2::new(11.0, -7.0));
+    let (mut field, mut relief) = (plain.clone(), Relief::default());
+    field.edits.sculpts.push(SculptLayer::default());
+    let mut pictures = Vec::new();
+    for (radius, tool) in [
+        (60.0, Tool::Raise { amount: 50.0 }),
+        (hole, Tool::Hole { open: true }),
+    ] {
+        let brush = Brush {
+            center,
+            radius,
+            tool,
+        };
+        field.edits.sculpts[0].sculpt.apply(brush, &plain).unwrap();
+        let changed = relief.update(&outlook(field.clone(), DVec2::ZERO, azimuth, 0.2));
+        pictures.retain(|old: &Picture| changed.iter().all(|it| it.cascade != old.cascade));
+        pictures.extend(changed);
+    }
+    pictures
+}
+
+#[test]
+fn a_hill_that_a_hole_has_cut_away_casts_no_shadow_and_one_with_a_shaft_does() {
+    let shaded = |it: &Picture| {
+        (0..SIDE * SIDE)
+            .filter(|&at| value(it, at, 0) > 0.0)
+            .count()
+    };
+    for azimuth in [0.0, 0.9, 4.0] {
+        for picture in pictures_of_a_hill(70.0, azimuth) {
+            assert_eq!(shaded(&picture), 0);
+            assert!((0..SIDE * SIDE).all(|at| value(&picture, at, 3) == 0.0));
+        }
+        let [whole, pierced] = [0.1, 5.0].map(|hole| {
+            let pictures = pictures_of_a_hill(hole, azimuth);
+            pictures.iter().map(shaded).sum::<usize>()
+        });
+        assert!(
+            whole > 500 && pierced * 100 > whole * 97,
+            "{pierced} of {whole}"
+        );
+    }
+}
