@@ -29,7 +29,43 @@ impl Voids {
     }
 
     pub fn contains(&self, index: usize) -> bool {
+        self.run_at(index).is_some()
+    }
+
+    /// The distance from a sample of a map to the nearest that is no void, up to `limit`.
+    pub fn depth(&self, [x, y]: [usize; 2], [width, height]: [usize; 2], limit: usize) -> f64 {
+        let along_row = |row: usize| {
+            let (first, own) = (row * width, row * width + x);
+            self.run_at(own).map_or(0, |[start, end]| {
+                let left = if start > first {
+                    own - start + 1
+                } else {
+                    limit
+                };
+                let right = if end < first + width {
+                    end - own
+                } else {
+                    limit
+                };
+                left.min(right)
+            })
+        };
+        let mut squared = limit * limit;
+        for rows in 0..limit {
+            if rows * rows >= squared {
+                break;
+            }
+            let below = Some(y + rows).filter(|&it| it < height);
+            for row in y.checked_sub(rows).into_iter().chain(below) {
+                squared = squared.min(along_row(row).pow(2) + rows * rows);
+            }
+        }
+        (squared as f64).sqrt()
+    }
+
+    fn run_at(&self, index: usize) -> Option<[usize; 2]> {
         let next = self.0.partition_point(|&[_, end]| end as usize <= index);
-        (self.0.get(next)).is_some_and(|&[start, _]| start as usize <= index)
+        let run = self.0.get(next)?.map(|it| it as usize);
+        (run[0] <= index).then_some(run)
     }
 }

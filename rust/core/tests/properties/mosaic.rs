@@ -4,6 +4,7 @@ use glam::DVec2;
 use proptest::prelude::*;
 use proptest::sample::select;
 use terrain_core::field::{Edge, Field, Interpolation, Layer, PlacedMap, Source, join_tiles};
+use terrain_core::math::Area;
 use terrain_core::raster::{Place, Raster, Voids};
 
 use crate::scenery::*;
@@ -159,4 +160,37 @@ fn each_tile_keeps_its_own_scale_and_offset() {
     let height = field.height(DVec2::new(12.0, 3.0) * PIXEL);
     assert_eq!(height, ground(12.0, 3.0) * 2.0 + 7.0);
     assert!(field.bounds().high >= height);
+}
+
+/// A tile that has filled a void of the survey with `level`, after a short way from its rim.
+fn with_void(corner: [usize; 2], size: [usize; 2], void: (DVec2, f64), level: f32) -> PlacedMap {
+    let place = |it: usize| DVec2::new((corner[0] + it % size[0]) as f64, (it / size[0]) as f64);
+    let depths = (0..size[0] * size[1]).map(|it| (void.1 - place(it).distance(void.0)) as f32);
+    let values = depths.clone().map(|it| level * (it / 10.0).clamp(0.0, 1.0));
+    PlacedMap {
+        raster: Arc::new(Raster::from_f32(size[0], size[1], values.collect()).unwrap()),
+        voids: Voids::of(depths.map(|it| it > 0.0)),
+        ..part(corner, size, 1)
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_void_across_a_seam_has_no_step(overlap in select(vec![0, 1, 6]), x in 30.0..50.0, radius in 12.0..28.0) {
+        let void = (DVec2::new(x, 30.0), radius);
+        let tiles = [(0, 50.0), (40, -50.0)].map(|(left, level)| with_void([left, 0], [40 + overlap, 60], void, level));
+        let field = field_of(tiles.map(|it| PlacedMap { edge: Edge::Clamp, ..it }));
+        for pixel in (0..79 * 59).map(|it| DVec2::new(f64::from(it % 79), f64::from(it / 79))) {
+            let height = field.height(pixel * PIXEL);
+            for next in [pixel + DVec2::X, pixel + DVec2::Y] {
+                let step = (field.height(next * PIXEL) - height).abs();
+                prop_assert!(step < 15.0, "{step} at {pixel}");
+            }
+            prop_assert!(height == 0.0 || pixel.distance(void.0) < radius);
+            let bounds = field.bounds_in(Area::around(pixel * PIXEL, 0.1));
+            prop_assert!((bounds.low - 1e-3..=bounds.high + 1e-3).contains(&height));
+        }
+    }
 }

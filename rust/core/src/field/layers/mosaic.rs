@@ -7,6 +7,9 @@ use crate::field::{PlacedMap, toward};
 use crate::math::{Area, Bounds, Span};
 use crate::raster::Raster;
 
+/// Pixels from a seam over which the tiles' fills of one void go over into each other.
+const VOID_BLEND: usize = 16;
+
 /// A grid as fine as its finest tile, which spans all of them. Its values are heights.
 #[derive(Debug, PartialEq)]
 pub struct Mosaic {
@@ -62,6 +65,15 @@ impl Tile {
             .any(|&y| is_void(low.x, y) || is_void(high.x, y))
     }
 
+    /// Pixels of the mosaic from a point to the heights that the tile has from its survey.
+    fn distance_to_survey(&self, pixel: DVec2) -> f64 {
+        let nearest = self.nearest(pixel);
+        let own = ((nearest - self.area.min) / self.span).round();
+        let (own, size) = (own.as_usizevec2().into(), self.map.raster.size());
+        let depth = self.map.voids.depth(own, size, VOID_BLEND);
+        pixel.distance(nearest) + depth * self.span.max_element()
+    }
+
     #[inline]
     fn nearest(&self, pixel: DVec2) -> DVec2 {
         pixel.max(self.area.min).min(self.area.max)
@@ -83,10 +95,38 @@ impl Mosaic {
     fn height(&self, pixel: DVec2) -> f32 {
         let mut holders = self.tiles.iter().filter(|it| it.nearest(pixel) == pixel);
         let surveyed = holders.clone().find(|it| !it.is_filled(pixel));
-        match surveyed.or_else(|| holders.next()) {
+        match surveyed {
             Some(tile) => tile.height(pixel),
+            None if holders.next().is_some() => self.in_void(pixel),
             None => self.between_tiles(pixel),
         }
+    }
+
+    /// Each tile has filled a void by itself. Near a seam, the nearer its survey the more it counts.
+    fn in_void(&self, pixel: DVec2) -> f32 {
+        let fade = |tile: &Tile| 1.0 - pixel.distance(tile.nearest(pixel)) / VOID_BLEND as f64;
+        let near = self.tiles.iter().filter(|it| fade(it) > 0.0);
+        let is_alone = near.clone().count() == 1;
+        mean(near.map(|tile| {
+            let weight = match is_alone {
+                true => 1.0,
+                false => fade(tile) * fade(tile) / tile.distance_to_survey(pixel).max(1e-3),
+            };
+            (tile.height(pixel), weight)
+        }))
+    }
+
+    /// The tile that alone gives all heights in an area.
+    #[inline]
+    fn only_tile_in(&self, area: Area) -> Option<&Tile> {
+        let tile = self
+            .tiles
+            .iter()
+            .find(|it| it.area.union(area) == it.area)?;
+        let is_whole = tile.map.voids.runs().is_empty();
+        let reach = area.grown(if is_whole { 0.0 } else { VOID_BLEND as f64 });
+        let touched = self.tiles.iter().filter(|it| it.area.overlaps(reach));
+        (touched.count() == 1).then_some(tile)
     }
 
     /// Between tiles and where one is missing, the edges around go on without a step. Those
@@ -94,13 +134,19 @@ impl Mosaic {
     fn between_tiles(&self, pixel: DVec2) -> f32 {
         let squared = |tile: &Tile| pixel.distance_squared(tile.nearest(pixel));
         let reach = 4.0 * self.tiles.iter().map(squared).fold(f64::MAX, f64::min);
-        let (mut sum, mut weights) = (0.0, 0.0);
-        for tile in self.tiles.iter().filter(|it| squared(it) < reach) {
-            let share = reach / squared(tile) - 1.0;
-            sum += f64::from(tile.height(pixel)) * share * share;
-            weights += share * share;
-        }
-        (sum / weights) as f32
+        mean(
+            self.tiles
+                .iter()
+                .filter(|it| squared(it) < reach)
+                .map(|tile| {
+                    let (share, edge) = (reach / squared(tile) - 1.0, tile.nearest(pixel));
+                    let height = match tile.is_filled(edge) {
+                        true => self.height(edge),
+                        false => tile.height(edge),
+                    };
+                    (height, share * share)
+                }),
+        )
     }
 }
 
@@ -114,13 +160,10 @@ impl Pixels for Mosaic {
         let pixels = rows.map(|y| columns.map(|x| DVec2::new(x as f64, y as f64)));
         let diagonal = (0..N).map(|it| Area::around(pixels[it][it], 0.0));
         let block = diagonal.fold(Area::around(pixels[0][0], 0.0), Area::union);
-        let mut touched = self.tiles.iter().filter(|it| it.area.overlaps(block));
-        match (touched.next(), touched.next()) {
+        match self.only_tile_in(block) {
             // Nearly every block lies within one tile, and is spared a search for each pixel.
-            (Some(tile), None) if tile.area.union(block) == tile.area => {
-                pixels.map(|row| row.map(|pixel| tile.height(pixel)))
-            }
-            _ => pixels.map(|row| row.map(|pixel| self.height(pixel))),
+            Some(tile) => pixels.map(|row| row.map(|pixel| tile.height(pixel))),
+            None => pixels.map(|row| row.map(|pixel| self.height(pixel))),
         }
     }
 
@@ -135,14 +178,13 @@ impl Pixels for Mosaic {
             min: pixels.min.as_dvec2(),
             max: pixels.max.as_dvec2(),
         };
-        let mut touched = self.tiles.iter().filter(|it| it.area.overlaps(area));
-        match (touched.next(), touched.next()) {
-            (Some(tile), None) if tile.area.union(area) == tile.area => {
+        match self.only_tile_in(area) {
+            Some(tile) => {
                 let bounds = Bounds::of(tile.heights(tile.range_in(area)));
                 (bounds.low, bounds.high)
             }
             // Pixels at a seam may come from any tile around.
-            _ => self.range(),
+            None => self.range(),
         }
     }
 
@@ -157,6 +199,13 @@ impl Pixels for Mosaic {
     fn is_same(&self, other: &Self) -> bool {
         self == other
     }
+}
+
+/// Of heights, each with its weight.
+fn mean(heights: impl Iterator<Item = (f32, f64)>) -> f32 {
+    let sums = heights.map(|(height, weight)| DVec2::new(height.into(), 1.0) * weight);
+    let sum: DVec2 = sums.sum();
+    (sum.x / sum.y) as f32
 }
 
 pub(super) fn size_of<P: Pixels>(map: &PlacedMap<P>) -> DVec2 {
