@@ -101,6 +101,17 @@ func test_undo_clearing_and_scenes_carry_the_changes():
 	check_eq(census(forest).keys(), before[0].keys(), "cleared")
 
 
+func test_a_scatter_that_gets_anothers_density_after_it_was_added_has_its_own_places():
+	var own = Garden.ids(forest, AREA)
+	var late = Garden.scatter(terrain)
+	check_eq(late.seed, 0, "with another density")
+	late.density = forest.density
+	var places = Garden.places(forest.get_transforms(AREA))
+	var others = Garden.places(late.get_transforms(AREA))
+	check(others.size() > 20 and not others.any(places.has), "no place is shared")
+	check_eq(Garden.ids(forest, AREA), own, "the first keeps its places")
+
+
 func test_an_added_copy_is_like_any_other_and_is_its_scatters_alone():
 	var twin = Garden.scatter(terrain, {density = 0.02})
 	twin.seed = forest.seed

@@ -74,6 +74,7 @@ pub struct TerrainScatter {
     terrain: TerrainRef,
     /// The number of copies for each square metre, before the rules thin them out.
     #[export(range = (0.0, 50.0, 0.0001, or_greater, exp, suffix = "/m²"))]
+    #[var(set)]
     #[init(val = 0.5)]
     density: f64,
     /// No copy is drawn farther than this from the viewer.
@@ -81,8 +82,9 @@ pub struct TerrainScatter {
     #[init(val = 100.0)]
     radius: f64,
     /// Change this number to put the copies in other places. Scatters with the same seed and
-    /// [member density] share their places. So a scatter that is added with a seed of 0 takes
-    /// another if it would share them, and so does one that you duplicate in the editor.
+    /// [member density] share their places. So a scatter with a seed of 0 takes another when it is
+    /// added or given a density with which it would share them. So does one that you duplicate in
+    /// the editor.
     #[export]
     seed: i64,
     /// How often each child is chosen compared with the others, in the order of the children that
@@ -323,6 +325,13 @@ impl INode3D for TerrainScatter {
 
 #[godot_api]
 impl TerrainScatter {
+    #[func]
+    fn set_density(&mut self, density: f64) {
+        if std::mem::replace(&mut self.density, density) != density {
+            self.part_from_new_twins();
+        }
+    }
+
     /// Emitted when a copy has come within [member live_radius], and `node` has been added to the
     /// tree in its place.
     #[signal]

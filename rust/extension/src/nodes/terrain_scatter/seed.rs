@@ -28,6 +28,13 @@ impl TerrainScatter {
         }
     }
 
+    /// Call when its density has changed, which a script may do after `add_child`.
+    pub(super) fn part_from_new_twins(&mut self) {
+        if self.seed == 0 && self.base().is_inside_tree() && self.base().is_node_ready() {
+            self.take_free_seed(false);
+        }
+    }
+
     fn take_free_seed(&mut self, at_any_density: bool) {
         let Some(terrain) = self.find_terrain() else {
             return;
