@@ -3,6 +3,7 @@ extends "res://tests/support/test_case.gd"
 
 const RUNS = ["headless"]
 const Maps = preload("maps.gd")
+const Stage = preload("res://tests/support/stage.gd")
 
 const ADDON = "addons/wandering_terrain"
 const SETTING = "wandering_terrain/export/height_files"
@@ -42,6 +43,27 @@ include_filter="%s"
 exclude_filter="*secret*"
 [preset.%d.options]
 binary_format/architecture="%s"
+"""
+const LEVEL = """[gd_scene format=3]
+[ext_resource type="Texture2D" path="res://unlisted/icon.png" id="1"]
+[ext_resource type="Texture2D" path="res://levels/%s" id="2"]
+[node name="Level" type="Node3D"]
+metadata/picture = ExtResource("1")
+[node name="Terrain" type="ClipmapTerrain" parent="."]
+map_area = Rect2(-8, -8, 16, 16)
+splat_map = ExtResource("2")
+"""
+const BRUSH = """[gd_resource type="TerrainBrush" format=3]
+[ext_resource type="Texture2D" path="res://levels/shape.png" id="1"]
+[resource]
+shape = ExtResource("1")
+"""
+const EXACT_IMPORT = """[remap]
+importer="texture"
+[params]
+compress/mode=0
+detect_3d/compress_to=0
+process/fix_alpha_border=false
 """
 const FILTERS = {client = "all_resources", server = "customized", scenes = "scenes"}
 const MOVED_UID = "uid://cmovedfile"
@@ -84,6 +106,43 @@ func test_grey_pictures_can_be_left_out():
 	var report := report_in(printed)
 	check_heights(report, followed_in(report), "client")
 	check_names_setting(printed, "grey.png: this game holds it only as a texture")
+
+
+func test_a_server_has_the_pixels_of_splat_maps_and_brushes_and_of_no_other_texture():
+	var project := write_game("serving", "")
+	write_levels(project)
+	var report := report_in(export_and_run(project, "server"), true)
+	for way in ["file.tscn", "built_in.scn", "resource.tscn", "none.tscn", "brush"]:
+		check_near(report.get(way, 0.0), 1.0, 0.01, way)
+	check_eq(report["other texture"], "PlaceholderTexture2D", "another texture")
+
+
+## Terrains whose splat map is green, which is the second layer.
+func write_levels(project: String) -> void:
+	var folder := project.path_join("levels")
+	var texts := {
+		"../game.gd": FileAccess.get_file_as_string("res://tests/files/exported_game/server.gd"),
+		"file.tscn": LEVEL % "splat.png",
+		"resource.tscn": LEVEL % "splat.tres",
+		"brush.tres": BRUSH,
+		"scripted.png.import": EXACT_IMPORT,
+	}
+	for file in texts:
+		Maps.write(folder.path_join(file).simplify_path(), texts[file].to_utf8_buffer())
+	for file in ["splat.png", "scripted.png"]:
+		Stage.filled(Color.GREEN).save_png(folder.path_join(file))
+	Stage.filled(Color.WHITE).save_png(folder.path_join("shape.png"))
+	ResourceSaver.save(Stage.plain_texture(Color.GREEN), folder.path_join("splat.tres"))
+	for file in ["built_in.scn", "none.tscn"]:
+		var level := Node3D.new()
+		level.name = "Level"
+		var terrain: ClipmapTerrain = Stage.terrain(level)
+		terrain.name = "Terrain"
+		terrain.owner = level
+		terrain.map_area = Rect2(-8, -8, 16, 16)
+		terrain.splat_map = Stage.plain_texture(Color.GREEN) if "built_in" in file else null
+		save_scene(level, folder.path_join(file))
+		level.free()
 
 
 func followed_in(report: Dictionary) -> Array:

@@ -177,6 +177,6 @@ func test_a_splat_map_that_an_export_has_stripped_is_named_once_it_is_needed():
 	terrain.map_area = Patchwork.AREA
 	terrain.splat_map = Stage.plain_texture(Color.RED).create_placeholder()
 	await frames(3)
-	expect_error("Set its file to Keep")
+	expect_error("Import it as Lossless")
 	for turn in 2:
 		check(terrain.get_ground_layer(Vector3.ZERO) != null, "the rules still answer")

@@ -1,6 +1,7 @@
 //! Plug-ins for the editor. The binding registers each by itself, so users enable nothing.
 
 mod choice;
+mod export;
 mod files;
 mod height_map;
 mod keys;

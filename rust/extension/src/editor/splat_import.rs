@@ -8,6 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use crate::binding::connection::Connection;
+use crate::resources::height_map::imported::Record;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorPlugin)]
@@ -54,18 +55,26 @@ fn import_next_frame(path: String) {
     }
 }
 
+fn exact_options() -> [(&'static str, Variant); 3] {
+    [
+        ("compress/mode", 0.to_variant()),
+        ("detect_3d/compress_to", 0.to_variant()),
+        ("process/fix_alpha_border", false.to_variant()),
+    ]
+}
+
+pub fn is_imported_exactly(record: &Record) -> bool {
+    let has = |(name, value)| record.option(name) == Some(value);
+    exact_options().into_iter().all(has)
+}
+
 fn keep_weights(path: &str) {
     let (file, mut record) = (format!("{path}.import"), ConfigFile::new_gd());
     if record.load(&file) != Error::OK {
         return;
     }
-    let exact = [
-        ("compress/mode", 0.to_variant()),
-        ("detect_3d/compress_to", 0.to_variant()),
-        ("process/fix_alpha_border", false.to_variant()),
-    ];
     let mut has_changed = false;
-    for (key, value) in exact {
+    for (key, value) in exact_options() {
         if record.has_section_key("params", key) && record.get_value("params", key) != value {
             record.set_value("params", key, &value);
             has_changed = true;

@@ -158,7 +158,7 @@ impl MapProperty {
             && self.0.is_stripped.swap(false, Ordering::Relaxed)
         {
             godot_error!(
-                "A terrain's map is only a placeholder, so ground layers and plants differ from a client's. Set its file to Keep in the Resources tab of the server's export preset."
+                "A terrain's map is only a placeholder, so ground layers and plants differ from a client's. Import it as Lossless, with Fix Alpha Border and Detect 3D off, and a server's export keeps it."
             );
         }
         let mut guard = self.0.last_look.lock();

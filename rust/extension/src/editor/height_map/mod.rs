@@ -1,18 +1,14 @@
-//! Height files in the editor: importing, previewing and exporting them.
+//! Height files in the editor: importing and previewing them.
 
-mod export;
-mod followers;
 mod headers;
 mod import;
 mod inspector;
-mod patterns;
 mod progress;
 mod relief;
 
 use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin};
 use godot::prelude::*;
 
-use self::export::HeightMapExportPlugin;
 pub use self::import::register as register_importer;
 use self::inspector::HeightMapInspectorPlugin;
 use crate::binding::connection::Connection;
@@ -22,7 +18,6 @@ use crate::resources::height_map::{followed, shipping};
 #[class(tool, init, internal, base = EditorPlugin)]
 struct HeightMapEditorPlugin {
     inspector: Option<Gd<HeightMapInspectorPlugin>>,
-    exporter: Option<Gd<HeightMapExportPlugin>>,
     file_changes: Vec<Connection>,
     base: Base<EditorPlugin>,
 }
@@ -33,7 +28,6 @@ impl IEditorPlugin for HeightMapEditorPlugin {
         let mut editor = self.base().clone();
         import::register();
         editor.add_inspector_plugin(&*self.inspector.insert(HeightMapInspectorPlugin::new_gd()));
-        editor.add_export_plugin(&*self.exporter.insert(HeightMapExportPlugin::new_gd()));
         shipping::register();
         if let Some(files) = EditorInterface::singleton().get_resource_filesystem() {
             // The second ends every scan, also one that finds only a sidecar changed.
@@ -59,9 +53,6 @@ impl IEditorPlugin for HeightMapEditorPlugin {
         import::unregister(&mut editor);
         if let Some(inspector) = self.inspector.take() {
             editor.remove_inspector_plugin(&inspector);
-        }
-        if let Some(exporter) = self.exporter.take() {
-            editor.remove_export_plugin(&exporter);
         }
     }
 }

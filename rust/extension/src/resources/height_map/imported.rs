@@ -41,6 +41,17 @@ impl Record {
         Some(self.value("remap", "path")?.to_string())
     }
 
+    /// The files that importing made. A compressed texture has one for each kind of GPU.
+    pub fn products(&self) -> Vec<String> {
+        let keys = self.0.get_section_keys("remap");
+        let paths = keys.as_slice().iter().filter(|it| it.begins_with("path"));
+        Vec::from_iter(paths.map(|it| self.0.get_value("remap", it).to_string()))
+    }
+
+    pub fn option(&self, name: &str) -> Option<Variant> {
+        self.value("params", name)
+    }
+
     /// The record as Godot would export it.
     pub fn exported(mut self) -> PackedByteArray {
         for section in ["deps", "params"] {
@@ -55,7 +66,7 @@ impl Record {
     pub fn options(&self) -> Option<AnyDictionary> {
         let mut options = VarDictionary::new();
         for name in options::NAMES {
-            if let Some(value) = self.value("params", name) {
+            if let Some(value) = self.option(name) {
                 options.set(name, &value);
             }
         }

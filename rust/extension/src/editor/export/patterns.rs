@@ -1,4 +1,4 @@
-//! Finds the project's height files by path, folder or wildcard.
+//! Finds the project's files by path, folder or wildcard.
 
 use std::fmt;
 
@@ -34,9 +34,15 @@ impl fmt::Display for Pattern {
     }
 }
 
-/// The height files under `folder`, which must end in `/`. The editor's own list lacks files that
-/// nothing imports, such as archives.
-pub fn height_files_in(folder: &str) -> Vec<String> {
+pub fn height_files() -> Vec<String> {
+    let mut found = files_in("res://");
+    found.retain(|path| is_height_file(path) || is_archive(path) || image::is_picture(path));
+    found
+}
+
+/// The files under `folder`, which must end in `/`. The editor's own list lacks files that nothing
+/// imports, such as archives.
+pub fn files_in(folder: &str) -> Vec<String> {
     let is_ignored = FileAccess::file_exists(&format!("{folder}.gdignore"));
     let Some(listing) = DirAccess::open(folder).filter(|_| !is_ignored) else {
         return Vec::new();
@@ -46,9 +52,8 @@ pub fn height_files_in(folder: &str) -> Vec<String> {
         visible.map(|name| format!("{folder}{name}")).collect()
     };
     let mut found = paths(listing.get_files());
-    found.retain(|path| is_height_file(path) || is_archive(path) || image::is_picture(path));
     for inner in paths(listing.get_directories()) {
-        found.extend(height_files_in(&format!("{inner}/")));
+        found.extend(files_in(&format!("{inner}/")));
     }
     found
 }

@@ -1,4 +1,4 @@
-//! Finds the files that the maps inside a saved scene or resource follow.
+//! Looks into saved scenes and resources.
 
 use std::collections::HashSet;
 
@@ -10,18 +10,26 @@ use godot::prelude::*;
 use terrain_formats::extension_of;
 
 use crate::binding::properties::stored_properties;
+use crate::editor::files::class_in;
 use crate::resources::height_map::HeightMap;
 
-/// `class` is that of the resource in the file at `path`.
-pub fn files_followed_in(path: &str, class: &GString) -> Vec<String> {
-    if !may_hold_maps(path, class) {
+/// The files that the maps inside the scene or resource at `path` follow.
+pub fn files_followed_in(path: &str) -> Vec<String> {
+    let resources = resources_in(path, &["type=\"HeightMap\""]);
+    let maps = resources.into_iter().flat_map(Gd::try_cast::<HeightMap>);
+    maps.filter_map(|it| it.bind().followed_path()).collect()
+}
+
+/// The resource at `path` and those built into it. A text file without any of `words` is not loaded.
+pub fn resources_in(path: &str, words: &[&str]) -> Vec<Gd<Resource>> {
+    if !may_hold(path, words) {
         return Vec::new();
     }
     // Not the editor's copy, which may have changes that were not saved.
     let mut loader = ResourceLoader::singleton();
     let saved = loader.load_ex(path).cache_mode(CacheMode::IGNORE).done();
     let mut waiting = Vec::from_iter(saved.as_ref().map(Gd::to_variant));
-    let (mut seen, mut files) = (HashSet::new(), Vec::new());
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
     while let Some(value) = waiting.pop() {
         if let Ok(items) = value.try_to::<AnyArray>() {
             waiting.extend(items.iter_shared());
@@ -32,24 +40,27 @@ pub fn files_followed_in(path: &str, class: &GString) -> Vec<String> {
             && (resource.is_built_in() || Some(&resource) == saved.as_ref())
             && seen.insert(resource.instance_id())
         {
-            match resource.try_cast::<HeightMap>() {
-                Ok(map) => files.extend(map.bind().followed_path()),
-                Err(other) => {
-                    waiting.extend(stored_properties(&other).iter().map(|it| other.get(it)))
-                }
-            }
+            waiting.extend(
+                stored_properties(&resource)
+                    .iter()
+                    .map(|it| resource.get(it)),
+            );
+            found.push(resource);
         }
     }
-    files
+    found
 }
 
 /// Spares an export the loading of most files.
-fn may_hold_maps(path: &str, class: &GString) -> bool {
+fn may_hold(path: &str, words: &[&str]) -> bool {
     match extension_of(path).as_str() {
-        "tscn" | "tres" => FileAccess::get_file_as_string(path).contains("type=\"HeightMap\""),
+        "tscn" | "tres" => {
+            let text = FileAccess::get_file_as_string(path);
+            words.iter().any(|&it| text.contains(it))
+        }
         "scn" => true,
         "res" => {
-            let (classes, class) = (ClassDb::singleton(), StringName::from(class));
+            let (classes, class) = (ClassDb::singleton(), StringName::from(&class_in(path)));
             class == "Resource"
                 || class == "PackedScene"
                 || (classes.class_exists(&class)

@@ -1,4 +1,4 @@
-//! Adds to an export the height files that a game reads.
+//! Adds to an export the height files that a game reads, and the textures that a server reads.
 //!
 //! Godot exports what a file was imported as, never the file. Adding every PNG would double a
 //! game's size, so this adds those that the project settings choose and those that maps follow.
@@ -11,8 +11,9 @@ use godot::classes::{EditorExportPlugin, EditorExportPreset, FileAccess, IEditor
 use godot::prelude::*;
 use terrain_formats::{is_archive, is_deep_grey, is_height_file, sources};
 
-use super::followers::files_followed_in;
 use super::patterns::{self, Pattern};
+use super::saved::files_followed_in;
+use super::server;
 use crate::resources::height_map::files::GodotFiles;
 use crate::resources::height_map::imported::{IMPORTER, Record};
 use crate::resources::height_map::shipping::{DEEP_GREY_PICTURES, HEIGHT_FILES};
@@ -20,19 +21,21 @@ use crate::servers::uniforms::SHADERS;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]
-pub struct HeightMapExportPlugin {
+pub struct TerrainFilesExportPlugin {
     adds_deep_grey: bool,
     /// The preset's filter of files to leave out.
     excluded: Vec<Pattern>,
     /// What the export holds so far, from Godot or from here, so that nothing is in it twice.
     held: HashSet<String>,
+    /// The textures that Godot would strip of their pixels, though a server needs them.
+    unstripped: HashSet<String>,
     base: Base<EditorExportPlugin>,
 }
 
 #[godot_api]
-impl IEditorExportPlugin for HeightMapExportPlugin {
+impl IEditorExportPlugin for TerrainFilesExportPlugin {
     fn get_name(&self) -> GString {
-        "WanderingTerrainHeightFiles".into()
+        "WanderingTerrainFiles".into()
     }
 
     fn export_begin(&mut self, _: PackedStringArray, _debug: bool, _path: GString, _flags: u32) {
@@ -41,13 +44,17 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
             return;
         };
         self.check_shaders(&preset);
+        self.unstripped = match preset.is_dedicated_server() {
+            true => server::texture_files(),
+            false => HashSet::new(),
+        };
         self.adds_deep_grey = preset.get_project_setting(DEEP_GREY_PICTURES).booleanize();
         self.excluded = Pattern::list(&preset.get_exclude_filter().split(","));
         let listed = preset.get_project_setting(HEIGHT_FILES).try_to_relaxed();
         self.add_listed(&Pattern::list(&listed.unwrap_or_default()));
     }
 
-    fn export_file(&mut self, path: GString, class: GString, _features: PackedStringArray) {
+    fn export_file(&mut self, path: GString, _class: GString, _features: PackedStringArray) {
         let path = path.to_string();
         let record = Record::of(&path).filter(|record| record.importer() != "keep");
         let exported_as = match record {
@@ -56,6 +63,9 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
         };
         if !self.held.insert(exported_as) {
             return self.base_mut().skip();
+        }
+        if self.unstripped.contains(&path) {
+            self.keep_texture(&path);
         }
         if is_height_file(&path) || is_archive(&path) {
             let wanted = match record {
@@ -76,7 +86,7 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
                 self.add_sources(&path);
             }
         } else if record.is_none() {
-            for followed in files_followed_in(&path, &class) {
+            for followed in files_followed_in(&path) {
                 if !followed.starts_with("res://") && !followed.starts_with("user://") {
                     self.warn(&format!(
                         "A HeightMap in {path} follows {followed}, which the game will lack. Move \
@@ -103,7 +113,7 @@ impl IEditorExportPlugin for HeightMapExportPlugin {
     }
 }
 
-impl HeightMapExportPlugin {
+impl TerrainFilesExportPlugin {
     /// No scene names the shaders, so Godot does not count them among its dependencies.
     fn check_shaders(&self, preset: &Gd<EditorExportPreset>) {
         let selects = [
@@ -127,7 +137,7 @@ impl HeightMapExportPlugin {
         if listed.is_empty() {
             return;
         }
-        let files = patterns::height_files_in("res://");
+        let files = patterns::height_files();
         for pattern in listed {
             let mut matches = files.iter().filter(|it| pattern.matches(it)).peekable();
             if matches.peek().is_none() {
@@ -163,6 +173,19 @@ impl HeightMapExportPlugin {
             self.add(product);
         }
         true
+    }
+
+    /// Exports it as a client gets it.
+    fn keep_texture(&mut self, path: &str) {
+        let (name, bytes) = match Record::of(path) {
+            Some(record) => {
+                record.products().into_iter().for_each(|it| self.add(it));
+                (format!("{path}.import"), record.exported())
+            }
+            None => (path.into(), FileAccess::get_file_as_bytes(path)),
+        };
+        self.base_mut().add_file(&name, &bytes, false);
+        self.base_mut().skip();
     }
 
     fn add_sources(&mut self, path: &str) {
