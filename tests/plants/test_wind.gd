@@ -51,6 +51,24 @@ func test_a_lone_plant_keeps_its_pose_in_an_origin_shift():
 		plant.free()
 
 
+func test_a_scattered_plant_takes_a_new_direction():
+	for plant in plants():
+		var scatter = Garden.scatter(self, {density = 0.0, impostors_enabled = false}, plant)
+		# This stops a tree's own processing.
+		scatter.live_radius = 0.01
+		scatter.add_instance(plant, Transform3D.IDENTITY)
+		await until(scatter.is_settled, "the scatter")
+		await frames(8)
+		var before = await picture()
+		plant.wind_direction = Vector2(-1, 0.2)
+		await frames(72)
+		var after = await picture()
+		check(Stage.changed_pixels(before, after, 0.25) > 100, "it leans another way")
+		await frames(8)
+		check_eq(Stage.changed_pixels(after, await picture()), 0, "the fade has ended")
+		scatter.free()
+
+
 func test_a_new_direction_or_speed_fades_in():
 	for change in [{wind_direction = Vector2(-1, 0.2)}, {wind_speed = 0.05}]:
 		for plant in plants():

@@ -44,16 +44,17 @@ impl Sway {
         self.origin = origin.xz();
     }
 
-    /// Call it in every frame. A second call in one frame lets no more time pass.
+    /// Call it in every frame, or as often as a scatter reads a child that is not processed.
     pub fn advance(&mut self, node: &Node3D) {
         let frame = Engine::singleton().get_process_frames();
         let [first, last] = self.frames.get_or_insert([frame; 2]);
-        let is_new_frame = std::mem::replace(last, frame) != frame;
+        let passed = frame - std::mem::replace(last, frame);
         // Settings that a script gives a new or a still plant replace nothing that was seen.
         if frame <= *first + 1 || self.sent.is_none_or(|it| it.1 == 0.0) {
             self.fade = WindFade::steady(self.wanted);
-        } else if is_new_frame {
-            (self.fade).advance(self.wanted, node.get_process_delta_time());
+        } else if passed > 0 {
+            let seconds = passed as f64 * node.get_process_delta_time();
+            self.fade.advance(self.wanted, seconds);
         }
     }
 
