@@ -194,3 +194,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_void_that_stops_short_of_a_seam_keeps_its_fill() {
+    let (mut west, east) = (part([0, 0], [20, 20], 1), part([20, 0], [20, 20], 1));
+    let is_void = |it: usize| (12..19).contains(&(it % 20)) && (4..15).contains(&(it / 20));
+    west.voids = Voids::of((0..400).map(is_void));
+    let field = field_of([west, east]);
+    for (x, y) in (0..800).map(|it| (f64::from(it % 40), f64::from(it / 40))) {
+        assert_eq!(field.height(DVec2::new(x, y) * PIXEL), ground(x, y));
+    }
+}

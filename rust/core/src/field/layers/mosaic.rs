@@ -65,13 +65,11 @@ impl Tile {
             .any(|&y| is_void(low.x, y) || is_void(high.x, y))
     }
 
-    /// Pixels of the mosaic from a point to the heights that the tile has from its survey.
-    fn distance_to_survey(&self, pixel: DVec2) -> f64 {
-        let nearest = self.nearest(pixel);
-        let own = ((nearest - self.area.min) / self.span).round();
+    /// Pixels of the mosaic from the nearest point of the tile to the rim of the void there.
+    fn void_depth(&self, pixel: DVec2) -> f64 {
+        let own = ((self.nearest(pixel) - self.area.min) / self.span).round();
         let (own, size) = (own.as_usizevec2().into(), self.map.raster.size());
-        let depth = self.map.voids.depth(own, size, VOID_BLEND);
-        pixel.distance(nearest) + depth * self.span.max_element()
+        self.map.voids.depth(own, size, VOID_BLEND) * self.span.max_element()
     }
 
     #[inline]
@@ -95,25 +93,36 @@ impl Mosaic {
     fn height(&self, pixel: DVec2) -> f32 {
         let mut holders = self.tiles.iter().filter(|it| it.nearest(pixel) == pixel);
         let surveyed = holders.clone().find(|it| !it.is_filled(pixel));
-        match surveyed {
-            Some(tile) => tile.height(pixel),
-            None if holders.next().is_some() => self.in_void(pixel),
-            None => self.between_tiles(pixel),
+        match (surveyed, holders.next()) {
+            (Some(tile), _) => tile.height(pixel),
+            (None, Some(tile)) => self.in_void(tile, pixel),
+            (None, None) => self.between_tiles(pixel),
         }
     }
 
-    /// Each tile has filled a void by itself. Near a seam, the nearer its survey the more it counts.
-    fn in_void(&self, pixel: DVec2) -> f32 {
+    /// Each tile has filled a void by itself. Where that reaches a seam, the step there is spread
+    /// over both sides, and most over the one that is farther from its survey.
+    fn in_void(&self, own: &Tile, pixel: DVec2) -> f32 {
+        let height = own.height(pixel);
         let fade = |tile: &Tile| 1.0 - pixel.distance(tile.nearest(pixel)) / VOID_BLEND as f64;
-        let near = self.tiles.iter().filter(|it| fade(it) > 0.0);
-        let is_alone = near.clone().count() == 1;
-        mean(near.map(|tile| {
-            let weight = match is_alone {
-                true => 1.0,
-                false => fade(tile) * fade(tile) / tile.distance_to_survey(pixel).max(1e-3),
-            };
-            (tile.height(pixel), weight)
-        }))
+        let others = (self.tiles.iter()).filter(|&it| !std::ptr::eq(it, own) && fade(it) > 0.0);
+        let depth = others.clone().next().map_or(0.0, |_| own.void_depth(pixel));
+        if depth == 0.0 {
+            return height;
+        }
+        let steps = others.map(|other| {
+            let seam = other.nearest(pixel);
+            // The discs of void around the pixel and around the seam overlap only within one void.
+            let overlap = depth + own.void_depth(seam) - pixel.distance(own.nearest(seam));
+            let share = (overlap / (2.0 * depth)).clamp(0.0, 1.0) * fade(other) * fade(other);
+            let distance = pixel.distance(seam) + other.void_depth(seam);
+            (
+                other.height(seam) - own.height(seam),
+                share / distance.max(1e-3),
+            )
+        });
+        let (low, high) = self.range();
+        (height + mean(steps.chain([(0.0, 1.0 / depth)]))).clamp(low, high)
     }
 
     /// The tile that alone gives all heights in an area.
