@@ -102,3 +102,20 @@ fn level_ground_is_gentle_and_faces_nowhere() {
         0.0
     );
 }
+
+#[test]
+fn the_preview_of_a_mask_in_a_group_reads_the_ground_that_the_mask_reads() {
+    let mask = between(Measure::Height, 4.0, 6.0, 0.0);
+    let level = |height: f32| Layer::new(Source::Map(map_of(33, |_, _| height)));
+    let group = |layers: Vec<Layer>| Layer::new(Source::Group(layers.into()));
+    let masked = Layer {
+        mask: Some(mask.clone()),
+        ..level(100.0)
+    };
+    let inner = group(vec![level(5.0), masked, level(30.0)]);
+    let field = Field::new(1.0, vec![level(50.0), group(vec![level(9.0), inner])]);
+    assert_eq!(field.height(DVec2::splat(16.0)), 194.0);
+    let mut weight = [0.0];
+    (mask.as_used_in(&field)).sample(&field, &[16.0], &[16.0], &mut weight);
+    assert_eq!(weight, [1.0]);
+}

@@ -1,7 +1,7 @@
 //! How much a layer, a kind of ground or a plant counts at each place, from 0 to 1.
 
 use super::site::Site;
-use super::stack::{Below, Samples};
+use super::stack::{Below, Samples, Stack};
 use crate::erosion::MAX_WATER_DISTANCE;
 use crate::field::{BATCH, Field, Layer, Source};
 use crate::math::ease;
@@ -56,6 +56,8 @@ pub enum Measure {
     Biome(usize),
     /// Another mask, over the ground that so many of the field's layers make.
     Below(usize, Box<Mask>),
+    /// Another mask, over the ground that a group makes.
+    InGroup(Stack, Box<Mask>),
 }
 
 /// The values that count. Each border lies in the middle of a fade that is `softness` wide.
@@ -130,7 +132,8 @@ impl Measure {
             | Self::Flow
             | Self::Sediment
             | Self::Biome(_)
-            | Self::Below(..) => {
+            | Self::Below(..)
+            | Self::InGroup(..) => {
                 return None;
             }
         };
@@ -209,6 +212,11 @@ impl Factor {
                 };
                 mask.over(&below.site(site.xs, site.zs), out);
             }
+            Measure::InGroup(group, mask) => {
+                let samples = Samples::default();
+                let top = group.top(site.cell_size(), site.layers().spacing, &samples);
+                mask.over(&top.site(site.xs, site.zs), out);
+            }
             Measure::Flow => site.flows(out),
             Measure::Sediment => site.sediments(out),
             &Measure::WaterDistance { counts_sea } => {
@@ -253,20 +261,33 @@ impl Mask {
 
     /// If a layer or a biome of `field` has this mask, one that reads the ground as it is below that.
     pub fn as_used_in(self, field: &Field) -> Self {
-        match field.layers.iter().position(|it| self.is_used_by(it)) {
-            Some(count) => Self::of(Measure::Below(count, Box::new(self))),
-            None => self,
-        }
+        self.as_used_among(&field.layers).unwrap_or(self)
     }
 
-    fn is_used_by(&self, layer: &Layer) -> bool {
+    fn as_used_among(&self, layers: &[Layer]) -> Option<Self> {
         let is_in = |mask: &Option<Self>| {
             (mask.iter()).any(|it| it.0.windows(self.0.len()).any(|run| run == self.0))
         };
-        is_in(&layer.mask)
-            || matches!(&layer.source, Source::Biomes(biomes) if biomes.0.iter().any(|it| {
-                is_in(&it.mask) || it.layers.iter().any(|layer| is_in(&layer.mask))
-            }))
+        let in_group = |layer: &Layer| {
+            let Source::Group(group) = &layer.source else {
+                return None;
+            };
+            let mask = Box::new(self.as_used_among(group)?);
+            Some(Self::of(Measure::InGroup(group.clone(), mask)))
+        };
+        layers.iter().enumerate().find_map(|(count, layer)| {
+            let biomes = match &layer.source {
+                Source::Biomes(biomes) => &biomes.0[..],
+                _ => &[],
+            };
+            let mut users = [layer]
+                .into_iter()
+                .chain(biomes.iter().flat_map(|it| it.layers.iter()));
+            if biomes.iter().any(|it| is_in(&it.mask)) || users.clone().any(|it| is_in(&it.mask)) {
+                return Some(Self::of(Measure::Below(count, Box::new(self.clone()))));
+            }
+            users.find_map(in_group)
+        })
     }
 
     /// Gives its noises the seeds that they have in another world.
