@@ -112,6 +112,19 @@ func test_a_scatter_that_gets_anothers_density_after_it_was_added_has_its_own_pl
 	check_eq(Garden.ids(forest, AREA), own, "the first keeps its places")
 
 
+func test_a_graphics_option_that_is_undone_changes_no_plant():
+	var grass = Garden.scatter(terrain, {density = 0.04})
+	var before = [grass, forest].map(Garden.ids.bind(AREA))
+	# Once while the level starts, and once in play. Each density passes through the other's.
+	for turn in 2:
+		for share in [0.0, 1.0, 0.5, 1.0, 2.0, 1.0]:
+			grass.density = 0.04 * share
+			forest.density = 0.02 * share
+		check_eq([grass.seed, forest.seed], [0, 0], "the seeds")
+		check_eq([grass, forest].map(Garden.ids.bind(AREA)), before, "the plants")
+		await frames(2)
+
+
 func test_an_added_copy_is_like_any_other_and_is_its_scatters_alone():
 	var twin = Garden.scatter(terrain, {density = 0.02})
 	twin.seed = forest.seed

@@ -82,9 +82,8 @@ pub struct TerrainScatter {
     #[init(val = 100.0)]
     radius: f64,
     /// Change this number to put the copies in other places. Scatters with the same seed and
-    /// [member density] share their places. So a scatter with a seed of 0 takes another when it is
-    /// added or given a density with which it would share them. So does one that you duplicate in
-    /// the editor.
+    /// [member density] share their places. So a scatter that is added with a seed of 0 takes
+    /// another if it would share them, and so does one that you duplicate in the editor.
     #[export]
     seed: i64,
     /// How often each child is chosen compared with the others, in the order of the children that
@@ -261,6 +260,7 @@ pub struct TerrainScatter {
     _label: PhantomVar<PackedInt64Array>,
 
     layer: LayerChoice,
+    seeding: seed::Seeding,
     /// The terrain's seed that the mask was read with.
     world_seed: Shared<u64>,
     link: TerrainLink,

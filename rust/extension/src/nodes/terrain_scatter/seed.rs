@@ -8,10 +8,19 @@ use super::TerrainScatter;
 use crate::binding::deferred;
 use crate::state::scatters;
 
+#[derive(Default)]
+pub struct Seeding {
+    /// The frame in which the scatter became ready, and its density then.
+    ready: Option<(u64, f64)>,
+    /// A seed that it has taken for its present density alone.
+    taken: Option<i64>,
+}
+
 impl TerrainScatter {
     /// Call when it is ready. A game replaces only the default seed of a twin, so no other
     /// scatter's places depend on which scatters a peer has.
     pub(super) fn part_from_twins(&mut self) {
+        self.seeding.ready = Some((Engine::singleton().get_process_frames(), self.density));
         if self.seed == 0 {
             self.take_free_seed(false);
         }
@@ -28,10 +37,20 @@ impl TerrainScatter {
         }
     }
 
-    /// Call when its density has changed, which a script may do after `add_child`.
+    /// Call when its density has changed. A script may set that just after `add_child`. A later
+    /// change, as by a graphics option, must find the same plants again when it is undone.
     pub(super) fn part_from_new_twins(&mut self) {
-        if self.seed == 0 && self.base().is_inside_tree() && self.base().is_node_ready() {
-            self.take_free_seed(false);
+        let Some((frame, first_density)) = self.seeding.ready else {
+            return;
+        };
+        let is_new = frame == Engine::singleton().get_process_frames();
+        let was_taken = self.seeding.taken.take() == Some(self.seed);
+        if was_taken || is_new && self.seed == 0 {
+            self.seed = 0;
+            if ![0.0, first_density].contains(&self.density) && self.base().is_inside_tree() {
+                self.take_free_seed(false);
+            }
+            self.seeding.taken = Some(self.seed).filter(|&it| it != 0);
         }
     }
 
