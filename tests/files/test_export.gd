@@ -111,8 +111,10 @@ func test_grey_pictures_can_be_left_out():
 func test_a_server_has_the_pixels_of_splat_maps_and_brushes_and_of_no_other_texture():
 	var project := write_game("serving", "")
 	write_levels(project)
+	check("Import it as Lossless" in export_and_run(project, "server"), "a script's map is named")
+	Maps.write(project.path_join("levels/scripted.png.import"), EXACT_IMPORT.to_utf8_buffer())
 	var report := report_in(export_and_run(project, "server"), true)
-	for way in ["file.tscn", "built_in.scn", "resource.tscn", "none.tscn", "brush"]:
+	for way in ["file.tscn", "built_in.scn", "resource.tscn", "scripted.tscn", "brush"]:
 		check_near(report.get(way, 0.0), 1.0, 0.01, way)
 	check_eq(report["other texture"], "PlaceholderTexture2D", "another texture")
 
@@ -120,12 +122,13 @@ func test_a_server_has_the_pixels_of_splat_maps_and_brushes_and_of_no_other_text
 ## Terrains whose splat map is green, which is the second layer.
 func write_levels(project: String) -> void:
 	var folder := project.path_join("levels")
+	var scripted := (LEVEL % "splat.png").replace("unlisted/icon.png", "levels/scripted.png")
 	var texts := {
 		"../game.gd": FileAccess.get_file_as_string("res://tests/files/exported_game/server.gd"),
 		"file.tscn": LEVEL % "splat.png",
 		"resource.tscn": LEVEL % "splat.tres",
 		"brush.tres": BRUSH,
-		"scripted.png.import": EXACT_IMPORT,
+		"scripted.tscn": scripted.replace('splat_map = ExtResource("2")', ""),
 	}
 	for file in texts:
 		Maps.write(folder.path_join(file).simplify_path(), texts[file].to_utf8_buffer())
@@ -133,16 +136,15 @@ func write_levels(project: String) -> void:
 		Stage.filled(Color.GREEN).save_png(folder.path_join(file))
 	Stage.filled(Color.WHITE).save_png(folder.path_join("shape.png"))
 	ResourceSaver.save(Stage.plain_texture(Color.GREEN), folder.path_join("splat.tres"))
-	for file in ["built_in.scn", "none.tscn"]:
-		var level := Node3D.new()
-		level.name = "Level"
-		var terrain: ClipmapTerrain = Stage.terrain(level)
-		terrain.name = "Terrain"
-		terrain.owner = level
-		terrain.map_area = Rect2(-8, -8, 16, 16)
-		terrain.splat_map = Stage.plain_texture(Color.GREEN) if "built_in" in file else null
-		save_scene(level, folder.path_join(file))
-		level.free()
+	var level := Node3D.new()
+	level.name = "Level"
+	var terrain: ClipmapTerrain = Stage.terrain(level)
+	terrain.name = "Terrain"
+	terrain.owner = level
+	terrain.map_area = Rect2(-8, -8, 16, 16)
+	terrain.splat_map = Stage.plain_texture(Color.GREEN)
+	save_scene(level, folder.path_join("built_in.scn"))
+	level.free()
 
 
 func followed_in(report: Dictionary) -> Array:

@@ -4,11 +4,11 @@ extends Node
 
 func _ready():
 	var report := {}
-	for file in ["file.tscn", "built_in.scn", "resource.tscn", "none.tscn"]:
+	for file in ["file.tscn", "built_in.scn", "resource.tscn", "scripted.tscn"]:
 		var level: Node = load("res://levels/" + file).instantiate()
 		var terrain: ClipmapTerrain = level.get_node("Terrain")
 		if terrain.splat_map == null:
-			terrain.splat_map = load("res://levels/scripted.png")
+			terrain.splat_map = level.get_meta("picture")
 		var green := GroundLayer.new()
 		green.automatic = false
 		terrain.add_ground_layer(GroundLayer.new())

@@ -40,11 +40,14 @@ pub fn resources_in(path: &str, words: &[&str]) -> Vec<Gd<Resource>> {
             && (resource.is_built_in() || Some(&resource) == saved.as_ref())
             && seen.insert(resource.instance_id())
         {
-            waiting.extend(
-                stored_properties(&resource)
-                    .iter()
-                    .map(|it| resource.get(it)),
-            );
+            // Reading a map's properties would encode all of its pixels.
+            if !resource.is_class("HeightMap") {
+                waiting.extend(
+                    stored_properties(&resource)
+                        .iter()
+                        .map(|it| resource.get(it)),
+                );
+            }
             found.push(resource);
         }
     }

@@ -4,9 +4,11 @@
 //! This plug-in keeps the uses, and [`super::files`] keeps the files.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 
 use godot::classes::{EditorExportPlatform, EditorExportPlugin, IEditorExportPlugin, PackedScene};
 use godot::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use super::patterns::files_in;
 use super::saved::resources_in;
@@ -62,8 +64,11 @@ impl IEditorExportPlugin for TerrainServerExportPlugin {
         is_kept.then_some(resource)
     }
 
+    /// Godot keeps a customized scene until that or this changes.
     fn get_customization_configuration_hash(&self) -> u64 {
-        0
+        let mut files = files_in("res://");
+        files.retain(|it| is_imported_as_weights(it));
+        FxBuildHasher.hash_one(files)
     }
 
     fn export_end(&mut self) {
