@@ -9,6 +9,7 @@ const ENOUGH_FOR_A_TREND = 60
 
 
 static func read():
+	_trim_heap()
 	return {
 		objects = Performance.get_monitor(Performance.OBJECT_COUNT),
 		video_mb = Performance.get_monitor(Performance.RENDER_VIDEO_MEM_USED) / 1e6,
@@ -35,6 +36,15 @@ static func is_flat(values, slack):
 	var least_rise = minf(middles[1] - middles[0], middles[2] - middles[1])
 	var climbs = values.size() >= ENOUGH_FOR_A_TREND and least_rise > slack / 4.0
 	return middles[2] <= middles[0] + slack and not climbs
+
+
+## In a drawn soak, a library that xtask preloads answers by deleting this file.
+static func _trim_heap():
+	var request = OS.get_environment("TRIM_HEAP")
+	if request:
+		FileAccess.open(request, FileAccess.WRITE).close()
+		while FileAccess.file_exists(request):
+			OS.delay_msec(5)
 
 
 ## The engine does not count what Rust allocates. Only Linux tells the whole.

@@ -10,8 +10,6 @@ const NEW_GAME = "res://scratch/new.edits"
 const SAVED_GAME = "res://scratch/saved.edits"
 const FOREST = "Terrain/ConiferForest/Trees"
 const LEAST_ROUNDS = 4
-## A software driver's heap takes a quarter of these to level out.
-const DRAWN_RELOADS = 64
 
 var world = WORLD.instantiate()
 var terrain = world.get_node("Terrain")
@@ -42,8 +40,7 @@ func test_new_seeds_settings_and_reloads_keep_memory_flat():
 		for object in owners():
 			one_of_each[object.get_class()] = object
 		await flip_every_switch(one_of_each.values())
-	var is_long_and_drawn = plan.options and plan.renderer
-	await soak(world, change_the_world, DRAWN_RELOADS if is_long_and_drawn else LEAST_ROUNDS)
+	await soak(world, change_the_world, LEAST_ROUNDS)
 	check(felled_count > 0, "trees were felled")
 
 

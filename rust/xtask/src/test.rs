@@ -23,8 +23,6 @@ pub const ENGINE_FREE: [&str; 5] = [
 ];
 /// How long a test may overrun before it counts as hung.
 const GRACE_SECONDS: u64 = 180;
-/// The same for a drawn soak, whose reloads go on until a software driver's heap has levelled out.
-const DRAWN_GRACE_SECONDS: u64 = 5400;
 
 /// With a zip, its add-on is tested and nothing is built.
 pub fn run(profile: Profile, zip: Option<&Path>, selection: &Selection) -> Result<ExitCode> {
@@ -53,13 +51,10 @@ pub fn run(profile: Profile, zip: Option<&Path>, selection: &Selection) -> Resul
 }
 
 pub fn soak(profile: Profile, kind: RunKind, seconds: u64) -> Result<ExitCode> {
-    let grace = kind
-        .renderer()
-        .map_or(GRACE_SECONDS, |_| DRAWN_GRACE_SECONDS);
     let selection = Selection {
         filter: Some("tests/soak/".into()),
         only: Some(RunKind::Headless),
-        timeout: Duration::from_secs(seconds + grace),
+        timeout: Duration::from_secs(seconds + GRACE_SECONDS),
     };
     ensure!(kind != RunKind::Editor, "the soak runs in a game");
     run_with(

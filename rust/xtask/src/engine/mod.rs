@@ -1,10 +1,14 @@
 //! Runs GDScript tests and benchmarks in the real engine, one process for each kind of run.
 
 mod discover;
+mod driver_memory;
 mod kind;
 pub mod log;
 #[cfg(test)]
 mod self_test;
+// Built apart, and named here so that rustfmt and clippy see it.
+#[cfg(clippy)]
+mod trim_heap;
 
 use std::collections::VecDeque;
 use std::process::{Command, ExitCode};
@@ -168,6 +172,9 @@ impl<'a> Runner<'a> {
         if let Some(renderer) = kind.renderer() {
             self.display.attach(&mut command)?;
             command.args(["--rendering-method", renderer]);
+            if self.options.get("seconds").is_some() {
+                driver_memory::release_unused(&mut command, &scratch)?;
+            }
         } else {
             command.arg("--headless");
         }
