@@ -1,6 +1,7 @@
 //! Running other programs.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -19,6 +20,13 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = status.with_context(|| format!("cannot start {name}"))?;
     ensure!(status.success(), "{name} failed ({status})");
     Ok(())
+}
+
+/// Makes a shared library of one Rust file that uses no crate.
+pub fn compile_library(source: &Path, library: &Path) -> Result<()> {
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "-O"]);
+    run(rustc.arg(source).arg("-o").arg(library))
 }
 
 /// What a command prints. If it fails, the error holds its complaint.

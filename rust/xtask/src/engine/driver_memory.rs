@@ -19,10 +19,8 @@ pub fn release_unused(command: &mut Command, scratch: &Path) -> Result<()> {
     command.env("LP_NUM_THREADS", "0");
 
     // Its passing allocations leave hundreds of megabytes in glibc's free lists.
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "-O"]);
-    rustc.arg(workspace::root().join("rust/xtask/src/engine/trim_heap.rs"));
-    process::run(rustc.arg("-o").arg(scratch.join(LIBRARY)))?;
+    let source = workspace::root().join("rust/xtask/src/engine/trim_heap.rs");
+    process::compile_library(&source, &scratch.join(LIBRARY))?;
     // LD_PRELOAD cannot hold a path with a space.
     let others = env::var_os("LD_LIBRARY_PATH");
     let folders = (others.iter().flat_map(env::split_paths)).chain([scratch.into()]);

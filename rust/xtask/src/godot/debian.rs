@@ -2,7 +2,6 @@
 
 use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 
@@ -49,9 +48,7 @@ fn relink(prefix: &Path) -> Result<()> {
     let libraries = debian::libraries(prefix);
     let (source, wrapper) = (prefix.join("embree_mask.rs"), "libembree_mask.so");
     files::write(&source, include_str!("embree_mask.rs"))?;
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "-O"]);
-    process::run(rustc.arg(source).arg("-o").arg(libraries.join(wrapper)))?;
+    process::compile_library(&source, &libraries.join(wrapper))?;
     for program in PROGRAMS.map(|name| prefix.join("usr/bin").join(name)) {
         debian::relink(prefix, &program)?;
         // It comes first in the list, and so is found before Embree.
