@@ -110,6 +110,10 @@ func test_a_scatter_that_gets_anothers_density_after_it_was_added_has_its_own_pl
 	var others = Garden.places(late.get_transforms(AREA))
 	check(others.size() > 20 and not others.any(places.has), "no place is shared")
 	check_eq(Garden.ids(forest, AREA), own, "the first keeps its places")
+	await frames(2)
+	for density in [0.01, 0.5, 0.0, forest.density]:
+		late.density = density
+	check_eq(Garden.places(late.get_transforms(AREA)), others, "after a graphics option")
 
 
 func test_a_graphics_option_that_is_undone_changes_no_plant():

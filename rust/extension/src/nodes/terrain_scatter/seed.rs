@@ -12,7 +12,7 @@ use crate::state::scatters;
 pub struct Seeding {
     /// The frame in which the scatter became ready, and its density then.
     ready: Option<(u64, f64)>,
-    /// A seed that it has taken for its present density alone.
+    /// The seed that it has taken for every other density.
     taken: Option<i64>,
 }
 
@@ -43,13 +43,16 @@ impl TerrainScatter {
         let Some((frame, first_density)) = self.seeding.ready else {
             return;
         };
+        if self.seed != 0 && Some(self.seed) != self.seeding.taken {
+            return;
+        }
         let is_new = frame == Engine::singleton().get_process_frames();
-        let was_taken = self.seeding.taken.take() == Some(self.seed);
-        if was_taken || is_new && self.seed == 0 {
+        if self.density == first_density {
             self.seed = 0;
-            if ![0.0, first_density].contains(&self.density) && self.base().is_inside_tree() {
-                self.take_free_seed(false);
-            }
+        } else if let Some(taken) = self.seeding.taken {
+            self.seed = taken;
+        } else if is_new && self.density > 0.0 && self.base().is_inside_tree() {
+            self.take_free_seed(false);
             self.seeding.taken = Some(self.seed).filter(|&it| it != 0);
         }
     }
