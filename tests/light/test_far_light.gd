@@ -75,6 +75,20 @@ func test_a_new_stamp_shades_the_ground_and_no_lamp():
 	check_near(in_shadow, await brightness(), 0.01, "the lamp alone")
 
 
+func test_a_hill_that_a_hole_has_cut_away_casts_no_shadow():
+	var hill = Vector3(0, 0, -160)
+	camera.look_at_from_position(Vector3(0, 120, 160), Vector3(0, 0, -80))
+	sun.rotation_degrees.y = 180.0
+	var lit = await brightness()
+	terrain.raise(hill, 60.0, 50.0)
+	keep_picture(await settled_picture(), "far_light_hill")
+	check_near(await brightness(), 0.0, 0.01, "behind the hill")
+	terrain.set_hole(hill, 70.0)
+	keep_picture(await settled_picture(), "far_light_hole")
+	check(lit > 0.3, "in the sun it is %s" % lit)
+	check_near(await brightness(), lit, 0.01, "behind the hole")
+
+
 func test_water_plants_and_blended_objects_lie_in_the_shadow_and_a_mast_rises_out_of_it():
 	terrain.height_field.layers = [Fields.map_layer([[0.0, -6.0]], 4.0, Vector2(12, 0))]
 	terrain.height_field.sea_level = -1.0
